@@ -1,0 +1,35 @@
+# The build tree has bin/ and libexec/benchgrind/ like an installation, so it runs in place.
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -DPKGLIBEXECDIR='"$(pkglibexecdir)"'
+AM_CFLAGS = -std=c11 $(WARNING_FLAGS) $(SANITIZER_FLAGS) $(DEPS_CFLAGS)
+ARFLAGS = cr
+LDADD = libbenchgrind.a $(DEPS_LIBS) -lm
+
+bin_PROGRAMS =
+pkglibexec_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+CLEANFILES =
+EXTRA_DIST = CHANGELOG.md docs scripts tests/cli tests/programs tests/run .ci .clang-format .clang-tidy
+
+noinst_LIBRARIES = libbenchgrind.a
+libbenchgrind_a_SOURCES =
+
+tests_unit_unit_SOURCES =
+tests_unit_unit_CFLAGS = $(AM_CFLAGS) $(CRITERION_CFLAGS)
+tests_unit_unit_LDADD = $(LDADD) $(CRITERION_LIBS)
+if HAVE_CRITERION
+check_PROGRAMS += tests/unit/unit
+endif
+
+include parsers/model/Makemodule.am
+include parsers/Makemodule.am
+include compare/Makemodule.am
+include harness/process/Makemodule.am
+include harness/native/Makemodule.am
+include harness/simulate/Makemodule.am
+include harness/git/Makemodule.am
+include harness/tally/Makemodule.am
+include harness/cli/Makemodule.am
+
+check-local: all
+	BUILD_DIR='$(abs_builddir)' $(srcdir)/tests/run

@@ -1,0 +1,52 @@
+# Loaded by every test file. BUILD_DIR is the build under test.
+bats_require_minimum_version 1.5.0
+
+SOURCE_DIR=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
+BUILD_DIR=${BUILD_DIR:-$SOURCE_DIR}
+SHARED_DIR=${SHARED_DIR:-$SOURCE_DIR/../shared}
+PATH=$BUILD_DIR/bin:$PATH
+export SOURCE_DIR BUILD_DIR SHARED_DIR
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# compile NAME [FLAGS...]: builds tests/programs/NAME.c as ./NAME. A later -o overrides that.
+compile() {
+    local name=$1
+    shift
+    cc -O1 -g -pthread -o "$(basename "$name")" "$SOURCE_DIR/tests/programs/$name.c" "$@"
+}
+
+need() {
+    command -v "$1" >/dev/null || skip "$1 is not installed"
+}
+
+need_shared() {
+    [ -e "$SHARED_DIR/$1" ] || skip "the shared folder has no $1"
+}
+
+# contains TEXT PART
+contains() {
+    [[ $1 == *"$2"* ]] || {
+        printf 'expected "%s" in:\n%s\n' "$2" "$1" >&2
+        return 1
+    }
+}
+
+# lacks TEXT PART
+lacks() {
+    [[ $1 != *"$2"* ]] || {
+        printf 'did not expect "%s" in:\n%s\n' "$2" "$1" >&2
+        return 1
+    }
+}
+
+# holds FILE JQ_FILTER
+holds() {
+    jq -e "$2" "$1" >/dev/null || {
+        printf 'not true: %s\n' "$2" >&2
+        head -c 6000 "$1" >&2
+        return 1
+    }
+}
