@@ -27,6 +27,7 @@ include compare/Makemodule.am
 include harness/process/Makemodule.am
 include harness/native/Makemodule.am
 include harness/simulate/Makemodule.am
+include harness/measure/Makemodule.am
 include harness/git/Makemodule.am
 include harness/tally/Makemodule.am
 include harness/cli/Makemodule.am

@@ -1,0 +1,18 @@
+/* Ctrl-C, SIGTERM and SIGHUP only raise a flag, so that work unwinds in order and cleans up after itself. */
+#ifndef HARNESS_PROCESS_INTERRUPT_H
+#define HARNESS_PROCESS_INTERRUPT_H
+
+#include "parsers/model/error.h"
+
+void interrupt_catch(void);
+
+/* The signal that came, or 0. */
+int interrupt_signal(void);
+
+/* Fails with ERROR_INTERRUPTED once a signal has come. */
+bool interrupt_check(GError **error);
+
+/* Becomes readable, and stays so, when a signal comes. -1 before interrupt_catch(), which poll() passes over. */
+int interrupt_descriptor(void);
+
+#endif

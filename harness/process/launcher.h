@@ -1,0 +1,76 @@
+/* Runs commands through a small helper process, so that our own size and threads never show in a measurement. */
+#ifndef HARNESS_PROCESS_LAUNCHER_H
+#define HARNESS_PROCESS_LAUNCHER_H
+
+#include "parsers/model/error.h"
+#include "parsers/model/results.h"
+
+/* Where things appear inside a namespace. The numbered folders stand for the checkout's real parents. */
+#define FIXED_ROOT "/benchgrind"
+#define FIXED_CHECKOUT FIXED_ROOT "/4/3/2/1/checkout"
+#define FIXED_PRIVATE FIXED_ROOT "/private"
+#define FIXED_VALGRIND FIXED_ROOT "/valgrind"
+
+/* The real folders to show at the fixed paths; any may be NULL. All else stays where it is. */
+struct mounts {
+    const char *checkout;
+    const char *private;
+    const char *valgrind;
+};
+
+/* Paths are as the command sees them. */
+struct launch {
+    const char *program; /* absolute; PATH is not searched */
+    char **arguments;
+    char **environment;
+    const char *directory;
+    const char *input;  /* NULL for /dev/null */
+    const char *output; /* created or emptied before the clock starts */
+    const char *errors; /* may equal @output */
+    double timeout;     /* seconds; 0 for none */
+    double linger;      /* how long descendants may outlive the command; they are part of the run until they end */
+    bool keep_children; /* instead leave them running until launcher_free(), as a set-up script's server needs */
+    bool fixed_limits;  /* the same resource limits and umask for every caller */
+    bool steady;        /* for simulations: no address randomisation, and SCHED_BATCH */
+    int cpu;            /* the one CPU to run on, or -1 */
+    bool count_events;  /* attach perf_event counters */
+};
+
+enum ending { ENDED_EXIT, ENDED_SIGNAL, ENDED_TIMEOUT, ENDED_OUTLIVED };
+
+struct outcome {
+    enum ending ending;
+    int code;        /* the exit status or the signal */
+    double seconds;  /* wall time */
+    char *backtrace; /* after a timeout, where each process stood */
+};
+
+typedef struct launcher launcher;
+typedef struct outcome outcome;
+
+void outcome_clear(struct outcome *outcome);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(outcome, outcome_clear)
+
+/* NULL if this user may make the namespaces that mounts need, else why not. Probes once. */
+const char *launcher_namespaces_refused(void);
+
+/* With NULL @mounts there is no namespace. A launcher serves one thread at a time; several may run at once. */
+struct launcher *launcher_new(const struct mounts *mounts, GError **error);
+
+/* Ends every process that is left. They also end if we are killed. */
+void launcher_free(struct launcher *launcher);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(launcher, launcher_free)
+
+/*
+ * Runs the command in a session of its own, with default signals and descriptors 0 to 2 only. Fails with
+ * ERROR_MEASUREMENT if it could not start and with ERROR_INTERRUPTED after Ctrl-C; how it ended is no error.
+ */
+bool launcher_run(struct launcher *launcher, const struct launch *launch, struct outcome *outcome, GError **error);
+
+/* Adds the last run's times, memory and counters to @result, and reasons for the counters that it lacks. */
+void launcher_add_samples(struct launcher *launcher, struct result *result, const struct batch *origin);
+
+/* Runs the command again under ptrace. Returns the stack of the process that crashed, or NULL if none did. */
+char *launcher_trace_crash(struct launcher *launcher, const struct launch *launch);
+
+#endif

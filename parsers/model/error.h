@@ -1,0 +1,22 @@
+#ifndef PARSERS_MODEL_ERROR_H
+#define PARSERS_MODEL_ERROR_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define BENCHGRIND_ERROR g_quark_from_static_string("benchgrind")
+
+/* The code decides the exit status. Errors from other domains count as bad input. */
+enum error_code {
+    ERROR_INPUT,       /* bad usage or a bad file: exit 2 */
+    ERROR_MEASUREMENT, /* something could not be measured or compared: exit 3 */
+    ERROR_INTERRUPTED,
+};
+
+/* Sets @error and returns false. */
+bool fail(GError **error, enum error_code code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Like fail(), with ": " and the text of errno appended. */
+bool fail_errno(GError **error, enum error_code code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+#endif

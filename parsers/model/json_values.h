@@ -1,0 +1,35 @@
+/* What every JSON file of ours shares. Encoders return a new reference. */
+#ifndef PARSERS_MODEL_JSON_VALUES_H
+#define PARSERS_MODEL_JSON_VALUES_H
+
+#include "parsers/model/error.h"
+#include "parsers/model/fields.h"
+
+#include <jansson.h>
+
+#define FORMAT_VERSION 1
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+/* Parses a file of up to 1 GiB. Errors carry the file, line and column. */
+json_t *json_read_file(const char *path, GError **error);
+
+/* Checks the "format" key; a file from a later release gets a message that says so. */
+bool json_check_format(json_t *root, GError **error);
+
+/* Indented text with a final newline, or one line. */
+char *json_to_text(const json_t *root, bool indented);
+
+/* Bytes that are not UTF-8 become U+FFFD. NULL gives NULL, which json_pack's "o*" leaves out. */
+json_t *json_from_text(const char *text);
+
+/* Whole numbers are written without a fraction. */
+json_t *json_from_number(double number);
+
+/* NULL for empty @fields. */
+json_t *json_from_fields(GTree *fields);
+
+/* Adds the members of @object, which may be NULL, to @fields. @key is for the message. */
+bool json_to_fields(json_t *object, const char *key, GTree *fields, GError **error);
+
+#endif

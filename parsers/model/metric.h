@@ -1,0 +1,32 @@
+/* Every metric is declared once, here. Results may also hold events that this table lacks, under their own names. */
+#ifndef PARSERS_MODEL_METRIC_H
+#define PARSERS_MODEL_METRIC_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum metric_kind { METRIC_COUNT, METRIC_SAMPLE };
+enum metric_unit { UNIT_EVENTS, UNIT_BYTES, UNIT_NANOSECONDS };
+
+struct metric {
+    const char *name;
+    const char *heading; /* short, for a table column */
+    const char *description;
+    enum metric_kind kind;
+    enum metric_unit unit;
+    double default_threshold; /* a fraction; 0 if the metric gates only on request */
+    bool is_time;             /* the threshold named "time" covers it */
+    int cycle_weight;         /* its factor in est_cycles */
+};
+
+/* In the order that reports list them. */
+extern const struct metric metrics[];
+extern const size_t metric_count;
+
+/* By exact name; NULL if unknown. */
+const struct metric *metric_find(const char *name);
+
+/* By what a user typed: the name or the heading, in any letter case. */
+const struct metric *metric_find_typed(const char *text);
+
+#endif

@@ -1,0 +1,71 @@
+#include "parsers/model/quantity.h"
+
+#include <math.h>
+#include <string.h>
+
+#define MAX_SECONDS (366.0 * 24 * 3600)
+
+static const struct {
+    const char *const names[6];
+    double seconds;
+} time_units[] = {
+    {{"ms", "msec"}, 1e-3},
+    {{"s", "sec", "secs", "second", "seconds"}, 1},
+    {{"m", "min", "mins", "minute", "minutes"}, 60},
+    {{"h", "hr", "hour", "hours"}, 3600},
+    {{"d", "day", "days"}, 86400},
+};
+
+/* Takes an unsigned decimal number and the blanks around it off the front of @text. */
+static bool take_number(const char **text, double *number)
+{
+    const char *start = *text + strspn(*text, " \t+");
+    char *end;
+    *number = g_ascii_strtod(start, &end);
+    *text = end + strspn(end, " \t");
+    return end > start && *start != '-' && isfinite(*number);
+}
+
+static bool refuse(const char *text, const char *expected, GError **error)
+{
+    if (strchr(text, ','))
+        return fail(error, ERROR_INPUT, "'%s' has a decimal comma; write a point", text);
+    return fail(error, ERROR_INPUT, "'%s' is not %s", text, expected);
+}
+
+bool percent_parse(const char *text, double *fraction, GError **error)
+{
+    const char *rest = text;
+    double percent;
+    if (!take_number(&rest, &percent) || rest[strspn(rest, "% \t")])
+        return refuse(text, "a percentage such as 5% or 0.5%", error);
+    *fraction = percent / 100;
+    return true;
+}
+
+static double unit_seconds(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(time_units); i++)
+        if (g_strv_contains(time_units[i].names, name))
+            return time_units[i].seconds;
+    return NAN;
+}
+
+bool duration_parse(const char *text, double *seconds, GError **error)
+{
+    g_autofree char *lower = g_strstrip(g_ascii_strdown(text, -1));
+    double total = 0;
+    for (const char *rest = lower; *rest && !isnan(total);) {
+        double number;
+        bool first = rest == lower;
+        if (!take_number(&rest, &number))
+            number = NAN;
+        g_autofree char *unit = g_strndup(rest, strspn(rest, G_CSET_a_2_z));
+        total += number * (first && !*rest ? 1 : unit_seconds(unit));
+        rest += strlen(unit);
+    }
+    if (!(total > 0 && total <= MAX_SECONDS))
+        return refuse(text, "a duration of up to a year, such as 90s, 1m30s or 250ms", error);
+    *seconds = total;
+    return true;
+}

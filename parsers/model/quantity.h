@@ -1,0 +1,13 @@
+/* Numbers with units, as people type them. */
+#ifndef PARSERS_MODEL_QUANTITY_H
+#define PARSERS_MODEL_QUANTITY_H
+
+#include "parsers/model/error.h"
+
+/* "5", "5%" and "5 %" all give 0.05. */
+bool percent_parse(const char *text, double *fraction, GError **error);
+
+/* "90", "90s", "1m30s", "1.5 h", "250ms". The result is positive. */
+bool duration_parse(const char *text, double *seconds, GError **error);
+
+#endif

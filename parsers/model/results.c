@@ -1,0 +1,221 @@
+#include "parsers/model/results.h"
+
+#include "parsers/model/metric.h"
+
+#include <string.h>
+
+const char *const status_names[] = {"ok", "failed", "timeout", NULL};
+const char *const stability_names[] = {"unchecked", "exact", "varies", NULL};
+
+static void count_free(void *data)
+{
+    struct count *count = data;
+    g_free(count->name);
+    g_free(count);
+}
+
+static void batch_clear(void *data)
+{
+    struct batch *batch = data;
+    g_free(batch->machine);
+    g_free(batch->pair);
+}
+
+static void series_free(void *data)
+{
+    struct series *series = data;
+    g_free(series->name);
+    g_array_unref(series->values);
+    g_array_unref(series->batches);
+    g_free(series->scope);
+    g_free(series);
+}
+
+struct result *result_new(const char *name)
+{
+    struct result *result = g_new(struct result, 1);
+    *result = (struct result){
+        .name = g_strdup(name),
+        .params = fields_new(),
+        .causes = g_ptr_array_new_with_free_func(g_free),
+        .counts = g_ptr_array_new_with_free_func(count_free),
+        .samples = g_ptr_array_new_with_free_func(series_free),
+        .absent = fields_new(),
+        .hashes = fields_new(),
+        .thresholds = fields_new(),
+        .gates = true,
+    };
+    return result;
+}
+
+void result_free(struct result *result)
+{
+    if (!result)
+        return;
+    g_free(result->name);
+    g_tree_unref(result->params);
+    g_free(result->variant);
+    g_free(result->region);
+    g_free(result->command);
+    g_free(result->error);
+    g_free(result->stderr_tail);
+    g_free(result->backtrace);
+    g_free(result->engine);
+    g_ptr_array_unref(result->causes);
+    g_ptr_array_unref(result->counts);
+    g_ptr_array_unref(result->samples);
+    g_tree_unref(result->absent);
+    g_tree_unref(result->hashes);
+    g_tree_unref(result->thresholds);
+    g_free(result);
+}
+
+char *result_key(const struct result *result)
+{
+    g_autofree char *params = fields_join(result->params, "\x1e");
+    return g_strjoin("\x1f", result->name, params, result->variant ? result->variant : "",
+                     result->region ? result->region : "", NULL);
+}
+
+char *result_title(const struct result *result)
+{
+    GString *title = g_string_new(result->name);
+    if (result->region)
+        g_string_append_printf(title, "/%s", result->region);
+    if (result->variant)
+        g_string_append_printf(title, " [%s]", result->variant);
+    return g_string_free(title, FALSE);
+}
+
+void result_fail(struct result *result, enum status status, const char *message)
+{
+    result->status = status;
+    g_free(result->error);
+    result->error = g_strdup(message);
+    result->stability = STABILITY_UNCHECKED;
+    result->count_runs = 0;
+    g_ptr_array_set_size(result->causes, 0);
+    g_ptr_array_set_size(result->counts, 0);
+    g_ptr_array_set_size(result->samples, 0);
+}
+
+void result_add_cause(struct result *result, const char *cause)
+{
+    result->stability = STABILITY_VARIES;
+    if (!g_ptr_array_find_with_equal_func(result->causes, cause, g_str_equal, NULL))
+        g_ptr_array_add(result->causes, g_strdup(cause));
+}
+
+struct count *result_count(const struct result *result, const char *name)
+{
+    for (guint i = 0; i < result->counts->len; i++) {
+        struct count *count = result->counts->pdata[i];
+        if (!strcmp(count->name, name))
+            return count;
+    }
+    return NULL;
+}
+
+struct count *result_set_count(struct result *result, const char *name, int64_t value)
+{
+    struct count *count = result_count(result, name);
+    if (!count) {
+        count = g_new(struct count, 1);
+        count->name = g_strdup(name);
+        g_ptr_array_add(result->counts, count);
+    }
+    count->value = count->min = count->max = value;
+    return count;
+}
+
+void result_estimate_cycles(struct result *result)
+{
+    int64_t cycles = 0;
+    for (size_t i = 0; i < metric_count; i++) {
+        if (!metrics[i].cycle_weight)
+            continue;
+        const struct count *count = result_count(result, metrics[i].name);
+        int64_t share;
+        if (!count || __builtin_mul_overflow(count->value, metrics[i].cycle_weight, &share) ||
+            __builtin_add_overflow(cycles, share, &cycles))
+            return;
+    }
+    result_set_count(result, "est_cycles", cycles);
+}
+
+struct series *result_series(const struct result *result, const char *name)
+{
+    for (guint i = 0; i < result->samples->len; i++) {
+        struct series *series = result->samples->pdata[i];
+        if (!strcmp(series->name, name))
+            return series;
+    }
+    return NULL;
+}
+
+static struct series *add_series(struct result *result, const char *name)
+{
+    struct series *series = g_new(struct series, 1);
+    *series = (struct series){
+        .name = g_strdup(name),
+        .values = g_array_new(FALSE, FALSE, sizeof(double)),
+        .batches = g_array_new(FALSE, FALSE, sizeof(struct batch)),
+        .running = 1,
+    };
+    g_array_set_clear_func(series->batches, batch_clear);
+    g_ptr_array_add(result->samples, series);
+    return series;
+}
+
+struct series *result_add_sample(struct result *result, const char *name, double value, const struct batch *origin)
+{
+    struct series *series = result_series(result, name);
+    if (!series)
+        series = add_series(result, name);
+    g_array_append_val(series->values, value);
+
+    GArray *batches = series->batches;
+    struct batch *last = batches->len ? &g_array_index(batches, struct batch, batches->len - 1) : NULL;
+    if (last && last->pass == origin->pass && !g_strcmp0(last->machine, origin->machine) &&
+        !g_strcmp0(last->pair, origin->pair)) {
+        last->size++;
+    } else {
+        struct batch batch = {g_strdup(origin->machine), g_strdup(origin->pair), origin->pass, 1};
+        g_array_append_val(batches, batch);
+    }
+    return series;
+}
+
+struct results *results_new(void)
+{
+    struct results *results = g_new(struct results, 1);
+    *results = (struct results){
+        .fingerprint = fields_new(),
+        .build = fields_new(),
+        .machines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_tree_unref),
+        .rows = g_ptr_array_new_with_free_func((GDestroyNotify)result_free),
+    };
+    return results;
+}
+
+void results_free(struct results *results)
+{
+    if (!results)
+        return;
+    g_free(results->label);
+    g_free(results->created);
+    g_free(results->commit);
+    g_tree_unref(results->fingerprint);
+    g_tree_unref(results->build);
+    g_hash_table_unref(results->machines);
+    g_ptr_array_unref(results->rows);
+    g_free(results);
+}
+
+GHashTable *results_index(const struct results *results)
+{
+    GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < results->rows->len; i++)
+        g_hash_table_insert(index, result_key(results->rows->pdata[i]), results->rows->pdata[i]);
+    return index;
+}

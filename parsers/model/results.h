@@ -1,0 +1,122 @@
+/* What was measured on one side. Whatever was not measured is absent, never zero. Strings may be NULL. */
+#ifndef PARSERS_MODEL_RESULTS_H
+#define PARSERS_MODEL_RESULTS_H
+
+#include "parsers/model/fields.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum status { STATUS_OK, STATUS_FAILED, STATUS_TIMEOUT };
+enum stability { STABILITY_UNCHECKED, STABILITY_EXACT, STABILITY_VARIES };
+extern const char *const status_names[];
+extern const char *const stability_names[];
+
+/* Keys of result.absent that speak for a whole kind of metric. */
+#define ALL_COUNTS "counts"
+#define ALL_SAMPLES "samples"
+
+/* Keys of result.hashes. */
+#define HASH_DEFINITION "definition" /* the benchmark as the suite defines it */
+#define HASH_PROGRAMS "programs"     /* the programs, libraries and scripts that it ran */
+#define HASH_OUTSIDE "outside"       /* those of them that lie outside the checkout */
+#define HASH_OUTPUT "output"         /* its stdout; missing if that changes from run to run */
+
+struct count {
+    char *name;
+    int64_t value; /* the median, if the benchmark was counted more than once */
+    int64_t min, max;
+};
+
+/* A stretch of samples that one machine took in one go. */
+struct batch {
+    char *machine; /* a key of results.machines */
+    char *pair;    /* two sides' batches with the same id were interleaved, sample by sample; NULL if unpaired */
+    unsigned pass; /* which set of events was being counted */
+    unsigned size;
+};
+
+struct series {
+    char *name;
+    GArray *values;  /* double */
+    GArray *batches; /* struct batch; their sizes add up to values->len */
+    char *scope;     /* "user" if the kernel's share is left out */
+    double running;  /* the smallest share of a run that the counter ran; below 1, values are scaled up */
+};
+
+struct result {
+    char *name; /* name, params, variant and region identify the row */
+    GTree *params;
+    char *variant;
+    char *region;
+    char *command; /* for display */
+
+    enum status status;
+    char *error; /* one line; with a failed row there are no counts or samples */
+    char *stderr_tail;
+    char *backtrace;
+
+    char *engine;
+    enum stability stability;
+    GPtrArray *causes; /* char *: why the counts vary */
+    unsigned count_runs;
+    bool clock_bound;   /* its work follows the clock, so its counts earn no verdict */
+    GPtrArray *counts;  /* struct count */
+    GPtrArray *samples; /* struct series */
+
+    /* Metric to reason. ALL_COUNTS or ALL_SAMPLES means that the kind was asked for and could not be had. */
+    GTree *absent;
+    GTree *hashes;
+    GTree *thresholds; /* from the suite; see thresholds.h */
+    bool gates;        /* false under "gate: false" */
+};
+
+struct results {
+    char *label;   /* what reports call this side */
+    char *created; /* ISO 8601 */
+    char *commit;
+    bool dirty;           /* the checkout differed from that commit */
+    GTree *fingerprint;   /* all that makes counts incomparable */
+    GTree *build;         /* hashes of the build command and the toolchain */
+    GHashTable *machines; /* id to fields: the fingerprints of samples. Equal "class" fields mean like machines */
+    GPtrArray *rows;      /* struct result */
+};
+
+typedef struct result result;
+typedef struct results results;
+
+struct result *result_new(const char *name);
+void result_free(struct result *result);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(result, result_free)
+
+/* Equal for the same row on two sides, and for no other. */
+char *result_key(const struct result *result);
+
+/* "name", "name/region" or "name/region [variant]". */
+char *result_title(const struct result *result);
+
+/* Marks the row as failed and drops its counts and samples. */
+void result_fail(struct result *result, enum status status, const char *message);
+
+/* Marks the counts as varying, for a reason that is kept once. */
+void result_add_cause(struct result *result, const char *cause);
+
+struct count *result_count(const struct result *result, const char *name);
+struct count *result_set_count(struct result *result, const char *name, int64_t value);
+
+/* Sets est_cycles if every count that it needs is there. */
+void result_estimate_cycles(struct result *result);
+
+struct series *result_series(const struct result *result, const char *name);
+
+/* Appends a sample, to the last batch if that has the machine, pair and pass of @origin. Returns its series. */
+struct series *result_add_sample(struct result *result, const char *name, double value, const struct batch *origin);
+
+struct results *results_new(void);
+void results_free(struct results *results);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(results, results_free)
+
+/* From result_key() to the row, which stays owned by @results. */
+GHashTable *results_index(const struct results *results);
+
+#endif

@@ -1,0 +1,67 @@
+#include "parsers/model/thresholds.h"
+
+#include "parsers/model/metric.h"
+#include "parsers/model/quantity.h"
+#include "parsers/model/spelling.h"
+
+#define TIME "time"
+#define OFF "off"
+
+static bool fail_unknown_metric(const char *name, GError **error)
+{
+    g_autofree const char **known = g_new0(const char *, metric_count + 2);
+    known[0] = TIME;
+    for (size_t i = 0; i < metric_count; i++)
+        known[i + 1] = metrics[i].name;
+    return fail_unknown(error, "metric", name, known);
+}
+
+bool thresholds_set(GTree *thresholds, const char *metric, const char *percent, GError **error)
+{
+    const struct metric *known = metric_find_typed(metric);
+    if (!known && g_ascii_strcasecmp(metric, TIME))
+        return fail_unknown_metric(metric, error);
+
+    const char *name = known ? known->name : TIME;
+    if (!g_ascii_strcasecmp(percent, OFF)) {
+        fields_set(thresholds, name, OFF);
+        return true;
+    }
+
+    double fraction;
+    if (!percent_parse(percent, &fraction, error))
+        return false;
+    if (fraction == 0 && (!known || known->kind == METRIC_SAMPLE))
+        return fail(error, ERROR_INPUT, "%s is noisy, so its threshold must be above 0%%; write '" OFF "' for none",
+                    name);
+    char number[G_ASCII_DTOSTR_BUF_SIZE];
+    g_autofree char *text = g_strconcat(g_ascii_formatd(number, sizeof number, "%.10g", fraction * 100), "%", NULL);
+    fields_set(thresholds, name, text);
+    return true;
+}
+
+void thresholds_override(GTree *thresholds, GTree *overrides)
+{
+    if (fields_get(overrides, TIME))
+        for (size_t i = 0; i < metric_count; i++)
+            if (metrics[i].is_time)
+                fields_set(thresholds, metrics[i].name, NULL);
+    fields_set_all(thresholds, overrides);
+}
+
+struct threshold thresholds_get(GTree *thresholds, const char *metric)
+{
+    const struct metric *known = metric_find(metric);
+    const char *own = fields_get(thresholds, metric);
+    const char *text = !own && known && known->is_time ? fields_get(thresholds, TIME) : own;
+
+    struct threshold threshold = {0};
+    if (text) {
+        threshold.gates = percent_parse(text, &threshold.fraction, NULL);
+        threshold.named = own && threshold.gates;
+    } else if (known) {
+        threshold.fraction = known->default_threshold;
+        threshold.gates = threshold.fraction > 0;
+    }
+    return threshold;
+}

@@ -1,0 +1,23 @@
+/* The thresholds that a user set, as fields from a metric's name (or "time") to a percentage (or "off"). */
+#ifndef PARSERS_MODEL_THRESHOLDS_H
+#define PARSERS_MODEL_THRESHOLDS_H
+
+#include "parsers/model/error.h"
+#include "parsers/model/fields.h"
+
+struct threshold {
+    bool gates;
+    bool named; /* the user gated this very metric, so failing to measure it is an error */
+    double fraction;
+};
+
+/* Checks what the user typed and stores it under the metric's proper name. */
+bool thresholds_set(GTree *thresholds, const char *metric, const char *percent, GError **error);
+
+/* Lays @overrides over @thresholds. Their "time" also replaces earlier thresholds of single time metrics. */
+void thresholds_override(GTree *thresholds, GTree *overrides);
+
+/* The threshold in force for @metric: its own, that of "time", or its default. */
+struct threshold thresholds_get(GTree *thresholds, const char *metric);
+
+#endif
