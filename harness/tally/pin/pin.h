@@ -1,0 +1,22 @@
+/* Pinning: gives the program the same entropy, time, identity and file metadata for every caller, and lists what
+ * it saw that could not be pinned. Every call does nothing without --pin=yes. */
+#pragma once
+
+#include "pub_tool_basics.h"
+#include "pub_tool_tooliface.h"
+
+Bool pin_take_option(const HChar *option);
+void pin_print_usage(void);
+
+/* Call once the options are read. Takes the core's start_client_code, stop_client_code, pre_thread_first_insn,
+ * pre_thread_ll_exit and pre_deliver_signal events. */
+void pin_start(void);
+
+/* Edits @block in place. Call it last, on the instrumented block, so that what it adds is not counted. */
+void pin_instrument(IRSB *block);
+
+/* Call from the tool's post-syscall hook, for every system call. */
+void pin_after_syscall(ThreadId thread, SysRes result);
+
+/* Hands @write each whole "desc:" line, newline included, for a process image that ran @instructions. */
+void pin_describe(ULong instructions, void (*write)(const HChar *line, void *context), void *context);
