@@ -1,0 +1,62 @@
+/* The counts, by place in the source.
+ *
+ * Only misses are counted one by one. Each piece of straight code adds one to a counter of runs, which it shares with
+ * all code of the same shape at the same place, and references are multiplied out at the end. Nothing belongs to a
+ * translation, so code can be unloaded or generated without end in bounded memory. */
+#pragma once
+
+#include "pub_tool_basics.h"
+
+/* In Cachegrind's order: each kind of reference is followed by its misses. */
+enum event {
+    EVENT_IR,
+    EVENT_I1MR,
+    EVENT_ILMR,
+    EVENT_DR,
+    EVENT_D1MR,
+    EVENT_DLMR,
+    EVENT_DW,
+    EVENT_D1MW,
+    EVENT_DLMW,
+    EVENT_BC,
+    EVENT_BCM,
+    EVENT_BI,
+    EVENT_BIM,
+    EVENT_COUNT
+};
+
+enum { SHAPE_MAX_ACCESSES = 16 };
+
+/* The references that one run of a piece of code makes: up to SHAPE_MAX_ACCESSES to memory, and up to one branch. */
+struct shape {
+    UChar fetches, reads, writes, conditionals, indirects;
+};
+
+/* A line, a function's share of a file, or the whole program, as --detail says. */
+struct place {
+    const HChar *file;
+    const HChar *function;
+    UInt line;
+    struct piece *pieces;
+    ULong counts[EVENT_COUNT]; /* misses only; costs_visit adds the references */
+};
+
+void costs_start(void);
+
+/* The place of the instruction at @address. It lives for ever. */
+struct place *costs_place(Addr address);
+
+/* The counter that all code of @shape must add its runs to. */
+ULong *costs_runs(struct shape shape);
+
+/* The counter that code of @shape at @place must add its runs to as well, or NULL if only totals are kept. */
+ULong *costs_runs_at(struct place *place, struct shape shape);
+
+/* Calls @visit with each place and its counts so far, ordered by file, function and line. */
+void costs_visit(void (*visit)(const struct place *place, const ULong counts[EVENT_COUNT], void *data), void *data);
+
+/* Sets every count to zero. */
+void costs_reset(void);
+
+/* The instructions run since this program started, costs_reset or not. Exact between blocks. */
+ULong costs_instructions(void);

@@ -1,0 +1,27 @@
+/* Shorthand for building flat VEX IR. Guest and host words have 64 bits. */
+#pragma once
+
+#include "pub_tool_basics.h"
+#include "pub_tool_machine.h"
+#include "pub_tool_tooliface.h"
+
+static inline IRExpr *ir_word(ULong value)
+{
+    return IRExpr_Const(IRConst_U64(value));
+}
+
+/* Appends a statement that evaluates @value, and returns the temporary that holds it. */
+static inline IRExpr *ir_bind(IRSB *block, IRExpr *value)
+{
+    IRTemp temporary = newIRTemp(block->tyenv, typeOfIRExpr(block->tyenv, value));
+    addStmtToIRSB(block, IRStmt_WrTmp(temporary, value));
+    return IRExpr_RdTmp(temporary);
+}
+
+/* Appends a call of @function, which returns nothing. The caller may still set the call's guard. */
+static inline IRDirty *ir_call(IRSB *block, const HChar *name, void *function, IRExpr **arguments)
+{
+    IRDirty *call = unsafeIRDirty_0_N(0, name, VG_(fnptr_to_fnentry)(function), arguments);
+    addStmtToIRSB(block, IRStmt_Dirty(call));
+    return call;
+}

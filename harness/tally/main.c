@@ -1,0 +1,66 @@
+/* tally: a Valgrind tool that gives Cachegrind's counts in less time. This file ties its parts to Valgrind's core. */
+#include "harness/tally/calls.h"
+#include "harness/tally/image.h"
+#include "harness/tally/objects.h"
+#include "harness/tally/options.h"
+#include "harness/tally/report.h"
+
+#include "pub_tool_options.h"
+
+static void start(void)
+{
+    if (options.simulate_caches)
+        cache_start(options.geometries);
+    costs_start();
+    image_start();
+}
+
+static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestLayout *layout,
+                        const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word, IRType host_word)
+{
+    (void)closure, (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
+    return instrument_block(block, calls_add_batch);
+}
+
+static void before_syscall(ThreadId thread, UInt number, UWord *arguments, UInt argument_count)
+{
+    (void)thread, (void)argument_count;
+    image_before_syscall(number, arguments);
+}
+
+static void after_syscall(ThreadId thread, UInt number, UWord *arguments, UInt argument_count, SysRes result)
+{
+    (void)thread, (void)arguments, (void)argument_count, (void)result;
+    image_after_syscall(number);
+}
+
+static void finish(Int status)
+{
+    (void)status;
+    image_finish();
+    if (VG_(clo_verbosity) > 0)
+        report_log_totals();
+}
+
+static void register_tool(void)
+{
+    VG_(details_name)("tally");
+    VG_(details_version)(PACKAGE_VERSION);
+    VG_(details_description)("a counter of instructions, cache misses and branch misses");
+    VG_(details_copyright_author)("Part of benchgrind, under the GNU GPL, version 3 or later.");
+    VG_(details_bug_reports_to)("the benchgrind project");
+    VG_(details_avg_translation_sizeB)(400);
+
+    /* As in Cachegrind. These decide which unused loads VEX drops, and so they show in the counts. */
+    VG_(clo_vex_control).iropt_register_updates_default = VexRegUpdSpAtMemAccess;
+    VG_(clo_px_file_backed) = VexRegUpdSpAtMemAccess;
+    /* Chasing merges branches and runs instructions on speculation, and both would be miscounted. */
+    VG_(clo_vex_control).guest_chase = False;
+
+    VG_(basic_tool_funcs)(start, instrument, finish);
+    VG_(needs_command_line_options)(options_take, options_print_usage, options_print_debug_usage);
+    VG_(needs_syscall_wrapper)(before_syscall, after_syscall);
+    objects_register();
+}
+
+VG_DETERMINE_INTERFACE_VERSION(register_tool)

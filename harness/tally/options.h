@@ -1,0 +1,27 @@
+/* The command line. */
+#pragma once
+
+#include "harness/tally/cache.h"
+
+enum detail { DETAIL_TOTALS, DETAIL_FUNCTIONS, DETAIL_LINES };
+
+struct options {
+    struct geometry geometries[CACHE_COUNT];
+    const HChar *out_file;
+    enum detail detail;
+    Bool simulate_caches;
+    Bool simulate_branches;
+    Bool portable;   /* use none of the host's machine code */
+    Bool after_exec; /* an earlier image of this run started this one */
+};
+
+extern struct options options;
+
+/* Returns False if @argument is not one of ours. Exits if its value is bad. */
+Bool options_take(const HChar *argument);
+
+void options_print_usage(void);
+void options_print_debug_usage(void);
+
+/* Arranges for after_exec to be set in every image that this one starts. */
+void options_mark_descendants(void);
