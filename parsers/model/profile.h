@@ -6,16 +6,76 @@
 
 #include <stdint.h>
 
+/* What Valgrind writes for an object, file or function that it cannot name. */
+#define PROFILE_UNKNOWN "???"
+
+/* One object, file and name, as the profiler spelled them. All three come from profile_intern(). */
+struct profile_function {
+    const char *object;
+    const char *file;
+    const char *name;
+    guint index;    /* in profile.functions */
+    int64_t self[]; /* one for each event */
+};
+
+struct profile_call {
+    struct profile_function *caller;
+    struct profile_function *callee;
+    int64_t count;
+    int64_t inclusive[];
+};
+
+struct profile_line {
+    struct profile_function *function;
+    const char *file; /* not the function's own where code was inlined */
+    uint64_t number;  /* 0 if unknown */
+    int64_t self[];
+};
+
 struct profile {
-    char *command;
+    char *command;           /* empty if the file names none */
     GPtrArray *descriptions; /* char *: the text after each "desc: " */
-    GPtrArray *events;       /* char *: the names of the cost columns */
-    int64_t *totals;         /* one for each event */
+    GPtrArray *events;       /* char *: the names of the cost columns; complete before anything below is added */
+    int64_t *totals;         /* one for each event; Callgrind's can exceed the sum over functions */
+    GPtrArray *functions;    /* struct profile_function, in order of first mention, like the next two */
+    GPtrArray *calls;        /* struct profile_call */
+    GPtrArray *lines;        /* struct profile_line */
+    struct profile_index *index;
 };
 
 typedef struct profile profile;
 
+struct profile *profile_new(void);
 void profile_free(struct profile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(profile, profile_free)
+
+/* Appends a cost column, with a total of 0. */
+void profile_add_event(struct profile *profile, const char *name);
+
+/* The column of the event @name, or -1. */
+int profile_event(const struct profile *profile, const char *name);
+
+/* The profile's one copy of @text, so that equal strings are equal pointers. */
+const char *profile_intern(struct profile *profile, const char *text);
+
+/* These three find an entry, or add it with zero costs. Their strings come from profile_intern(). */
+struct profile_function *profile_function(struct profile *profile, const char *object, const char *file,
+                                          const char *name);
+struct profile_call *profile_call(struct profile *profile, struct profile_function *caller,
+                                  struct profile_function *callee);
+struct profile_line *profile_line(struct profile *profile, struct profile_function *function, const char *file,
+                                  uint64_t number);
+
+/* Adds @part, such as one process, to @sum, which may be fresh from profile_new(). Fails if their events differ. */
+bool profile_add(struct profile *sum, const struct profile *part, GError **error);
+
+/* Adds @count costs to @sums. False if a sum leaves 64 bits. */
+static inline bool costs_add(int64_t *sums, const int64_t *costs, size_t count)
+{
+    bool overflow = false;
+    for (size_t i = 0; i < count; i++)
+        overflow |= __builtin_add_overflow(sums[i], costs[i], &sums[i]);
+    return !overflow;
+}
 
 #endif
