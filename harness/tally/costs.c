@@ -30,8 +30,6 @@ static struct shape shapes[MAX_SHAPES];
 static ULong shape_runs[MAX_SHAPES];
 static UInt shape_count;
 
-static ULong instructions_before_reset;
-
 static Word compare_names(const HChar *left, const HChar *right)
 {
     return left == right ? 0 : VG_(strcmp)(left, right);
@@ -97,7 +95,7 @@ struct place *costs_place(Addr address)
     return latest;
 }
 
-ULong *costs_runs(struct shape shape)
+static ULong *whole_program_runs(struct shape shape)
 {
     static UShort numbers[3][SIDE][SIDE][SIDE];
 
@@ -110,10 +108,10 @@ ULong *costs_runs(struct shape shape)
     return &shape_runs[*number - 1];
 }
 
-ULong *costs_runs_at(struct place *place, struct shape shape)
+ULong *costs_runs(struct place *place, struct shape shape)
 {
     if (place == &whole_program)
-        return NULL;
+        return whole_program_runs(shape);
 
     struct piece *piece = place->pieces;
     while (piece && VG_(memcmp)(&piece->shape, &shape, sizeof shape) != 0)
@@ -156,7 +154,6 @@ void costs_visit(void (*visit)(const struct place *place, const ULong counts[EVE
 
 void costs_reset(void)
 {
-    instructions_before_reset = costs_instructions();
     VG_(memset)(shape_runs, 0, shape_count * sizeof *shape_runs);
     VG_(memset)(whole_program.counts, 0, sizeof whole_program.counts);
 
@@ -166,12 +163,4 @@ void costs_reset(void)
         for (struct piece *piece = place->pieces; piece; piece = piece->next)
             piece->runs = 0;
     }
-}
-
-ULong costs_instructions(void)
-{
-    ULong instructions = instructions_before_reset;
-    for (UInt i = 0; i < shape_count; i++)
-        instructions += shape_runs[i] * shapes[i].fetches;
-    return instructions;
 }

@@ -46,17 +46,11 @@ void costs_start(void);
 /* The place of the instruction at @address. It lives for ever. */
 struct place *costs_place(Addr address);
 
-/* The counter that all code of @shape must add its runs to. */
-ULong *costs_runs(struct shape shape);
-
-/* The counter that code of @shape at @place must add its runs to as well, or NULL if only totals are kept. */
-ULong *costs_runs_at(struct place *place, struct shape shape);
+/* The counter that code of @shape at @place must add its runs to. */
+ULong *costs_runs(struct place *place, struct shape shape);
 
 /* Calls @visit with each place and its counts so far, ordered by file, function and line. */
 void costs_visit(void (*visit)(const struct place *place, const ULong counts[EVENT_COUNT], void *data), void *data);
 
 /* Sets every count to zero. */
 void costs_reset(void);
-
-/* The instructions run since this program started, costs_reset or not. Exact between blocks. */
-ULong costs_instructions(void);

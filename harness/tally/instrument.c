@@ -98,9 +98,6 @@ static struct shape shape_of(const struct reference *references, UInt count, enu
 static void plan_counters(const struct walk *walk, struct batch *batch)
 {
     const struct reference *waiting = walk->waiting;
-    batch->counters[batch->counter_count++] = costs_runs(shape_of(waiting, walk->waiting_count, batch->branch.kind));
-    if (options.detail == DETAIL_TOTALS)
-        return;
 
     /* The last stretch belongs to the current instruction, and so does the branch. */
     UInt start = 0;
@@ -109,11 +106,11 @@ static void plan_counters(const struct walk *walk, struct batch *batch)
         if (next == waiting[start].place)
             continue;
         struct shape shape = shape_of(&waiting[start], end - start, BRANCH_NONE);
-        batch->counters[batch->counter_count++] = costs_runs_at(waiting[start].place, shape);
+        batch->counters[batch->counter_count++] = costs_runs(waiting[start].place, shape);
         start = end;
     }
     struct shape shape = shape_of(&waiting[start], walk->waiting_count - start, batch->branch.kind);
-    batch->counters[batch->counter_count++] = costs_runs_at(walk->place, shape);
+    batch->counters[batch->counter_count++] = costs_runs(walk->place, shape);
 }
 
 static void plan_batch(struct walk *walk, struct branch branch, struct batch *batch)

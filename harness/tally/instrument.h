@@ -26,7 +26,7 @@ struct branch {
 
 /* What to do at one point of a block: add one to each counter, make the accesses in order, and predict the branch. */
 struct batch {
-    ULong *counters[SHAPE_MAX_ACCESSES + 2];
+    ULong *counters[SHAPE_MAX_ACCESSES + 1];
     UInt counter_count;
     struct access accesses[SHAPE_MAX_ACCESSES];
     UInt access_count;

@@ -3,9 +3,21 @@
 #include "harness/tally/image.h"
 #include "harness/tally/objects.h"
 #include "harness/tally/options.h"
+#include "harness/tally/pin/pin.h"
 #include "harness/tally/report.h"
 
 #include "pub_tool_options.h"
+
+static Bool take_option(const HChar *argument)
+{
+    return options_take(argument) || pin_take_option(argument);
+}
+
+static void print_usage(void)
+{
+    options_print_usage();
+    pin_print_usage();
+}
 
 static void start(void)
 {
@@ -13,13 +25,16 @@ static void start(void)
         cache_start(options.geometries);
     costs_start();
     image_start();
+    pin_start();
 }
 
 static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestLayout *layout,
                         const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word, IRType host_word)
 {
     (void)closure, (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
-    return instrument_block(block, calls_add_batch);
+    IRSB *counted = instrument_block(block, calls_add_batch);
+    pin_instrument(counted);
+    return counted;
 }
 
 static void before_syscall(ThreadId thread, UInt number, UWord *arguments, UInt argument_count)
@@ -30,7 +45,8 @@ static void before_syscall(ThreadId thread, UInt number, UWord *arguments, UInt 
 
 static void after_syscall(ThreadId thread, UInt number, UWord *arguments, UInt argument_count, SysRes result)
 {
-    (void)thread, (void)arguments, (void)argument_count, (void)result;
+    (void)arguments, (void)argument_count;
+    pin_after_syscall(thread, result);
     image_after_syscall(number);
 }
 
@@ -58,7 +74,7 @@ static void register_tool(void)
     VG_(clo_vex_control).guest_chase = False;
 
     VG_(basic_tool_funcs)(start, instrument, finish);
-    VG_(needs_command_line_options)(options_take, options_print_usage, options_print_debug_usage);
+    VG_(needs_command_line_options)(take_option, print_usage, options_print_debug_usage);
     VG_(needs_syscall_wrapper)(before_syscall, after_syscall);
     objects_register();
 }

@@ -93,14 +93,13 @@ Bool options_take(const HChar *argument)
 
 void options_print_usage(void)
 {
-    static const HChar usage[] =
-        "    --cachegrind-out-file=<file>     where the counts go [cachegrind.out.%p]\n"
-        "    --detail=totals|functions|lines  how finely they are broken down [functions]\n"
-        "    --cache-sim=yes|no               count data accesses and cache misses [yes]\n"
-        "    --branch-sim=yes|no              count branches and mispredictions [yes]\n"
-        "    --I1=<size>,<ways>,<line size>   the first-level instruction cache [32768,8,64]\n"
-        "    --D1=<size>,<ways>,<line size>   the first-level data cache [32768,8,64]\n"
-        "    --LL=<size>,<ways>,<line size>   the last-level cache [8388608,16,64]\n";
+    static const HChar usage[] = "    --cachegrind-out-file=<file>     where the counts go [cachegrind.out.%p]\n"
+                                 "    --detail=totals|functions|lines  how finely they are broken down [functions]\n"
+                                 "    --cache-sim=yes|no               count data accesses and cache misses [yes]\n"
+                                 "    --branch-sim=yes|no              count branches and mispredictions [yes]\n"
+                                 "    --I1=<size>,<ways>,<line size>   the first-level instruction cache [32768,8,64]\n"
+                                 "    --D1=<size>,<ways>,<line size>   the first-level data cache [32768,8,64]\n"
+                                 "    --LL=<size>,<ways>,<line size>   the last-level cache [8388608,16,64]\n";
     VG_(printf)("%s", usage);
 }
 

@@ -3,6 +3,7 @@
 #include "harness/tally/costs.h"
 #include "harness/tally/objects.h"
 #include "harness/tally/options.h"
+#include "harness/tally/pin/pin.h"
 
 #include "pub_tool_xarray.h"
 
@@ -48,12 +49,18 @@ static void write_caches(VgFile *file)
     }
 }
 
-static void write_header(VgFile *file)
+static void write_description(const HChar *line, void *file)
+{
+    VG_(fprintf)(file, "%s", line);
+}
+
+static void write_header(VgFile *file, ULong instructions)
 {
     if (options.simulate_caches)
         write_caches(file);
     for (Word i = 0; objects_path(i); i++)
         write_text(file, "desc: object: ", objects_path(i), "\n");
+    pin_describe(instructions, write_description, file);
 
     write_text(file, "cmd: ", VG_(args_the_exename), "");
     for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_client)); i++)
@@ -101,11 +108,11 @@ static void add_to_totals(const struct place *place, const ULong counts[EVENT_CO
 
 void report_write(VgFile *file)
 {
-    write_header(file);
-    costs_visit(write_place, &(struct body){.file = file});
-
     ULong totals[EVENT_COUNT] = {0};
     costs_visit(add_to_totals, totals);
+
+    write_header(file, totals[EVENT_IR]);
+    costs_visit(write_place, &(struct body){.file = file});
     VG_(fprintf)(file, "summary:");
     write_counts(file, totals);
 }
