@@ -22,6 +22,7 @@ check_PROGRAMS += tests/unit/unit
 endif
 
 include parsers/model/Makemodule.am
+include parsers/suite/Makemodule.am
 include parsers/Makemodule.am
 include compare/Makemodule.am
 include harness/process/Makemodule.am

@@ -1,0 +1,125 @@
+#include "parsers/model/suite.h"
+
+#include "parsers/model/digest.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+struct benchmark *benchmark_new(void)
+{
+    struct benchmark *benchmark = g_new(struct benchmark, 1);
+    *benchmark = (struct benchmark){
+        .params = fields_new(),
+        .variables = fields_new(),
+        .good_exits = {true},
+        .thresholds = fields_new(),
+        .gates = true,
+    };
+    return benchmark;
+}
+
+void benchmark_free(struct benchmark *benchmark)
+{
+    if (!benchmark)
+        return;
+    g_free(benchmark->name);
+    g_tree_unref(benchmark->params);
+    g_free(benchmark->command);
+    g_strfreev(benchmark->arguments);
+    g_free(benchmark->input);
+    g_free(benchmark->directory);
+    g_tree_unref(benchmark->variables);
+    g_free(benchmark->setup);
+    g_free(benchmark->prepare);
+    g_free(benchmark->cleanup);
+    g_free(benchmark->artifact);
+    g_tree_unref(benchmark->thresholds);
+    g_free(benchmark);
+}
+
+static void add_if_set(GChecksum *digest, const char *key, const char *value)
+{
+    if (value) {
+        digest_add(digest, key);
+        digest_add(digest, value);
+    }
+}
+
+/* Unset keys add nothing, so stored hashes stay valid when a later release gains a key. */
+char *benchmark_digest(const struct benchmark *benchmark)
+{
+    g_autoptr(GChecksum) digest = digest_new();
+    add_if_set(digest, "shell", benchmark->arguments ? NULL : benchmark->command);
+    for (char **argument = benchmark->arguments; argument && *argument; argument++)
+        add_if_set(digest, "argument", *argument);
+    add_if_set(digest, "stdin", benchmark->input);
+    add_if_set(digest, "dir", benchmark->directory);
+    add_if_set(digest, "setup", benchmark->setup);
+    add_if_set(digest, "prepare", benchmark->prepare);
+    add_if_set(digest, "cleanup", benchmark->cleanup);
+    add_if_set(digest, "artifact", benchmark->artifact);
+    add_if_set(digest, "clock", benchmark->real_clock ? "real" : NULL);
+    add_if_set(digest, "entropy", benchmark->real_entropy ? "real" : NULL);
+    fields_foreach (node, benchmark->variables) {
+        add_if_set(digest, "env", field_key(node));
+        digest_add(digest, field_value(node));
+    }
+    return digest_finish(digest);
+}
+
+bool benchmark_has_hooks(const struct benchmark *benchmark)
+{
+    return benchmark->setup || benchmark->prepare || benchmark->cleanup;
+}
+
+struct result *benchmark_result(const struct benchmark *benchmark)
+{
+    struct result *result = result_new(benchmark->name);
+    g_autofree char *definition = benchmark_digest(benchmark);
+    fields_set(result->hashes, HASH_DEFINITION, definition);
+    fields_set_all(result->params, benchmark->params);
+    fields_set_all(result->thresholds, benchmark->thresholds);
+    result->command = g_strdup(benchmark->command);
+    result->gates = benchmark->gates;
+    return result;
+}
+
+struct suite *suite_new(void)
+{
+    struct suite *suite = g_new(struct suite, 1);
+    *suite = (struct suite){
+        .thresholds = fields_new(),
+        .drift = fields_new(),
+        .benchmarks = g_ptr_array_new_with_free_func((GDestroyNotify)benchmark_free),
+    };
+    return suite;
+}
+
+void suite_free(struct suite *suite)
+{
+    if (!suite)
+        return;
+    g_free(suite->build);
+    g_tree_unref(suite->thresholds);
+    g_tree_unref(suite->drift);
+    g_ptr_array_unref(suite->benchmarks);
+    g_free(suite);
+}
+
+GHashTable *suite_index(const struct suite *suite)
+{
+    GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < suite->benchmarks->len; i++) {
+        struct benchmark *benchmark = suite->benchmarks->pdata[i];
+        g_hash_table_insert(index, benchmark->name, benchmark);
+    }
+    return index;
+}
+
+bool name_selected(const char *name, char **globs)
+{
+    for (char **glob = globs; glob && *glob; glob++)
+        if (!strcmp(*glob, name) || !fnmatch(*glob, name, 0))
+            return true;
+    return !globs;
+}

@@ -1,0 +1,61 @@
+/* What to measure. Parameters are already multiplied out. Optional strings are NULL. */
+#ifndef PARSERS_MODEL_SUITE_H
+#define PARSERS_MODEL_SUITE_H
+
+#include "parsers/model/results.h"
+
+#define EXIT_STATUSES 256
+
+struct benchmark {
+    char *name;
+    GTree *params;
+    char *command;    /* as a shell would take it */
+    char **arguments; /* NULL if a shell runs the command */
+    char *input;
+    char *directory; /* relative to the suite file */
+    GTree *variables;
+    char *setup;
+    char *prepare;
+    char *cleanup;
+    char *artifact;
+    double timeout; /* seconds; 0 for the default */
+    bool good_exits[EXIT_STATUSES];
+    bool real_clock;
+    bool real_entropy;
+    GTree *thresholds; /* the suite's, then its own */
+    bool gates;
+};
+
+struct suite {
+    char *build;
+    GTree *thresholds;
+    GTree *drift;          /* thresholds for the total change since the last accepted one */
+    GPtrArray *benchmarks; /* struct benchmark */
+};
+
+typedef struct benchmark benchmark;
+typedef struct suite suite;
+
+struct benchmark *benchmark_new(void);
+void benchmark_free(struct benchmark *benchmark);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(benchmark, benchmark_free)
+
+/* Hashes all that decides what runs; thresholds and limits do not. */
+char *benchmark_digest(const struct benchmark *benchmark);
+
+bool benchmark_has_hooks(const struct benchmark *benchmark);
+
+/* A row for this benchmark, with nothing measured yet. */
+struct result *benchmark_result(const struct benchmark *benchmark);
+
+struct suite *suite_new(void);
+void suite_free(struct suite *suite);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(suite, suite_free)
+
+/* From a name to its benchmark, which stays owned by @suite. */
+GHashTable *suite_index(const struct suite *suite);
+
+/* Whether @name is, or matches, one of @globs. NULL selects everything. */
+bool name_selected(const char *name, char **globs);
+
+#endif

@@ -1,0 +1,124 @@
+#include "parsers/suite/values.h"
+
+#include "parsers/model/quantity.h"
+#include "parsers/model/spelling.h"
+#include "parsers/model/suite.h"
+#include "parsers/model/thresholds.h"
+
+#include <string.h>
+
+bool read_text(const struct scope *scope, yaml_node_t *node, const char *key, enum expansion expansion, char **text,
+               GError **error)
+{
+    if (!node)
+        return true;
+    const char *raw = document_text(scope->document, node, key, error);
+    if (!raw)
+        return false;
+    *text = params_expand(raw, scope->params, expansion, error);
+    if (!*text)
+        return document_place(scope->document, node, error);
+    return document_spend(scope->document, node, strlen(*text), error);
+}
+
+bool read_switch(const struct scope *scope, yaml_node_t *node, const char *key, const char *const *words, bool *on,
+                 GError **error)
+{
+    g_autofree char *word = NULL;
+    if (!node || !read_text(scope, node, key, EXPAND_TEXT, &word, error))
+        return !node;
+    g_autofree char *noun = g_strconcat(key, " setting", NULL);
+    int index = word_choose(noun, word, words, error);
+    *on = index % 2;
+    return index >= 0 || document_place(scope->document, node, error);
+}
+
+bool read_flag(const struct scope *scope, yaml_node_t *node, const char *key, bool *flag, GError **error)
+{
+    static const char *const words[] = {"false", "true", "no", "yes", "off", "on", NULL};
+    return read_switch(scope, node, key, words, flag, error);
+}
+
+bool read_duration(const struct scope *scope, yaml_node_t *node, const char *key, double *seconds, GError **error)
+{
+    g_autofree char *text = NULL;
+    if (!node || !read_text(scope, node, key, EXPAND_TEXT, &text, error))
+        return !node;
+    return duration_parse(text, seconds, error) || document_place(scope->document, node, error);
+}
+
+bool read_thresholds(const struct scope *scope, yaml_node_t *node, GTree *thresholds, GError **error)
+{
+    g_autoptr(GArray) entries = node ? document_entries(scope->document, node, "thresholds", error) : NULL;
+    if (!entries)
+        return !node;
+
+    g_autoptr(GTree) own = fields_new();
+    for (guint i = 0; i < entries->len; i++) {
+        const struct entry *entry = &g_array_index(entries, struct entry, i);
+        /* Between braces, YAML reads "0,5%" as a value and another key. */
+        if (g_ascii_isdigit(*entry->key) && node_is_null(entry->value))
+            return document_fail(scope->document, entry->key_node, error,
+                                 "',%s' looks like a decimal comma; write a point", entry->key);
+        g_autofree char *percent = NULL;
+        if (!read_text(scope, entry->value, entry->key, EXPAND_TEXT, &percent, error))
+            return false;
+        if (!thresholds_set(own, entry->key, percent, error))
+            return document_place(scope->document, entry->key_node, error);
+        if ((guint)g_tree_nnodes(own) <= i)
+            return document_fail(scope->document, entry->key_node, error, "repeated key '%s'", entry->key);
+    }
+    thresholds_override(thresholds, own);
+    return true;
+}
+
+static bool read_variable_list(const struct scope *scope, yaml_node_t *node, GTree *variables, GError **error)
+{
+    g_autoptr(GPtrArray) items = document_items(scope->document, node, error);
+    for (guint i = 0; items && i < items->len; i++) {
+        g_autofree char *item = NULL;
+        if (!read_text(scope, items->pdata[i], "an item of env", EXPAND_TEXT, &item, error))
+            return false;
+        g_auto(GStrv) parts = g_strsplit(*item ? item : "=", "=", 2);
+        if (!variables_set(variables, parts[0], parts[1], error))
+            return document_place(scope->document, items->pdata[i], error);
+    }
+    return items;
+}
+
+bool read_variables(const struct scope *scope, yaml_node_t *node, GTree *variables, GError **error)
+{
+    if (!node || node->type != YAML_MAPPING_NODE)
+        return !node || read_variable_list(scope, node, variables, error);
+
+    g_autoptr(GArray) entries = document_entries(scope->document, node, "env", error);
+    for (guint i = 0; entries && i < entries->len; i++) {
+        const struct entry *entry = &g_array_index(entries, struct entry, i);
+        g_autofree char *value = NULL;
+        if (!node_is_null(entry->value) && !read_text(scope, entry->value, entry->key, EXPAND_TEXT, &value, error))
+            return false;
+        if (!variables_set(variables, entry->key, value, error))
+            return document_place(scope->document, entry->key_node, error);
+    }
+    return entries;
+}
+
+bool read_exits(const struct scope *scope, yaml_node_t *node, bool *good_exits, GError **error)
+{
+    g_autoptr(GPtrArray) items = node ? document_items(scope->document, node, error) : NULL;
+    if (!items)
+        return !node;
+
+    good_exits[0] = !items->len;
+    for (guint i = 0; i < items->len; i++) {
+        g_autofree char *text = NULL;
+        guint64 status;
+        if (!read_text(scope, items->pdata[i], "exit", EXPAND_TEXT, &text, error))
+            return false;
+        if (!g_ascii_string_to_unsigned(text, 10, 0, EXIT_STATUSES - 1, &status, NULL))
+            return document_fail(scope->document, items->pdata[i], error, "'%s' is not an exit status from 0 to %d",
+                                 text, EXIT_STATUSES - 1);
+        good_exits[status] = true;
+    }
+    return true;
+}

@@ -1,0 +1,26 @@
+/* The kinds of value that a suite file holds. Each reader leaves its target alone when @node is NULL. */
+#ifndef PARSERS_SUITE_VALUES_H
+#define PARSERS_SUITE_VALUES_H
+
+#include "parsers/suite/command_line.h"
+#include "parsers/suite/document.h"
+
+struct scope {
+    struct document *document;
+    GTree *params;
+};
+
+bool read_text(const struct scope *scope, yaml_node_t *node, const char *key, enum expansion expansion, char **text,
+               GError **error);
+
+/* @words alternate between those that mean false and those that mean true. */
+bool read_switch(const struct scope *scope, yaml_node_t *node, const char *key, const char *const *words, bool *on,
+                 GError **error);
+bool read_flag(const struct scope *scope, yaml_node_t *node, const char *key, bool *flag, GError **error);
+
+bool read_duration(const struct scope *scope, yaml_node_t *node, const char *key, double *seconds, GError **error);
+bool read_thresholds(const struct scope *scope, yaml_node_t *node, GTree *thresholds, GError **error);
+bool read_variables(const struct scope *scope, yaml_node_t *node, GTree *variables, GError **error);
+bool read_exits(const struct scope *scope, yaml_node_t *node, bool *good_exits, GError **error);
+
+#endif
