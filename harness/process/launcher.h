@@ -2,21 +2,9 @@
 #ifndef HARNESS_PROCESS_LAUNCHER_H
 #define HARNESS_PROCESS_LAUNCHER_H
 
+#include "harness/process/mounts.h"
 #include "parsers/model/error.h"
 #include "parsers/model/results.h"
-
-/* Where things appear inside a namespace. The numbered folders stand for the checkout's real parents. */
-#define FIXED_ROOT "/benchgrind"
-#define FIXED_CHECKOUT FIXED_ROOT "/4/3/2/1/checkout"
-#define FIXED_PRIVATE FIXED_ROOT "/private"
-#define FIXED_VALGRIND FIXED_ROOT "/valgrind"
-
-/* The real folders to show at the fixed paths; any may be NULL. All else stays where it is. */
-struct mounts {
-    const char *checkout;
-    const char *private;
-    const char *valgrind;
-};
 
 /* Paths are as the command sees them. */
 struct launch {
@@ -34,6 +22,7 @@ struct launch {
     bool steady;        /* for simulations: no address randomisation, and SCHED_BATCH */
     int cpu;            /* the one CPU to run on, or -1 */
     bool count_events;  /* attach perf_event counters */
+    char **events;      /* which, by perf's names; NULL for the usual ones. See harness/native/events.h */
 };
 
 enum ending { ENDED_EXIT, ENDED_SIGNAL, ENDED_TIMEOUT, ENDED_OUTLIVED };
@@ -42,7 +31,8 @@ struct outcome {
     enum ending ending;
     int code;        /* the exit status or the signal */
     double seconds;  /* wall time */
-    char *backtrace; /* after a timeout, where each process stood */
+    char *backtrace; /* after a timeout, where each process stood; not for a steady run, whose stacks are Valgrind's */
+    bool randomised; /* a steady run was refused personality(), so its addresses were random after all */
 };
 
 typedef struct launcher launcher;
@@ -67,8 +57,28 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(launcher, launcher_free)
  */
 bool launcher_run(struct launcher *launcher, const struct launch *launch, struct outcome *outcome, GError **error);
 
-/* Adds the last run's times, memory and counters to @result, and reasons for the counters that it lacks. */
+/*
+ * Adds the last run's times, memory and counters to @result, and reasons for the counters that it lacks.
+ * A counter that misses one run loses its whole series, since a gap would misalign pairs.
+ */
 void launcher_add_samples(struct launcher *launcher, struct result *result, const struct batch *origin);
+
+/* Where a path that commands see lies for us. */
+char *launcher_real_path(const struct launcher *launcher, const char *path);
+
+/* Watches one run from outside, by what children inherit from their parent: ptrace, or perf events. */
+struct observer {
+    /* Before the run. @parent will start the command, and does nothing else. May set the descriptor. */
+    bool (*attach)(struct observer *observer, pid_t parent, GError **error);
+    void (*collect)(void *data); /* during the run, whenever the descriptor is readable */
+    void (*finish)(void *data);  /* after the run, however it went, if attach() succeeded */
+    int descriptor;
+    void *data;
+};
+
+/* Like launcher_run(), but keeps no children. */
+bool launcher_observe(struct launcher *launcher, const struct launch *launch, struct observer *observer,
+                      struct outcome *outcome, GError **error);
 
 /* Runs the command again under ptrace. Returns the stack of the process that crashed, or NULL if none did. */
 char *launcher_trace_crash(struct launcher *launcher, const struct launch *launch);

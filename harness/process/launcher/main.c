@@ -1,0 +1,76 @@
+/*
+ * The parent of every command that benchgrind runs. The kernel counts a parent's size into its child's peak memory,
+ * so this program stays small. It serves requests on its standard input, a socket. When that closes, for whatever
+ * reason, it ends all its descendants.
+ *
+ * usage: launcher [CHECKOUT PRIVATE VALGRIND]     folders for a namespace; "" leaves one out
+ */
+#include "harness/process/launcher/command.h"
+#include "harness/process/launcher/namespace.h"
+#include "harness/process/launcher/tree.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+
+/* Only a hangup may end us, or the tree would be left behind. The C library would not reset its own two signals. */
+static void reset_signals(void)
+{
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, NULL);
+    const uint64_t default_action[8] = {0};
+    for (int signal = 1; signal < NSIG; signal++)
+        syscall(SYS_rt_sigaction, signal, default_action, NULL, NSIG / 8);
+}
+
+static const char *folder(const char *argument)
+{
+    return *argument ? argument : NULL;
+}
+
+static bool prepare(int argc, char **argv)
+{
+    struct greeting greeting = {0};
+    if (!tree_adopt()) {
+        greeting.error = errno;
+        strcpy(greeting.action, "cannot watch over child processes");
+    } else if (argc == 4) {
+        namespace_enter(&(struct mounts){folder(argv[1]), folder(argv[2]), folder(argv[3])}, &greeting);
+    }
+    return protocol_send(CHANNEL, &greeting, sizeof greeting) && !greeting.error;
+}
+
+/* Returns whether another request may follow. */
+static bool serve(struct counters *counters)
+{
+    struct request *request = request_receive(CHANNEL);
+    if (!request)
+        return false;
+    struct reply reply = {0};
+    counters_select(counters, request->lists[LIST_EVENTS]);
+    bool connected = command_run(request, &reply);
+    free(request);
+    counters_read(counters, reply.readings);
+    if (!connected || !protocol_send(CHANNEL, &reply, sizeof reply))
+        return false;
+    if (reply.children_left)
+        tree_keep();
+    return !reply.children_left;
+}
+
+int main(int argc, char **argv)
+{
+    reset_signals();
+    closefrom(STDERR_FILENO + 1);
+    if (!prepare(argc, argv))
+        return EXIT_FAILURE;
+
+    struct counters counters = {0};
+    while (serve(&counters))
+        continue;
+    tree_end();
+    return EXIT_SUCCESS;
+}
