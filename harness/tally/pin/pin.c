@@ -1,40 +1,123 @@
 #include "harness/tally/pin/pin.h"
 
-#include "pub_tool_libcbase.h"
-#include "pub_tool_libcprint.h"
+#include "harness/tally/pin/call.h"
+#include "harness/tally/pin/causes.h"
+#include "harness/tally/pin/clock.h"
+#include "harness/tally/pin/futexes.h"
+#include "harness/tally/pin/identity.h"
+#include "harness/tally/pin/inodes.h"
+#include "harness/tally/pin/instructions.h"
+#include "harness/tally/pin/signals.h"
+#include "harness/tally/pin/stack.h"
+#include "harness/tally/pin/turns.h"
+
 #include "pub_tool_options.h"
 
-static Bool enabled, pin_clock, pin_entropy;
-static Long clock_rate;
+struct pin_options pin_options = {.clock = True, .entropy = True, .clock_rate = 1, .checkout = "."};
 
 Bool pin_take_option(const HChar *option)
 {
-    return VG_BOOL_CLO(option, "--pin", enabled) || VG_BOOL_CLO(option, "--pin-clock", pin_clock) ||
-           VG_BOOL_CLO(option, "--pin-entropy", pin_entropy) || VG_BINT_CLO(option, "--clock-rate", clock_rate, 1, 1000);
+    return VG_BOOL_CLO(option, "--pin", pin_options.enabled) || VG_BOOL_CLO(option, "--pin-clock", pin_options.clock) ||
+           VG_BOOL_CLO(option, "--pin-entropy", pin_options.entropy) ||
+           VG_BINT_CLO(option, "--clock-rate", pin_options.clock_rate, 1, 1000) ||
+           VG_STR_CLO(option, "--pin-checkout", pin_options.checkout) ||
+           VG_STR_CLO(option, "--pin-run", pin_options.inherited_run);
 }
 
 void pin_print_usage(void)
 {
-    VG_(printf)("    --pin=no|yes              report what keeps the counts from repeating [no]\n");
+    VG_(printf)
+    ("    --pin=no|yes              fix entropy, time, ids and file metadata [no]\n"
+     "    --pin-clock=no|yes        no: leave clocks and file times real [yes]\n"
+     "    --pin-entropy=no|yes      no: leave entropy real [yes]\n"
+     "    --pin-checkout=<dir>      pin the times of the files in <dir> [.]\n"
+     "    --clock-rate=<1..1000>    run the pinned clock this many times as fast [1]\n");
+}
+
+static void resume(ThreadId thread, ULong blocks)
+{
+    (void)blocks;
+    signals_resume();
+    clock_resume(thread);
+}
+
+static void pause(ThreadId thread, ULong blocks)
+{
+    (void)thread, (void)blocks;
+    clock_pause();
+    turns_check_patience();
+}
+
+static void begin_thread(ThreadId thread)
+{
+    if (!stack_vectors.arguments)
+        stack_pin(thread);
+}
+
+static void end_thread(ThreadId thread)
+{
+    call_forget(thread);
+    futexes_end_thread();
+    identity_end_thread();
 }
 
 void pin_start(void)
 {
+    if (!pin_options.enabled)
+        return;
+    run_attach();
+    turns_start();
+    call_start();
+    clock_start();
+    inodes_start();
+    if (!pin_options.clock)
+        causes_add("real clock");
+    if (!pin_options.entropy)
+        causes_add("real entropy");
+
+    VG_(track_start_client_code)(resume);
+    VG_(track_stop_client_code)(pause);
+    VG_(track_pre_thread_first_insn)(begin_thread);
+    VG_(track_pre_thread_ll_exit)(end_thread);
+    VG_(track_pre_deliver_signal)(signals_before_handler);
 }
 
 void pin_instrument(IRSB *block)
 {
-    (void)block;
+    if (pin_options.enabled)
+        instructions_pin(block);
 }
 
 void pin_after_syscall(ThreadId thread, SysRes result)
 {
-    (void)thread, (void)result;
+    if (pin_options.enabled)
+        call_end(thread, sr_isError(result) ? -(Word)sr_Err(result) : (Word)sr_Res(result));
 }
 
 void pin_describe(ULong instructions, void (*write)(const HChar *line, void *context), void *context)
 {
-    (void)instructions;
-    if (enabled)
-        write("desc: pinned: yes\n", context), write("desc: varies: real clock\n", context);
+    HChar line[160];
+    if (!pin_options.enabled)
+        return;
+    turns_end_image();
+    write("desc: pinned: yes\n", context);
+    for (UInt i = 0; causes_get(i); i++) {
+        VG_(sprintf)(line, "desc: varies: %s\n", causes_get(i));
+        write(line, context);
+    }
+
+    struct clock_use use = clock_use();
+    double instructions_per_tick = use.ticks ? (double)instructions / use.ticks : 0;
+    const struct {
+        const HChar *name;
+        ULong value;
+    } figures[] = {{"reads", use.reads},
+                   {"span", use.span * instructions_per_tick},
+                   {"steered", use.steered * instructions_per_tick}};
+    for (UInt i = 0; i < LENGTH(figures); i++) {
+        VG_(sprintf)(line, "desc: clock-%s: %llu\n", figures[i].name, figures[i].value);
+        write(line, context);
+    }
+    if (inodes_wrote_files)
+        write("desc: wrote-files: yes\n", context);
 }

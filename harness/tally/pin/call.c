@@ -1,0 +1,166 @@
+#include "harness/tally/pin/call.h"
+
+#include "harness/tally/pin/causes.h"
+#include "harness/tally/pin/clock.h"
+#include "harness/tally/pin/guest.h"
+#include "harness/tally/pin/turns.h"
+
+#include "pub_tool_libcassert.h"
+#include "pub_tool_mallocfree.h"
+#include "pub_tool_threadstate.h"
+
+enum { CALL_NUMBERS = 512, RULES_PER_CALL = 5 };
+
+/* In the order in which they apply. */
+static const struct rule *const rule_sets[] = {
+    path_rules,  metadata_rules, descriptor_rules, directory_rules, entropy_rules, clock_rules,   signal_rules,
+    futex_rules, turn_rules,     identity_rules,   user_rules,      timeout_rules, machine_rules, plain_rules,
+};
+static const PtrdiffT argument_registers[] = {0, GUEST_CALL_ARGUMENTS};
+
+static const struct rule *rules[CALL_NUMBERS + 1][RULES_PER_CALL + 1];
+static struct call *calls;
+static UInt pending_count;
+
+void call_start(void)
+{
+    calls = VG_(calloc)("pin.calls", VG_N_THREADS, sizeof *calls);
+    for (UInt set = 0; set < LENGTH(rule_sets); set++) {
+        for (const struct rule *rule = rule_sets[set]; rule->number >= 0; rule++) {
+            UInt used = 0;
+            while (rules[rule->number][used])
+                used++;
+            tl_assert(used < RULES_PER_CALL);
+            rules[rule->number][used] = rule;
+        }
+    }
+}
+
+static const struct rule **rules_for(const struct call *call)
+{
+    return rules[call->original_number < CALL_NUMBERS ? call->original_number : CALL_NUMBERS];
+}
+
+static void write_changed_registers(const struct call *call, UWord number, const UWord *arguments)
+{
+    if (call->number != call->original_number)
+        guest_set(call->thread, GUEST_CALL_NUMBER, number);
+    for (UInt i = 1; i < LENGTH(argument_registers); i++)
+        if (call->arguments[i] != call->original[i])
+            guest_set(call->thread, argument_registers[i], arguments[i]);
+}
+
+static void set_pending(struct call *call, Bool pending)
+{
+    pending_count += pending - call->pending;
+    call->pending = pending;
+}
+
+void call_begin(void)
+{
+    ThreadId thread = VG_(get_running_tid)();
+    struct call *call = &calls[thread];
+    if (call->pending) {
+        /* Restarted with no handler run: an ignored signal came in. */
+        causes_add("signals");
+        call_interrupt(thread);
+    }
+    set_pending(call, True);
+    call->thread = thread;
+    call->answered = call->creates = call->timed = call->put_off = False;
+    call->number = call->original_number = guest_get(thread, GUEST_CALL_NUMBER);
+    for (UInt i = 1; i < LENGTH(argument_registers); i++)
+        call->arguments[i] = call->original[i] = guest_get(thread, argument_registers[i]);
+
+    clock_charge_call();
+    for (const struct rule **rule = rules_for(call); *rule && !call->answered; rule++) {
+        call->rule = *rule;
+        if (call->rule->before)
+            call->rule->before(call);
+    }
+    write_changed_registers(call, call->number, call->arguments);
+}
+
+static void note_unknown_call(const struct call *call)
+{
+    HChar cause[40];
+    VG_(sprintf)(cause, "system call %lu", call->original_number);
+    causes_add(cause);
+    turns_expect_wait();
+}
+
+void call_end(ThreadId thread, Word result)
+{
+    struct call *call = &calls[thread];
+    if (!call->pending) {
+        causes_add("32-bit system calls");
+        return;
+    }
+    if (!call->answered)
+        call->result = result;
+    call->repeating = False;
+
+    const struct rule **rule = rules_for(call);
+    if (!*rule && result != -ENOSYS)
+        note_unknown_call(call);
+    for (; *rule; rule++) {
+        call->rule = *rule;
+        if (call->rule->after)
+            call->rule->after(call);
+    }
+
+    set_pending(call, False);
+    write_changed_registers(call, call->original_number, call->original);
+    if (call->repeating) {
+        guest_set(thread, GUEST_CALL_NUMBER, call->original_number);
+        guest_set(thread, argument_registers[1], call->original[1]);
+        guest_set(thread, GUEST_IP, guest_get(thread, GUEST_IP) - GUEST_CALL_LENGTH);
+    } else if (call->original_number != __NR_rt_sigreturn) {
+        guest_set(thread, GUEST_CALL_RESULT, call->result);
+    }
+}
+
+void call_answer(struct call *call, Word result)
+{
+    call->answered = True;
+    call->result = result;
+    call->number = __NR_getppid;
+}
+
+void call_repeat(struct call *call)
+{
+    call->repeating = True;
+}
+
+void call_interrupt(ThreadId thread)
+{
+    struct call *call = &calls[thread];
+    if (call->pending)
+        write_changed_registers(call, call->original_number, call->original);
+    call_forget(thread);
+}
+
+void call_forget(ThreadId thread)
+{
+    if (calls[thread].pending || calls[thread].repeating) {
+        set_pending(&calls[thread], False);
+        calls[thread].repeating = False;
+    }
+}
+
+UInt call_pending_count(void)
+{
+    return pending_count;
+}
+
+Int call_directory(const struct call *call)
+{
+    return call->rule->fd ? (Int)ARGUMENT(call, fd) : AT_FDCWD;
+}
+
+const HChar *call_path(const struct call *call)
+{
+    Addr address = ARGUMENT(call, path);
+    const HChar *path = address == (Addr)call->path ? call->path : program_string(address);
+    return path ? path : "";
+}

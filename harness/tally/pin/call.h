@@ -1,0 +1,66 @@
+/* System calls. Valgrind's own hook cannot change arguments, so generated code calls call_begin() just before each. */
+#pragma once
+
+#include "harness/tally/pin/run.h"
+
+struct call;
+
+/* What to do around one system call, which may have several rules. A call with none is a cause. */
+struct rule {
+    Int number;
+    void (*before)(struct call *call);
+    void (*after)(struct call *call);
+    /* Which argument is which, counted from 1; 0 for one that the call lacks. */
+    UChar fd, path, data, flags;
+    UChar kind; /* for the rule's own use */
+};
+#define END_OF_RULES                                                                                                   \
+    {                                                                                                                  \
+        .number = -1                                                                                                   \
+    }
+
+/* Before the call, rules may change number and arguments; the program gets its registers back afterwards. */
+struct call {
+    ThreadId thread;
+    const struct rule *rule;
+    UWord number, arguments[7]; /* counted from 1; arguments[0] stays 0 */
+    UWord original_number, original[7];
+    Word result; /* minus errno for a failure */
+    Bool pending, answered, repeating;
+
+    /* For rules to keep things in from before to after. */
+    Bool creates, timed, put_off;
+    Long deadline, began, real_began;
+    struct task *child;
+    struct itimerspec time;
+    HChar path[128];
+};
+
+#define ARGUMENT(call, role) ((call)->arguments[(call)->rule->role])
+
+extern const struct rule clock_rules[], descriptor_rules[], directory_rules[], entropy_rules[], futex_rules[],
+    identity_rules[], machine_rules[], metadata_rules[], path_rules[], signal_rules[], timeout_rules[], turn_rules[],
+    user_rules[], plain_rules[];
+
+void call_start(void);
+void call_begin(void);
+void call_end(ThreadId thread, Word result);
+
+/* Skips the kernel and the remaining before rules. The after rules still run. */
+void call_answer(struct call *call, Word result);
+
+/* From an after rule: the thread makes the same call again, with repeating set. */
+void call_repeat(struct call *call);
+
+/* A signal handler is about to run: puts back the registers of a call that will be restarted. */
+void call_interrupt(ThreadId thread);
+
+/* Drops the call of a thread that is gone. */
+void call_forget(ThreadId thread);
+
+/* How many threads are inside a system call. */
+UInt call_pending_count(void);
+
+/* The directory that the call's path is relative to, and that path: "" if it has none or it is unreadable. */
+Int call_directory(const struct call *call);
+const HChar *call_path(const struct call *call);

@@ -1,0 +1,41 @@
+/* The pinned clock. It ticks on the counter that Valgrind's generated code already decrements at each backward or
+ * indirect jump, so it costs nothing. All processes of a run share it. */
+#pragma once
+
+#include "harness/tally/pin/run.h"
+
+/* Runs begin on 2037-01-01: later than any real file, so that make sees no clock skew, and within 31 bits. */
+#define CLOCK_EPOCH (2114380800LL * SECOND)
+#define CLOCK_UPTIME (100000LL * SECOND)
+
+/* In ticks: how much this image ran in all, from its first clock read to its last, and after the run's second. */
+struct clock_use {
+    ULong ticks, span, steered, reads;
+};
+
+void clock_start(void);
+void clock_resume(ThreadId thread);
+void clock_pause(void);
+void clock_reset_in_child(void);
+void clock_charge_call(void);
+
+/* Nanoseconds since the run began. */
+Long clock_elapsed(void);
+void clock_advance_to(Long elapsed);
+
+/* What @clock read when the run began. */
+Long clock_origin(Int clock);
+
+/* From now on the clock never falls behind real time, or the program would see its timers fire early. */
+void clock_keep_up_with_real_time(void);
+
+/* Notes that the program has learnt the time. */
+void clock_note_read(void);
+
+/* For RDTSC and its like: one cycle a nanosecond. */
+ULong clock_read_cycles(void);
+
+struct clock_use clock_use(void);
+
+/* Pins the struct rusage at @usage, unless that is 0. */
+void clock_fill_usage(Addr usage, Long cpu_time);

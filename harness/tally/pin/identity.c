@@ -1,0 +1,238 @@
+#include "harness/tally/pin/identity.h"
+
+#include "harness/tally/pin/call.h"
+#include "harness/tally/pin/causes.h"
+#include "harness/tally/pin/clock.h"
+#include "harness/tally/pin/machine.h"
+#include "harness/tally/pin/turns.h"
+
+#include "pub_tool_libcassert.h"
+#include "pub_tool_threadstate.h"
+
+#include <asm/siginfo.h>
+#include <asm/signal.h>
+#include <linux/sched.h>
+#include <linux/wait.h>
+
+enum { FIRST_ID = 4200000 };
+#ifdef VGA_amd64
+enum { CHILD_ID_ARGUMENT = 4 };
+#else
+enum { CHILD_ID_ARGUMENT = 5 };
+#endif
+
+static UInt thread_count = 1;
+
+static struct task *find(Int real_id)
+{
+    if (real_id == process->real_id)
+        return process;
+    /* Newest first, since the kernel reuses ids. */
+    for (UInt i = run->task_count; i-- > FIRST_TASK;)
+        if (run->tasks[i].real_id == real_id)
+            return &run->tasks[i];
+    return NULL;
+}
+
+static struct task *add_task(void)
+{
+    UInt index = __atomic_fetch_add(&run->task_count, 1, __ATOMIC_RELAXED);
+    if (index >= MAX_TASKS) {
+        VG_(fmsg)("--pin=yes: a run can create at most %d processes and threads\n", MAX_TASKS - FIRST_TASK);
+        VG_(exit)(1);
+    }
+    return &run->tasks[index];
+}
+
+Int identity_of(const struct task *task)
+{
+    return FIRST_ID + (task - run->tasks);
+}
+
+Int identity_of_this_thread(void)
+{
+    return identity_from_real(kernel(__NR_gettid));
+}
+
+Bool identity_is_pinned(Long id)
+{
+    return id >= FIRST_ID && id < FIRST_ID + run->task_count;
+}
+
+Int identity_to_real(Int id)
+{
+    if (identity_is_pinned(-(Long)id))
+        return -run->tasks[-id - FIRST_ID].real_id;
+    return identity_is_pinned(id) ? run->tasks[id - FIRST_ID].real_id : id;
+}
+
+Int identity_from_real(Int real_id)
+{
+    const struct task *task = real_id > 0 ? find(real_id) : NULL;
+    return task ? identity_of(task) : real_id;
+}
+
+UInt identity_thread_count(void)
+{
+    return thread_count;
+}
+
+void identity_end_thread(void)
+{
+    thread_count--;
+}
+
+void identity_pin_signal(Addr information)
+{
+    siginfo_t *signal = program_memory(information, sizeof *signal);
+    if (!signal || signal->si_signo == 0)
+        return;
+    Bool from_child = signal->si_signo == SIGCHLD && signal->si_code > 0;
+    if (from_child || signal->si_code == SI_USER || signal->si_code == SI_TKILL) {
+        signal->si_pid = identity_from_real(signal->si_pid);
+        signal->si_uid = USER_ID;
+    }
+    if (from_child)
+        signal->si_utime = signal->si_stime = 0;
+}
+
+static void use_real_id(struct call *call)
+{
+    if (identity_to_real(ARGUMENT(call, data)) != (Int)ARGUMENT(call, data))
+        ARGUMENT(call, data) = identity_to_real(ARGUMENT(call, data));
+}
+
+static void use_real_owner(struct call *call)
+{
+    if (call->arguments[2] == F_SETOWN)
+        use_real_id(call);
+}
+
+/* The rule's kind is the task that stands for any process outside the run. */
+static void pin_returned_id(struct call *call)
+{
+    if (call->result < 0)
+        return;
+    const struct task *task = call->result > 0 ? find(call->result) : NULL;
+    call->result = identity_of(task ? task : &run->tasks[call->rule->kind]);
+}
+
+static Bool creates_thread(const struct call *call)
+{
+    return (ARGUMENT(call, flags) & (CLONE_VM | CLONE_VFORK)) == CLONE_VM;
+}
+
+static void begin_clone(struct call *call)
+{
+    call->child = add_task();
+    if (!creates_thread(call))
+        turns_before_fork(call->child);
+}
+
+static void become_child(struct call *call)
+{
+    call->child->real_id = kernel(__NR_getpid);
+    run_become(call->child);
+    for (ThreadId thread = 1; thread_count > 1 && thread < VG_N_THREADS; thread++)
+        if (thread != call->thread)
+            call_forget(thread);
+    thread_count = 1;
+    causes_clear();
+    clock_reset_in_child();
+}
+
+static void store_id(Addr address, Int id)
+{
+    Int *destination = program_memory(address, sizeof *destination);
+    if (destination)
+        *destination = id;
+}
+
+static void end_clone(struct call *call)
+{
+    UWord flags = ARGUMENT(call, flags);
+    Int id = identity_of(call->child);
+    if (call->result < 0) {
+        causes_add("failed forks");
+    } else if (call->result == 0) {
+        become_child(call);
+        if (flags & CLONE_CHILD_SETTID)
+            store_id(call->arguments[CHILD_ID_ARGUMENT], id);
+        turns_begin_child(flags & CLONE_VFORK);
+    } else {
+        call->child->real_id = call->result;
+        call->result = id;
+        if (flags & CLONE_PARENT_SETTID)
+            store_id(call->arguments[3], id);
+        if (creates_thread(call)) {
+            thread_count++;
+            causes_add("threads");
+        } else {
+            turns_after_fork(call->child, flags & CLONE_VFORK);
+        }
+    }
+}
+
+static void account_for_child(Int real_id, Addr usage, Bool reaped)
+{
+    struct task *child = find(real_id);
+    Long cpu_time = child ? child->cpu_time + child->children_cpu_time : 0;
+    if (reaped)
+        process->children_cpu_time += cpu_time;
+    clock_fill_usage(usage, cpu_time);
+}
+
+static void pin_wait4(struct call *call)
+{
+    if (call->result <= 0)
+        return;
+    account_for_child(call->result, call->original[4], True);
+    call->result = identity_from_real(call->result);
+}
+
+static void pin_waitid(struct call *call)
+{
+    const siginfo_t *signal = program_memory(call->original[3], sizeof *signal);
+    if (call->result < 0 || !signal || signal->si_pid == 0)
+        return;
+    account_for_child(signal->si_pid, call->original[5], !(call->original[4] & WNOWAIT));
+    identity_pin_signal(call->original[3]);
+}
+
+const struct rule identity_rules[] = {
+    {__NR_getpid, .after = pin_returned_id},
+    {__NR_gettid, .after = pin_returned_id},
+    {__NR_set_tid_address, .after = pin_returned_id},
+    {__NR_setsid, .after = pin_returned_id},
+    {__NR_getppid, .after = pin_returned_id, .kind = OUTER_PARENT},
+    {__NR_getpgid, use_real_id, pin_returned_id, .data = 1, .kind = OUTER_GROUP},
+    {__NR_getsid, use_real_id, pin_returned_id, .data = 1, .kind = OUTER_GROUP},
+    {__NR_setpgid, use_real_id, .data = 1},
+    {__NR_setpgid, use_real_id, .data = 2},
+    {__NR_kill, use_real_id, .data = 1},
+    {__NR_tkill, use_real_id, .data = 1},
+    {__NR_tgkill, use_real_id, .data = 1},
+    {__NR_tgkill, use_real_id, .data = 2},
+    {__NR_rt_sigqueueinfo, use_real_id, .data = 1},
+    {__NR_rt_tgsigqueueinfo, use_real_id, .data = 1},
+    {__NR_rt_tgsigqueueinfo, use_real_id, .data = 2},
+    {__NR_prlimit64, use_real_id, .data = 1},
+    {__NR_sched_getaffinity, use_real_id, .data = 1},
+    {__NR_sched_getparam, use_real_id, .data = 1},
+    {__NR_sched_setparam, use_real_id, .data = 1},
+    {__NR_get_robust_list, use_real_id, .data = 1},
+    {__NR_pidfd_open, use_real_id, .data = 1},
+    {__NR_process_vm_readv, use_real_id, .data = 1},
+    {__NR_process_vm_writev, use_real_id, .data = 1},
+    {__NR_fcntl, use_real_owner, .data = 3},
+    {__NR_wait4, use_real_id, pin_wait4, .data = 1},
+    {__NR_waitid, use_real_id, pin_waitid, .data = 2},
+    {__NR_clone, begin_clone, end_clone, .flags = 1},
+#ifdef VGA_amd64
+    {__NR_getpgrp, .after = pin_returned_id, .kind = OUTER_GROUP},
+    /* Valgrind runs vfork as fork. */
+    {__NR_fork, .before = begin_clone, .after = end_clone},
+    {__NR_vfork, .before = begin_clone, .after = end_clone},
+#endif
+    END_OF_RULES,
+};

@@ -1,0 +1,19 @@
+/* Process and thread ids, numbered in order of creation from above the kernel's highest, so that neither kind of id
+ * can be taken for the other. */
+#pragma once
+
+#include "harness/tally/pin/run.h"
+
+Int identity_of(const struct task *task);
+Int identity_of_this_thread(void);
+Bool identity_is_pinned(Long id);
+
+/* Each returns other ids unchanged. A negative id, which names a group, stays negative. */
+Int identity_to_real(Int id);
+Int identity_from_real(Int real_id);
+
+UInt identity_thread_count(void);
+void identity_end_thread(void);
+
+/* Pins the sender or child named in the siginfo_t at @information. */
+void identity_pin_signal(Addr information);

@@ -1,0 +1,14 @@
+/* Calls that open, create or remove files by name. */
+#pragma once
+
+#include "harness/tally/pin/call.h"
+#include "harness/tally/pin/inodes.h"
+
+/* The kind of a rule whose call acts on a symbolic link itself. */
+enum { NO_FOLLOW = 1 };
+
+/* The file that the call acts on, from the rule's fd, path and AT_ flags. */
+struct file_name paths_name(const struct call *call);
+
+/* A before rule: hides what describes the real machine, and puts real ids into paths in /proc. */
+void paths_redirect(struct call *call);

@@ -1,0 +1,76 @@
+/* System calls that need no pinning, and those that cannot be pinned. */
+#include "harness/tally/pin/call.h"
+#include "harness/tally/pin/causes.h"
+#include "harness/tally/pin/turns.h"
+
+#include <linux/prctl.h>
+
+enum { SOCKETS, SIGNALS, FILE_EVENTS, MESSAGES, SYSTEM_V };
+static const HChar *const causes[] = {"sockets", "signals", "file events", "message queues", "system v ipc"};
+
+static void note_cause(struct call *call)
+{
+    causes_add(causes[call->rule->kind]);
+    turns_expect_wait();
+}
+
+/* The C library looks for a name service cache at each lookup, and would get real users from it. */
+static void connect_socket(struct call *call)
+{
+    const HChar *path = program_string(call->arguments[2] + sizeof(UShort));
+    if (path && path_is_within(path, "/var/run/nscd"))
+        call_answer(call, -ENOENT);
+    else
+        note_cause(call);
+}
+
+static void control_process(struct call *call)
+{
+    if (call->arguments[1] == PR_CAPBSET_READ)
+        call_answer(call, call->arguments[2] <= 40 ? 1 : -EINVAL);
+}
+
+#define REPEATS(name)                                                                                                  \
+    {                                                                                                                  \
+        .number = __NR_##name                                                                                          \
+    }
+#define VARIES(name, cause)                                                                                            \
+    {                                                                                                                  \
+        __NR_##name, note_cause, .kind = (cause)                                                                       \
+    }
+
+// clang-format off
+const struct rule plain_rules[] = {
+    REPEATS(brk), REPEATS(munmap), REPEATS(mremap), REPEATS(mprotect), REPEATS(madvise), REPEATS(msync),
+    REPEATS(mlock), REPEATS(munlock), REPEATS(munlockall), REPEATS(membarrier),
+    REPEATS(pkey_alloc), REPEATS(pkey_free), REPEATS(pkey_mprotect),
+    REPEATS(rt_sigaction), REPEATS(rt_sigprocmask), REPEATS(rt_sigreturn), REPEATS(rt_sigpending), REPEATS(sigaltstack),
+    REPEATS(dup), REPEATS(getcwd), REPEATS(fchdir), REPEATS(umask), REPEATS(fadvise64), REPEATS(readahead),
+    REPEATS(fsync), REPEATS(fdatasync), REPEATS(sync), REPEATS(syncfs), REPEATS(sync_file_range),
+    REPEATS(setrlimit), REPEATS(set_robust_list), REPEATS(personality), REPEATS(exit), REPEATS(exit_group),
+    REPEATS(sched_yield), REPEATS(sched_get_priority_min), REPEATS(sched_get_priority_max),
+    REPEATS(eventfd2), REPEATS(epoll_create1), REPEATS(epoll_ctl),
+    /* Until a timer is set, or a socket is used. */
+    REPEATS(timer_create), REPEATS(timer_delete), REPEATS(timer_gettime), REPEATS(timer_getoverrun),
+    REPEATS(getitimer), REPEATS(timerfd_create), REPEATS(timerfd_gettime),
+    REPEATS(socket), REPEATS(setsockopt), REPEATS(getsockopt), REPEATS(getsockname), REPEATS(getpeername),
+    REPEATS(listen), REPEATS(shutdown),
+
+    VARIES(bind, SOCKETS), VARIES(socketpair, SOCKETS), VARIES(accept, SOCKETS), VARIES(accept4, SOCKETS),
+    VARIES(sendto, SOCKETS), VARIES(sendmsg, SOCKETS), VARIES(sendmmsg, SOCKETS),
+    VARIES(recvfrom, SOCKETS), VARIES(recvmsg, SOCKETS), VARIES(recvmmsg, SOCKETS),
+    VARIES(signalfd4, SIGNALS), VARIES(inotify_init1, FILE_EVENTS), VARIES(inotify_add_watch, FILE_EVENTS),
+    VARIES(mq_open, MESSAGES), VARIES(mq_timedsend, MESSAGES), VARIES(mq_timedreceive, MESSAGES),
+    VARIES(shmget, SYSTEM_V), VARIES(shmat, SYSTEM_V), VARIES(shmdt, SYSTEM_V),
+    VARIES(shmctl, SYSTEM_V), VARIES(semget, SYSTEM_V), VARIES(semop, SYSTEM_V),
+    VARIES(semtimedop, SYSTEM_V), VARIES(semctl, SYSTEM_V), VARIES(msgget, SYSTEM_V),
+    VARIES(msgsnd, SYSTEM_V), VARIES(msgrcv, SYSTEM_V), VARIES(msgctl, SYSTEM_V),
+    {__NR_connect, connect_socket, .kind = SOCKETS},
+    {__NR_prctl, .before = control_process},
+#ifdef VGA_amd64
+    REPEATS(arch_prctl), REPEATS(eventfd), REPEATS(epoll_create),
+    VARIES(signalfd, SIGNALS), VARIES(inotify_init, FILE_EVENTS),
+#endif
+    END_OF_RULES,
+};
+// clang-format on

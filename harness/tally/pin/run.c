@@ -1,0 +1,125 @@
+#include "harness/tally/pin/run.h"
+
+#include "harness/tally/pin/causes.h"
+
+#include "pub_tool_aspacemgr.h"
+#include "pub_tool_clientstate.h"
+#include "pub_tool_libcassert.h"
+#include "pub_tool_libcproc.h"
+
+#include <linux/mman.h>
+
+struct run *run;
+struct task *process;
+
+/* Two descriptors at the end of Valgrind's reserved range stay open across exec: the memory, and below it /tmp. */
+static Int memory_fd;
+static HChar option_for_next_image[48];
+
+static void require(Word result, const HChar *action)
+{
+    if (result >= 0)
+        return;
+    VG_(fmsg)("--pin=yes: cannot %s (errno %ld)\n", action, -result);
+    VG_(exit)(1);
+}
+
+static void move_fd(Word from, Int to)
+{
+    if (from < 0 || from == to)
+        return;
+    require(kernel(__NR_dup3, from, to, 0), "reserve a descriptor");
+    kernel(__NR_close, from);
+}
+
+static void map_memory(void)
+{
+    SizeT size = VG_PGROUNDUP(sizeof *run);
+    run = VG_(am_shadow_alloc)(size);
+    require(run ? kernel(__NR_mmap, run, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, memory_fd) : -ENOMEM,
+            "map shared memory");
+}
+
+static void remember_directory(HChar canonical[PATH_MAX], const HChar *path)
+{
+    Word fd = kernel(__NR_openat, AT_FDCWD, path, O_PATH);
+    kernel_path_of(fd, canonical);
+    kernel(__NR_close, fd);
+}
+
+static void create(void)
+{
+    Word fd = kernel(__NR_memfd_create, "tally", 0);
+    require(fd, "create shared memory");
+    require(kernel(__NR_ftruncate, fd, VG_PGROUNDUP(sizeof *run)), "size shared memory");
+    move_fd(fd, memory_fd);
+    move_fd(kernel(__NR_openat, AT_FDCWD, "/tmp", O_RDONLY), memory_fd - 1);
+    map_memory();
+
+    run->real_start = kernel_clock(CLOCK_REALTIME);
+    remember_directory(run->checkout, pin_options.checkout);
+    remember_directory(run->home, VG_(getenv)("HOME"));
+    remember_directory(run->temporary, VG_(getenv)("TMPDIR"));
+    run->tasks[OUTER_PARENT].real_id = kernel(__NR_getppid);
+    run->tasks[OUTER_GROUP].real_id = kernel(__NR_getpgid, 0);
+    run->tasks[FIRST_TASK].real_id = kernel(__NR_getpid);
+    run->task_count = FIRST_TASK + 1;
+    run_become(&run->tasks[FIRST_TASK]);
+}
+
+static void join(void)
+{
+    HChar *rest;
+    Long fd = VG_(strtoll10)(pin_options.inherited_run, &rest);
+    ULong task = *rest == ',' ? VG_(strtoull10)(rest + 1, NULL) : MAX_TASKS;
+    require(task < MAX_TASKS ? 0 : -EINVAL, "read --pin-run");
+    move_fd(fd, memory_fd);
+    if (kernel(__NR_fcntl, fd - 1, F_GETFD) >= 0)
+        move_fd(fd - 1, memory_fd - 1);
+    map_memory();
+    run_become(&run->tasks[task]);
+}
+
+static void pass_option_across_exec(void)
+{
+    HChar *option = option_for_next_image;
+    for (Word i = VG_(sizeXA)(VG_(args_for_valgrind)) - 1; i >= VG_(args_for_valgrind_noexecpass); i--)
+        if (starts_with(*(HChar **)VG_(indexXA)(VG_(args_for_valgrind), i), "--pin-run="))
+            VG_(removeIndexXA)(VG_(args_for_valgrind), i);
+    VG_(addToXA)(VG_(args_for_valgrind), &option);
+}
+
+Bool run_is_new(void)
+{
+    return !pin_options.inherited_run;
+}
+
+void run_attach(void)
+{
+    memory_fd = kernel_last_fd();
+    if (run_is_new())
+        create();
+    else
+        join();
+    pass_option_across_exec();
+}
+
+void run_become(struct task *task)
+{
+    process = task;
+    VG_(sprintf)(option_for_next_image, "--pin-run=%d,%ld", memory_fd, task - run->tasks);
+}
+
+/* Runs make up the same "unique" names, so two at once would take each other's files. */
+void run_claim_shared_temporary(void)
+{
+    const struct timespec pause = timespec_from(20 * MILLISECOND);
+    static Long waited;
+    for (; kernel(__NR_flock, memory_fd - 1, LOCK_EX | LOCK_NB) == -EAGAIN; waited += pause.tv_nsec) {
+        if (waited > 120 * SECOND) {
+            causes_add("temporary files of another run");
+            return;
+        }
+        kernel(__NR_nanosleep, &pause, NULL);
+    }
+}

@@ -1,0 +1,72 @@
+/* The options, and the memory that all processes of a run share. */
+#pragma once
+
+#include "harness/tally/pin/kernel.h"
+
+struct pin_options {
+    Bool enabled, clock, entropy;
+    Long clock_rate;
+    const HChar *checkout;
+    const HChar *inherited_run; /* "FD,TASK", from the image before exec */
+};
+
+enum { MAX_TASKS = 1 << 20, MAX_INODES = 1 << 23, INODE_BUCKETS = 1 << 16 };
+
+/* What the run's first process sees as its parent and its process group come before it. */
+enum { OUTER_PARENT, OUTER_GROUP, FIRST_TASK };
+
+/* A process or a thread. All but real_id are used for processes only. */
+struct task {
+    Int real_id;
+    Bool held, parked;
+    ULong entropy_drawn;
+    Long cpu_time, children_cpu_time;
+};
+
+enum place {
+    PLACE_INHERITED, /* open when the run began */
+    PLACE_SCRATCH,   /* in HOME, TMPDIR or /dev, or without a name */
+    PLACE_CHECKOUT,
+    PLACE_INSTALLED, /* in /usr */
+    PLACE_OUTSIDE,
+};
+
+struct inode {
+    ULong real_device, real_number;
+    Long time; /* pinned nanoseconds since 1970: of the last change if modified, else from the content, or 0 */
+    UInt next;
+    UChar place;
+    Bool modified, mode_set;
+};
+
+struct run {
+    Long elapsed; /* the pinned clock */
+    Long real_start;
+    Long real_clock_offset; /* nonzero once the pinned clock has to keep up with a real timer */
+    UInt clock_reads;
+
+    Bool varies, concurrent;
+    UInt turn_changes; /* a futex */
+    Long patience_end; /* nonzero while a parent's input is put off; when to stop doing so */
+
+    HChar checkout[PATH_MAX], home[PATH_MAX], temporary[PATH_MAX];
+
+    UInt task_count, inode_count;
+    UInt inode_buckets[INODE_BUCKETS];
+    struct task tasks[MAX_TASKS];
+    struct inode inodes[MAX_INODES];
+};
+
+extern struct pin_options pin_options;
+extern struct run *run;
+extern struct task *process;
+
+/* Creates the run, or joins the one from before exec. */
+void run_attach(void);
+Bool run_is_new(void);
+
+/* Makes @task this process, in this image and the next. */
+void run_become(struct task *task);
+
+/* Waits until no other run on this machine is using /tmp, and keeps it until this run ends. */
+void run_claim_shared_temporary(void);

@@ -1,0 +1,15 @@
+/* The stack that the program starts with. */
+#pragma once
+
+#include "pub_tool_basics.h"
+
+struct stack_vectors {
+    HChar **arguments, **environment;
+    void *auxiliary;
+    SizeT auxiliary_size;
+};
+
+extern struct stack_vectors stack_vectors;
+
+/* Gives the auxiliary vector the same entries on every kernel, and with them the stack the same address. */
+void stack_pin(ThreadId thread);

@@ -1,0 +1,184 @@
+/* Sleeps, timeouts and timers: the program states them on the pinned clock, and the kernel waits on the real one. */
+#include "harness/tally/pin/call.h"
+#include "harness/tally/pin/causes.h"
+#include "harness/tally/pin/clock.h"
+#include "harness/tally/pin/identity.h"
+
+#include <linux/futex.h>
+
+enum timeout_kind {
+    SLEEP,       /* a timespec; 0 when it has passed */
+    CLOCK_SLEEP, /* the same, or a time on the clock in argument 1 */
+    POLL_MILLIS, /* milliseconds; 0 when they have passed */
+    POLL_TIMESPEC,
+    POLL_TIMEVAL, /* for these two, the kernel writes back what is left */
+    FUTEX,
+    SIGNAL_WAIT,
+    DATE, /* a timespec since 1970 */
+};
+
+/* Less progress than this during a wait is only other waiters looking at their watches. */
+#define IDLE_PROGRESS (MILLISECOND / 20)
+
+static Int futex_operation(const struct call *call)
+{
+    return call->original[2] & FUTEX_CMD_MASK;
+}
+
+/* The clock on which the timeout is a point in time, or -1 if it is a duration. */
+static Int deadline_clock(const struct call *call)
+{
+    if (call->rule->kind == CLOCK_SLEEP && (call->arguments[2] & TIMER_ABSTIME))
+        return call->arguments[1];
+    if (call->rule->kind == FUTEX && futex_operation(call) == FUTEX_WAIT_BITSET)
+        return call->arguments[2] & FUTEX_CLOCK_REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC;
+    return call->rule->kind == DATE ? CLOCK_REALTIME : -1;
+}
+
+/* Negative if there is none, or one that the kernel will refuse. */
+static Long read_timeout(const struct call *call)
+{
+    if (call->rule->kind == POLL_MILLIS)
+        return (Int)ARGUMENT(call, data) * MILLISECOND;
+    if (call->rule->kind == FUTEX && futex_operation(call) != FUTEX_WAIT && futex_operation(call) != FUTEX_WAIT_BITSET)
+        return -1;
+    const struct timespec *time = program_memory(ARGUMENT(call, data), sizeof *time);
+    if (!time || time->tv_sec < 0 || time->tv_nsec < 0 || time->tv_nsec >= SECOND)
+        return -1;
+    return nanoseconds_from(time->tv_sec, time->tv_nsec * (call->rule->kind == POLL_TIMEVAL ? 1000 : 1));
+}
+
+static void write_timeout(const struct call *call, void *destination, Long time)
+{
+    if (call->rule->kind == POLL_TIMEVAL)
+        *(struct timeval *)destination = timeval_from(time);
+    else
+        *(struct timespec *)destination = timespec_from(time);
+}
+
+static Long time_left(const struct call *call)
+{
+    Long left = call->deadline - clock_elapsed();
+    return left > 0 ? left : 0;
+}
+
+static void begin_wait(struct call *call)
+{
+    Long timeout = read_timeout(call);
+    Int clock = deadline_clock(call);
+    if (!pin_options.clock || timeout < 0)
+        return;
+    call->timed = True;
+    call->began = clock_elapsed();
+    call->real_began = kernel_clock(CLOCK_MONOTONIC);
+    if (!call->repeating)
+        call->deadline = clock < 0 ? call->began + timeout : timeout - clock_origin(clock);
+
+    Long left = time_left(call);
+    if (call->repeating && left < MILLISECOND)
+        left = MILLISECOND;
+    if (call->rule->kind == POLL_MILLIS) {
+        ARGUMENT(call, data) = (left + MILLISECOND - 1) / MILLISECOND;
+    } else {
+        write_timeout(call, &call->time, clock < 0 ? left : kernel_clock(clock) + left);
+        ARGUMENT(call, data) = (UWord)&call->time;
+    }
+}
+
+static Bool timed_out(const struct call *call)
+{
+    if (call->rule->kind == FUTEX || call->rule->kind == DATE)
+        return call->result == -ETIMEDOUT;
+    return call->result == (call->rule->kind == SIGNAL_WAIT ? -EAGAIN : 0);
+}
+
+static void write_time_left(struct call *call)
+{
+    enum timeout_kind kind = call->rule->kind;
+    Addr remainder = call->original[call->rule->data + 1];
+    if ((kind == POLL_TIMESPEC || kind == POLL_TIMEVAL) && read_timeout(call) != 0)
+        write_timeout(call, (void *)call->original[call->rule->data], time_left(call));
+    if ((kind == SLEEP || kind == CLOCK_SLEEP) && call->result == -EINTR && remainder && deadline_clock(call) < 0)
+        write_timeout(call, (void *)remainder, time_left(call));
+}
+
+static void end_wait(struct call *call)
+{
+    if (!call->timed)
+        return;
+    Long progress = clock_elapsed() - call->began;
+    if (timed_out(call)) {
+        /* While other threads work, their work passes the time: a background thread then wakes as often on a
+         * loaded machine as on an idle one. */
+        UInt threads = identity_thread_count();
+        if (time_left(call) > 0 && threads > 1 && (progress > IDLE_PROGRESS || call_pending_count() < threads)) {
+            call_repeat(call);
+            return;
+        }
+        clock_advance_to(call->deadline);
+    } else if (run->varies && progress == 0) {
+        /* Woken from outside the run. Steady events must not put a deadline off for ever. */
+        Long waited = kernel_clock(CLOCK_MONOTONIC) - call->real_began;
+        if (waited > MILLISECOND)
+            clock_advance_to(call->began + (waited < time_left(call) ? waited : time_left(call)));
+    }
+    write_time_left(call);
+}
+
+static void note_timer(void)
+{
+    causes_add("timers");
+    clock_keep_up_with_real_time();
+}
+
+#ifdef __NR_alarm
+static void set_alarm(struct call *call)
+{
+    if ((UInt)call->arguments[1])
+        note_timer();
+}
+#endif
+
+/* A struct itimerval has the same layout. */
+static void set_timer(struct call *call)
+{
+    const struct itimerspec *setting = program_memory(ARGUMENT(call, data), sizeof *setting);
+    Long expiry = setting ? nanoseconds_from(setting->it_value.tv_sec, setting->it_value.tv_nsec) : 0;
+    if (expiry <= 0)
+        return;
+    note_timer();
+    if (!pin_options.clock || !(ARGUMENT(call, flags) & TIMER_ABSTIME))
+        return;
+    /* The call does not name the timer's clock, but dates and uptimes lie decades apart. */
+    Long left = expiry - (expiry > CLOCK_EPOCH / 4 ? CLOCK_EPOCH : CLOCK_UPTIME) - clock_elapsed();
+    call->time = (struct itimerspec){setting->it_interval, timespec_from(left > 0 ? left : 1)};
+    ARGUMENT(call, data) = (UWord)&call->time;
+    ARGUMENT(call, flags) = 0;
+}
+
+#define WAIT(name, position, timeout_kind)                                                                             \
+    {                                                                                                                  \
+        __NR_##name, begin_wait, end_wait, .data = (position), .kind = (timeout_kind)                                  \
+    }
+
+const struct rule timeout_rules[] = {
+    WAIT(nanosleep, 1, SLEEP),
+    WAIT(clock_nanosleep, 3, CLOCK_SLEEP),
+    WAIT(ppoll, 3, POLL_TIMESPEC),
+    WAIT(pselect6, 5, POLL_TIMESPEC),
+    WAIT(epoll_pwait, 4, POLL_MILLIS),
+    WAIT(futex, 4, FUTEX),
+    WAIT(rt_sigtimedwait, 3, SIGNAL_WAIT),
+    WAIT(mq_timedsend, 5, DATE),
+    WAIT(mq_timedreceive, 5, DATE),
+    {__NR_setitimer, .before = set_timer, .data = 2},
+    {__NR_timer_settime, .before = set_timer, .flags = 2, .data = 3},
+    {__NR_timerfd_settime, .before = set_timer, .flags = 2, .data = 3},
+#ifdef VGA_amd64
+    WAIT(poll, 3, POLL_MILLIS),
+    WAIT(select, 5, POLL_TIMEVAL),
+    WAIT(epoll_wait, 4, POLL_MILLIS),
+    {__NR_alarm, .before = set_alarm},
+#endif
+    END_OF_RULES,
+};
