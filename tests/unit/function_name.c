@@ -1,0 +1,78 @@
+#include "parsers/function_name.h"
+
+#include <criterion/criterion.h>
+#include <glib.h>
+
+Test(function_name, outlasts_what_changes_from_build_to_build)
+{
+    static const struct {
+        const char *symbol, *name;
+        struct function_traits traits;
+    } cases[] = {
+        {"fill.isra.0", "fill", {0}},
+        {"fill.constprop.12.isra.3", "fill", {0}},
+        {"fill.lto_priv.0", "fill", {0}},
+        {"fill.__uniq.2281.llvm.77", "fill", {0}},
+        {"fill.part.0", "fill", {.piece = PIECE_BODY}},
+        {"fill.part.0.cold", "fill", {.piece = PIECE_COLD}},
+        {"fill.cold.1'2", "fill", {.piece = PIECE_COLD, .reentered = true}},
+        {"memcpy@@GLIBC_2.14", "memcpy", {0}},
+        {"a::f(int) [clone .isra.0] [clone .cold]'12", "a::f(int)", {.piece = PIECE_COLD, .reentered = true}},
+        {"a::f(int) (.llvm.123)", "a::f(int)", {0}},
+        {"_ZN4shop4Cart3addEl.part.0", "shop::Cart::add(long)", {.piece = PIECE_BODY}},
+        {"_Znwm@@GLIBCXX_3.4", "operator new(unsigned long)", {0}},
+        {"_ZN4core3fmt5write17h0123456789abcdefE.llvm.99", "core::fmt::write", {0}},
+        {"core::fmt::write::h0123456789abcdef", "core::fmt::write", {0}},
+        {"_RNvCs1234_4shop5total", "shop::total", {0}},
+        {"0x00000000000011f0'2", "0x00000000000011f0", {.reentered = true, .unnamed = true}},
+        {"???", "???", {.unnamed = true}},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        struct function_traits traits;
+        g_autofree char *name = function_name_normalise(cases[i].symbol, &traits);
+        cr_assert_str_eq(name, cases[i].name);
+        cr_assert(traits.piece == cases[i].traits.piece && traits.reentered == cases[i].traits.reentered &&
+                      traits.unnamed == cases[i].traits.unnamed,
+                  "%s", cases[i].symbol);
+    }
+}
+
+Test(function_name, leaves_other_names_alone)
+{
+    static const char *const names[] = {
+        "main.part",    "main.init.0",   "f",        "i",       "_start", "_Z",    ".cold", "'2", "",
+        "(below main)", "<T as Fn<'a>>", "read@plt", "a::hash", "f(...)", "0xygen"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        struct function_traits traits;
+        g_autofree char *name = function_name_normalise(names[i], &traits);
+        cr_assert_str_eq(name, names[i]);
+        cr_assert_not(traits.unnamed || traits.reentered || traits.piece, "%s", name);
+    }
+}
+
+Test(function_name, matches_what_people_type)
+{
+    static const struct {
+        const char *name, *typed;
+        bool matches;
+    } cases[] = {
+        {"int shop::Cart<int>::add(long) const", "add", true},
+        {"int shop::Cart<int>::add(long) const", "Cart::add", true},
+        {"int shop::Cart<int>::add(long) const", "shop::Cart<int>::add", true},
+        {"shop::add(long)", "add(long)", true},
+        {"shop::add(long)", "add(int)", false},
+        {"(anonymous namespace)::EQ(void*, void*)", "EQ", true},
+        {"Key::operator<(Key const&) const", "Key::operator<", true},
+        {"Less::operator()(int, int) const", "operator()", true},
+        {"Text::size[abi:cxx11]()", "size", true},
+        {"<shop::Cart as core::fmt::Display>::fmt", "fmt", true},
+        {"main.(*Cart).add", "add", true},
+        {"quick_add", "add", false},
+        {"add::inner()", "add", false},
+        {"f(add)", "add", false},
+        {"add", "", false},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        cr_assert_eq(function_name_matches(cases[i].name, cases[i].typed), cases[i].matches, "%s for %s",
+                     cases[i].typed, cases[i].name);
+}
