@@ -2,30 +2,44 @@
 #ifndef COMPARE_COMPARISON_H
 #define COMPARE_COMPARISON_H
 
+#include "compare/row.h"
 #include "parsers/model/error.h"
-#include "parsers/model/results.h"
 
-enum overall { OVERALL_PASS, OVERALL_REGRESSED, OVERALL_ERROR };
+#define DEFAULT_FALSE_ALARM_RATE 0.001
 
 /* One Benchmark-Accept trailer. */
 struct acceptance {
-    char *glob;   /* matched against result_title() and the name */
-    char *metric; /* NULL for all */
-    double bound; /* the largest change accepted, as a fraction; INFINITY if none was given */
+    char *glob;   /* for fnmatch(), against result_title() and the name */
+    char *metric; /* a metric's name, "time", or NULL for all */
+    double bound; /* the largest change accepted, as a fraction; INFINITY if none was given; below 0 for a speed-up */
+};
+
+/* Whether the glob of @acceptance is about @result. */
+bool acceptance_names(const struct acceptance *acceptance, const struct result *result);
+
+/* A benchmark as it stood at its last accepted change. */
+struct drift_origin {
+    const struct result *row;
+    const char *commit;
 };
 
 struct rules {
     GTree *thresholds;       /* from the command line; they override each row's own. May be NULL */
-    double false_alarm_rate; /* for the whole suite */
+    double false_alarm_rate; /* for the whole suite; 0 for the default */
     bool strict;             /* inconclusive fails */
     bool gate_stored_times;
-    bool two_sided;         /* an improvement past the threshold fails too */
-    bool gate;              /* for CI: a removal fails, and failing rows come with the trailer that accepts them */
-    GPtrArray *acceptances; /* struct acceptance; may be NULL */
+    bool two_sided;            /* an improvement past the threshold fails too */
+    bool gate;                 /* for CI: a removal fails, and failing rows come with the trailer that accepts them */
+    GPtrArray *acceptances;    /* struct acceptance; may be NULL */
+    GHashTable *drift_origins; /* result_key() to struct drift_origin; may be NULL */
+    GTree *drift_thresholds;   /* only the metrics named here gate on their drift; may be NULL */
 };
 
 struct comparison {
     enum overall verdict;
+    struct results *old, *new;
+    GPtrArray *rows;    /* struct row: the new side's in their order, then the removed ones */
+    GPtrArray *remarks; /* char * */
 };
 
 typedef struct comparison comparison;
@@ -34,6 +48,15 @@ typedef struct comparison comparison;
 struct comparison *comparison_new(struct results *old, struct results *new, const struct rules *rules, GError **error);
 void comparison_free(struct comparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(comparison, comparison_free)
+
+/* Takes over both sides, and has no rows yet. */
+struct comparison *comparison_new_empty(struct results *old, struct results *new);
+
+/* Whether nothing failed only because nothing could have. The exit status is 0, but no report may call it a pass. */
+bool comparison_gates_nothing(const struct comparison *comparison);
+
+/* The rows of one side on its own: each has only a new side, and no verdict unless it failed. They borrow @results. */
+GPtrArray *rows_describe(const struct results *results);
 
 /* A line to print with the table, kept in the saved comparison. */
 void comparison_add_remark(struct comparison *comparison, const char *text);

@@ -1,0 +1,49 @@
+/* The steps that take a row from two results to its verdict, in the order that comparison.c calls them. */
+#ifndef COMPARE_JUDGE_H
+#define COMPARE_JUDGE_H
+
+#include "compare/comparison.h"
+#include "parsers/model/thresholds.h"
+
+/* So that a change of exactly its threshold is judged alike, whichever way the division rounds. */
+#define ROUNDING_SLACK 1e-13
+
+struct judge {
+    const struct rules *rules;
+    GTree *thresholds;                       /* those in force for this row */
+    unsigned benchmarks;                     /* how many share the suite's false-alarm rate */
+    GHashTable *old_machines, *new_machines; /* as in struct results; may be NULL */
+};
+
+/* The row's own thresholds under those of @rules. */
+GTree *thresholds_in_force(const struct result *row, const struct rules *rules);
+
+/* "FIELD is 'A' on the old side and 'B' on the new". Either value may be NULL. */
+char *describe_difference(const char *field, const char *old, const char *new);
+
+/* Each adds a change for every metric of its kind that a side has, and judges those that both have. */
+void judge_counts(struct row *row, const struct judge *judge);
+void judge_samples(struct row *row, const struct judge *judge);
+
+/* Adds how far the counts have moved since the row's last accepted change. */
+void judge_drift(struct row *row, const struct judge *judge);
+
+/* Fails the row for what should have been measured and was not, and notes what else is absent. */
+void judge_absences(struct row *row, const struct judge *judge);
+
+/* Notes what a reader needs in order to trust the numbers. */
+void note_circumstances(struct row *row);
+
+/* Notes where counts and time tell different stories. */
+void note_disagreement(struct row *row);
+
+/* Applies the acceptances, and sets the row's verdict, outcome and trailers. */
+void judge_outcome(struct row *row, const struct judge *judge);
+
+/* Whether a trailer accepts a change of @fraction in @metric; with no @metric, whether it accepts anything at all. */
+bool rules_accept(const struct rules *rules, const struct result *result, const char *metric, double fraction);
+
+/* The trailer that accepts such a change. */
+char *acceptance_trailer(const struct result *result, const char *metric, double fraction);
+
+#endif

@@ -1,0 +1,246 @@
+#include "compare/couples.h"
+#include "compare/judge.h"
+#include "compare/stats/ranks.h"
+
+/* The chance of calling a real regression unchanged. */
+#define MISS_RISK 0.05
+
+/* A pair votes for a change only beyond this share of the threshold, so that a tiny bias cannot add up to one. */
+#define VOTING_MARGIN 0.2
+
+/* Where no sample is judged, this many pairs give a median and an interval to look at. */
+#define UNJUDGED_PAIRS 10
+
+static const struct series *series_of(const struct result *result, const char *metric)
+{
+    return result && result->status == STATUS_OK ? result_series(result, metric) : NULL;
+}
+
+/* Before any sample is taken, every metric that may turn up counts. */
+static unsigned judged_metrics(const struct result *row, GTree *thresholds)
+{
+    unsigned judged = 0;
+    for (guint i = 0; i < row->samples->len; i++)
+        judged += thresholds_get(thresholds, ((struct series *)row->samples->pdata[i])->name).gates;
+    for (size_t i = 0; !row->samples->len && i < metric_count; i++)
+        judged += metrics[i].kind == METRIC_SAMPLE && thresholds_get(thresholds, metrics[i].name).gates;
+    return judged;
+}
+
+/* One test's share of the suite's false-alarm rate. */
+static double alarm_risk(const struct rules *rules, unsigned benchmarks, unsigned judged)
+{
+    double rate = rules->false_alarm_rate > 0 ? rules->false_alarm_rate : DEFAULT_FALSE_ALARM_RATE;
+    return rate / MAX(benchmarks, 1) / MAX(judged, 1);
+}
+
+/* 1 if @fraction is a rise by @threshold or more, -1 if it is one with the sides swapped, and otherwise 0. */
+static int reach(double fraction, double threshold)
+{
+    double ratio = (1 + fraction) / (1 + threshold), swapped = (1 + fraction) * (1 + threshold);
+    return (ratio >= 1 - ROUNDING_SLACK) - (swapped <= 1 + ROUNDING_SLACK);
+}
+
+static double *pair_changes(const GArray *pairs)
+{
+    double *fractions = g_new(double, pairs->len);
+    for (guint i = 0; i < pairs->len; i++) {
+        const struct couple *pair = &g_array_index(pairs, struct couple, i);
+        fractions[i] = relative_change(pair->first, pair->second);
+    }
+    return fractions;
+}
+
+/* The rule for paired samples. It may reorder @fractions. */
+static enum verdict judge_pairs(double *fractions, size_t count, double threshold, double risk)
+{
+    double margin = threshold * VOTING_MARGIN;
+    size_t slower = 0, faster = 0, tolerable = 0;
+    for (size_t i = 0; i < count; i++) {
+        slower += fractions[i] > margin;
+        faster += (1 + fractions[i]) * (1 + margin) < 1;
+        tolerable += fractions[i] < threshold;
+    }
+    if (majority_is_sure(slower, count, risk) && reach(median(fractions, count), threshold) > 0)
+        return VERDICT_REGRESSED;
+    if (majority_is_sure(faster, count, risk) && reach(median(fractions, count), threshold) < 0)
+        return VERDICT_IMPROVED;
+    return majority_is_sure(tolerable, count, MISS_RISK) ? VERDICT_UNCHANGED : VERDICT_INCONCLUSIVE;
+}
+
+unsigned pairs_needed(const struct result *row, const struct rules *rules, unsigned benchmarks)
+{
+    g_autoptr(GTree) thresholds = thresholds_in_force(row, rules);
+    unsigned judged = row->gates ? judged_metrics(row, thresholds) : 0;
+    return judged ? fewest_sure_votes(alarm_risk(rules, benchmarks, judged)) : 0;
+}
+
+bool pairs_settled(const struct result *old, const struct result *new, const struct rules *rules, unsigned benchmarks)
+{
+    g_autoptr(GTree) thresholds = thresholds_in_force(new, rules);
+    double risk = alarm_risk(rules, benchmarks, judged_metrics(new, thresholds));
+    unsigned most_samples = 0, judged = 0, settled = 0;
+    for (guint i = 0; i < new->samples->len; i++) {
+        const struct series *after = new->samples->pdata[i], *before = series_of(old, after->name);
+        struct threshold threshold = thresholds_get(thresholds, after->name);
+        most_samples = MAX(most_samples, after->values->len);
+        if (!before || !threshold.gates)
+            continue;
+
+        g_autoptr(GArray) pairs = couples_of_pairs(before, after);
+        g_autofree double *fractions = pair_changes(pairs);
+        enum verdict verdict = judge_pairs(fractions, pairs->len, threshold.fraction, risk);
+        if (verdict == VERDICT_REGRESSED)
+            return true;
+        judged++;
+        /* A likely speed-up goes on until it is sure. */
+        settled += verdict == VERDICT_IMPROVED ||
+                   (verdict == VERDICT_UNCHANGED && reach(median(fractions, pairs->len), threshold.fraction) >= 0);
+    }
+    return judged ? settled == judged : most_samples >= UNJUDGED_PAIRS;
+}
+
+static struct estimate estimate_taking(double *values, size_t count)
+{
+    struct estimate estimate = median_with_interval(values, count);
+    g_free(values);
+    return estimate;
+}
+
+static struct estimate estimate_series(struct row *row, const struct series *series)
+{
+    if (!series)
+        return NO_ESTIMATE;
+    g_autoptr(GArray) runs = couples_of_runs(series, series);
+    if (couples_keep_one_machine(runs))
+        row_note(row, "samples come from several machines; those of the one that took most are shown");
+    return estimate_taking(couples_firsts(runs), runs->len);
+}
+
+static void compare_pairs(struct row *row, struct change *change, GArray *pairs, const struct judge *judge, double risk)
+{
+    if (couples_keep_one_class(pairs, judge->new_machines))
+        row_note(row, "pairs come from unlike machines; only the class that took most is compared");
+    g_autofree double *fractions = pair_changes(pairs);
+    change->pairs = pairs->len;
+    change->relative = median_with_interval(fractions, pairs->len);
+    change->within_noise = !(change->relative.low > 0 || change->relative.high < 0);
+    if (!isnan(change->threshold)) {
+        change->verdict = judge_pairs(fractions, pairs->len, change->threshold, risk);
+        change->direction = (change->verdict == VERDICT_REGRESSED) - (change->verdict == VERDICT_IMPROVED);
+        change->gates = true;
+    }
+
+    couples_keep_one_machine(pairs);
+    change->old = estimate_taking(couples_firsts(pairs), pairs->len);
+    change->new = estimate_taking(couples_seconds(pairs), pairs->len);
+}
+
+static GTree *machine_of(const GArray *runs, GHashTable *machines)
+{
+    const char *machine = g_array_index(runs, struct couple, 0).machine;
+    return machine && machines ? g_hash_table_lookup(machines, machine) : NULL;
+}
+
+/* Narrows each side to one machine, the same if they share one. Returns how the two differ, or NULL. */
+static char *choose_machines(GArray *old, GArray *new, const struct judge *judge)
+{
+    couples_keep_shared_machines(new, old);
+    couples_keep_one_machine(new);
+    bool shared = couples_keep_shared_machines(old, new);
+    couples_keep_one_machine(old);
+
+    GTree *before = machine_of(old, judge->old_machines), *after = machine_of(new, judge->new_machines);
+    const char *field = before && after ? fields_difference(before, after) : NULL;
+    if (field)
+        return describe_difference(field, fields_get(before, field), fields_get(after, field));
+    return shared ? NULL
+                  : describe_difference("machine", g_array_index(old, struct couple, 0).machine,
+                                        g_array_index(new, struct couple, 0).machine);
+}
+
+static void judge_stored(struct change *change, bool gates, double risk)
+{
+    int direction = reach(change->relative.value, change->threshold);
+    change->gates = gates;
+    change->direction = change->within_noise ? 0 : direction;
+    if (!direction)
+        change->verdict = VERDICT_UNCHANGED;
+    else if (gates && change->p_value <= risk)
+        change->verdict = direction > 0 ? VERDICT_REGRESSED : VERDICT_IMPROVED;
+    else
+        change->verdict = VERDICT_INCONCLUSIVE;
+}
+
+static void compare_stored(struct row *row, struct change *change, const struct judge *judge, double risk)
+{
+    const struct series *old = series_of(row->old, change->metric), *new = series_of(row->new, change->metric);
+    g_autoptr(GArray) old_runs = couples_of_runs(old, old);
+    g_autoptr(GArray) new_runs = couples_of_runs(new, new);
+    g_autofree char *difference = choose_machines(old_runs, new_runs, judge);
+    g_autofree double *before = couples_firsts(old_runs), *after = couples_firsts(new_runs);
+
+    change->old = median_with_interval(before, old_runs->len);
+    change->new = median_with_interval(after, new_runs->len);
+    change->relative = (struct estimate){relative_change(change->old.value, change->new.value),
+                                         relative_change(change->old.high, change->new.low),
+                                         relative_change(change->old.low, change->new.high)};
+    change->p_value = mann_whitney_p_value(before, old_runs->len, after, new_runs->len);
+    change->within_noise = change->p_value > INTERVAL_RISK;
+    if (isnan(change->threshold))
+        return;
+
+    bool asked_to_gate = judge->rules->gate_stored_times;
+    judge_stored(change, asked_to_gate && !difference, risk);
+    if (difference && asked_to_gate)
+        row_fail(row, "times from different machines cannot gate: %s", difference);
+    else if (difference)
+        row_note(row, "times come from different machines: %s", difference);
+    else if (change->gates && change->verdict == VERDICT_INCONCLUSIVE)
+        row_note(row, "the medians differ, but the samples are too few or too noisy to be sure");
+}
+
+static void compare_series(struct row *row, struct change *change, const struct judge *judge, double risk)
+{
+    struct threshold threshold = thresholds_get(judge->thresholds, change->metric);
+    change->threshold = threshold.gates ? threshold.fraction : NAN;
+    g_autoptr(GArray) pairs =
+        couples_of_pairs(series_of(row->old, change->metric), series_of(row->new, change->metric));
+    if (pairs->len)
+        compare_pairs(row, change, pairs, judge, risk);
+    else
+        compare_stored(row, change, judge, risk);
+
+    change->difference = change->new.value - change->old.value;
+    if (isinf(change->relative.value))
+        change->relative = NO_ESTIMATE;
+    if (!isfinite(change->relative.low + change->relative.high))
+        change->relative.low = change->relative.high = NAN;
+}
+
+static void add_samples(struct row *row, const struct result *side, const struct judge *judge, double risk)
+{
+    for (guint i = 0; side && i < side->samples->len; i++) {
+        const char *metric = ((struct series *)side->samples->pdata[i])->name;
+        if (!series_of(side, metric) || row_change(row, metric))
+            continue;
+        const struct series *old = series_of(row->old, metric), *new = series_of(row->new, metric);
+        struct change *change = row_add_change(row, metric, METRIC_SAMPLE);
+        change->scaled = (old && old->running < 1) || (new &&new->running < 1);
+        if (old && new && !g_strcmp0(old->scope, new->scope)) {
+            compare_series(row, change, judge, risk);
+            continue;
+        }
+        change->old = estimate_series(row, old);
+        change->new = estimate_series(row, new);
+        if (old && new)
+            row_note(row, "%s is not compared: only one side includes the kernel's share", metric);
+    }
+}
+
+void judge_samples(struct row *row, const struct judge *judge)
+{
+    double risk = alarm_risk(judge->rules, judge->benchmarks, judged_metrics(row_result(row), judge->thresholds));
+    add_samples(row, row->new, judge, risk);
+    add_samples(row, row->old, judge, risk);
+}

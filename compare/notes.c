@@ -1,0 +1,147 @@
+/* What the numbers of a row do not say by themselves. */
+#include "compare/judge.h"
+#include "compare/wording.h"
+
+/* Misses that cost less than this share of the old instructions explain nothing. */
+#define TELLING_SHARE 0.005
+
+static const struct miss_group {
+    const char *name;
+    const char *metrics[4];
+} miss_groups[] = {
+    {"last-level misses", {"ILmr", "DLmr", "DLmw"}},
+    {"first-level misses", {"I1mr", "D1mr", "D1mw"}},
+    {"branch misses", {"Bcm", "Bim"}},
+};
+
+struct misses {
+    const char *name;
+    double old, new;
+    double cycles; /* what their change is estimated to cost */
+};
+
+char *describe_difference(const char *field, const char *old, const char *new)
+{
+    return g_strdup_printf("%s is '%s' on the old side and '%s' on the new", field, old ? old : "", new ? new : "");
+}
+
+static void note_variation(struct row *row, const struct result *side)
+{
+    if (!side || side->status != STATUS_OK)
+        return;
+    if (side->clock_bound)
+        row_note(row, "its work follows the clock, so its counts get no verdict: fix the number of iterations");
+    if (side->stability != STABILITY_VARIES)
+        return;
+    g_autoptr(GString) causes = g_string_new(NULL);
+    for (guint i = 0; i < side->causes->len; i++)
+        g_string_append_printf(causes, "%s%s", i ? ", " : ": ", (char *)side->causes->pdata[i]);
+    row_note(row, "counts vary from run to run%s", causes->str);
+}
+
+static bool both_have(const struct row *row, const char *hash)
+{
+    return fields_get(row->old->hashes, hash) && fields_get(row->new->hashes, hash);
+}
+
+static bool differ_in(const struct row *row, const char *hash)
+{
+    return both_have(row, hash) && !g_str_equal(fields_get(row->old->hashes, hash), fields_get(row->new->hashes, hash));
+}
+
+void note_circumstances(struct row *row)
+{
+    note_variation(row, row->old);
+    note_variation(row, row->new);
+    if (!row->old || !row->new || row->old->status != STATUS_OK || row->new->status != STATUS_OK)
+        return;
+
+    if (differ_in(row, HASH_DEFINITION))
+        row_note(row, "the benchmark's definition changed");
+    else if (both_have(row, HASH_PROGRAMS) && !differ_in(row, HASH_PROGRAMS) &&
+             !g_strcmp0(row->old->command, row->new->command))
+        row_note(row, "both sides are the same build: they ran identical programs");
+    if (differ_in(row, HASH_OUTPUT))
+        row_note(row, "the outputs differ, so the two sides may not have done the same work");
+}
+
+static struct misses add_up(const struct row *row, const struct miss_group *group)
+{
+    struct misses misses = {.name = group->name};
+    for (const char *const *metric = group->metrics; *metric; metric++) {
+        const struct change *change = row_change(row, *metric);
+        if (!change || isnan(change->difference))
+            continue;
+        misses.old += change->old.value;
+        misses.new += change->new.value;
+        misses.cycles += change->difference * metric_find(*metric)->cycle_weight;
+    }
+    return misses;
+}
+
+/* The misses that moved the cost furthest in @direction, as the end of a sentence; NULL if none moved it much. */
+static char *blame_misses(const struct row *row, int direction, double instructions)
+{
+    struct misses most = {.cycles = direction * instructions * TELLING_SHARE};
+    for (size_t i = 0; i < G_N_ELEMENTS(miss_groups); i++) {
+        struct misses misses = add_up(row, &miss_groups[i]);
+        if (misses.cycles * direction > most.cycles * direction)
+            most = misses;
+    }
+    if (!most.name)
+        return NULL;
+
+    g_autofree char *old = number_brief(most.old, UNIT_EVENTS), *new = number_brief(most.new, UNIT_EVENTS);
+    double fraction = relative_change(most.old, most.new);
+    g_autofree char *amount = isinf(fraction) ? NULL
+                              : fraction >= 1 ? g_strdup_printf(" %.0fx", fraction + 1)
+                                              : g_strdup_printf(" %.0f%%", fabs(fraction) * 100);
+    return g_strdup_printf(": %s %s%s, from %s to %s", most.name, direction > 0 ? "rose" : "fell", amount ? amount : "",
+                           old, new);
+}
+
+/* The time metric with the most to say: one that rose, else one that fell, else one that surely stayed. */
+static const struct change *telling_time(const struct row *row)
+{
+    const struct change *telling = NULL;
+    changes_foreach (change, row) {
+        const struct metric *metric = metric_find(change->metric);
+        if (!metric || !metric->is_time)
+            continue;
+        if (change->direction > 0)
+            return change;
+        if (change->direction || (!telling && change->verdict == VERDICT_UNCHANGED))
+            telling = change;
+    }
+    return telling;
+}
+
+void note_disagreement(struct row *row)
+{
+    static const char *const amounts[] = {"fewer instructions", "as many instructions", "more instructions"};
+    const struct change *instructions = row_change(row, "Ir"), *estimate = row_change(row, "est_cycles");
+    if (!instructions || !instructions->gates || instructions->verdict == VERDICT_INCONCLUSIVE)
+        return;
+
+    const struct change *time = telling_time(row);
+    const char *amount = amounts[instructions->direction + 1];
+    bool timed = time && time->direction;
+    int direction = timed ? time->direction : estimate ? estimate->direction : 0;
+    if (direction && direction != instructions->direction) {
+        g_autofree char *misses = blame_misses(row, direction, instructions->old.value);
+        const char *effect = direction > 0 ? "slower" : "faster";
+        if (!timed)
+            row_note(row, "%s, but estimated to be %s%s", amount, effect, misses ? misses : "");
+        else if (instructions->direction || (estimate ? estimate->direction == direction : misses != NULL))
+            row_note(row, "counts and time disagree: %s, but %s%s", amount, effect, misses ? misses : "");
+        else
+            row_note(row,
+                     "counts and time disagree: %s with unchanged counts, which may be luck of code layout, "
+                     "or time that counts do not see (the kernel, waiting)%s",
+                     effect, isnan(time->pairs) ? ", or noise between separate runs" : "");
+    } else if (time && !timed && instructions->direction && fabs(instructions->relative.value) > 2 * time->threshold &&
+               fabs(time->relative.value) < time->threshold) {
+        g_autofree char *misses = blame_misses(row, -instructions->direction, instructions->old.value);
+        row_note(row, "counts and time disagree: %s, but about the same time%s", amount, misses ? misses : "");
+    }
+}

@@ -1,0 +1,80 @@
+/* RFC 4180, with a record for each metric of each benchmark. What was not measured is an empty field. */
+#include "compare/report/formats.h"
+#include "compare/report/text.h"
+#include "compare/wording.h"
+
+#include <string.h>
+
+struct number_field {
+    const char *heading;
+    size_t offset; /* of a double in struct change */
+};
+
+static const struct number_field compared[] = {
+    {"old", offsetof(struct change, old.value)},
+    {"new", offsetof(struct change, new.value)},
+    {"change", offsetof(struct change, relative.value)},
+    {"change_low", offsetof(struct change, relative.low)},
+    {"change_high", offsetof(struct change, relative.high)},
+    {"p_value", offsetof(struct change, p_value)},
+    {"threshold", offsetof(struct change, threshold)},
+    {"drift", offsetof(struct change, drift)},
+    {NULL, 0},
+};
+
+static const struct number_field measured[] = {
+    {"value", offsetof(struct change, new.value)},
+    {"low", offsetof(struct change, new.low)},
+    {"high", offsetof(struct change, new.high)},
+    {NULL, 0},
+};
+
+static void append_text(GString *out, const char *text, const char *separator)
+{
+    g_autofree char *harmless = text_harmless(text);
+    g_autoptr(GString) field = g_string_new(harmless);
+    /* A spreadsheet would run it as a formula, quoted or not. */
+    char first = harmless[strspn(harmless, " ")];
+    if (first && strchr("=+-@", first))
+        g_string_prepend_c(field, '\'');
+    g_string_replace(field, "\"", "\"\"", 0);
+    const char *quote = strpbrk(harmless, "\",;") ? "\"" : "";
+    g_string_append_printf(out, "%s%s%s%s", quote, field->str, quote, separator);
+}
+
+/* A row that has no metrics gets one record, with a NULL @change. */
+static void append_record(GString *out, const struct table *table, const struct line *line, const struct change *change)
+{
+    append_text(out, line->title, ",");
+    append_text(out, table->comparison ? verdict_names[line->row->verdict] : line->verdict, ",");
+    append_text(out, change ? change->metric : "", ",");
+    append_text(out, change ? unit_name(change->metric) : "", ",");
+    for (const struct number_field *field = table->comparison ? compared : measured; field->heading; field++) {
+        g_autofree char *number = number_plain(change ? G_STRUCT_MEMBER(double, change, field->offset) : NAN);
+        g_string_append_c(g_string_append(out, number), ',');
+    }
+    if (table->comparison)
+        append_text(out, change && change->verdict ? verdict_names[change->verdict] : "", ",");
+
+    g_autoptr(GString) notes = g_string_new(change && change->scaled ? "scaled" : "");
+    for (guint i = 0; i < line->row->notes->len; i++)
+        g_string_append_printf(notes, "%s%s", notes->len ? "; " : "", (char *)line->row->notes->pdata[i]);
+    append_text(out, notes->str, "\r\n");
+}
+
+char *render_csv(const struct table *table)
+{
+    GString *out = g_string_new(table->comparison ? "benchmark,verdict,metric,unit," : "benchmark,status,metric,unit,");
+    for (const struct number_field *field = table->comparison ? compared : measured; field->heading; field++)
+        append_text(out, field->heading, ",");
+    g_string_append(out, table->comparison ? "metric_verdict,notes\r\n" : "notes\r\n");
+
+    for (guint i = 0; i < table->lines->len; i++) {
+        const struct line *line = table->lines->pdata[i];
+        if (!line->row->changes->len)
+            append_record(out, table, line, NULL);
+        changes_foreach (change, line->row)
+            append_record(out, table, line, change);
+    }
+    return g_string_free(out, FALSE);
+}

@@ -1,0 +1,162 @@
+/* Our own JSON, as docs/reports.md describes it. */
+#include "compare/correlation.h"
+#include "compare/report/formats.h"
+#include "compare/report/json_keys.h"
+#include "parsers/model/results_json.h"
+
+const struct change_key change_numbers[] = {
+    {"old", offsetof(struct change, old.value)},
+    {"new", offsetof(struct change, new.value)},
+    {"change", offsetof(struct change, relative.value)},
+    {"difference", offsetof(struct change, difference)},
+    {"old_low", offsetof(struct change, old.low)},
+    {"old_high", offsetof(struct change, old.high)},
+    {"new_low", offsetof(struct change, new.low)},
+    {"new_high", offsetof(struct change, new.high)},
+    {"change_low", offsetof(struct change, relative.low)},
+    {"change_high", offsetof(struct change, relative.high)},
+    {"pairs", offsetof(struct change, pairs)},
+    {"p_value", offsetof(struct change, p_value)},
+    {"threshold", offsetof(struct change, threshold)},
+    {"drift", offsetof(struct change, drift)},
+    {NULL, 0},
+};
+
+const struct change_key change_flags[] = {
+    {"gates", offsetof(struct change, gates)},
+    {"drifted", offsetof(struct change, drifted)},
+    {"within_noise", offsetof(struct change, within_noise)},
+    {"scaled", offsetof(struct change, scaled)},
+    {NULL, 0},
+};
+
+/* Takes over @value, and leaves the key out if that is NULL or an empty container. */
+static void put(json_t *object, const char *key, json_t *value)
+{
+    bool empty =
+        (json_is_array(value) && !json_array_size(value)) || (json_is_object(value) && !json_object_size(value));
+    if (value && !empty)
+        json_object_set_new(object, key, value);
+    else
+        json_decref(value);
+}
+
+static json_t *finite_number(double number)
+{
+    return isfinite(number) ? json_from_number(number) : NULL;
+}
+
+static json_t *texts_to_json(const GPtrArray *texts)
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < texts->len; i++)
+        json_array_append_new(array, json_from_text(texts->pdata[i]));
+    return array;
+}
+
+static json_t *change_to_json(const struct change *change)
+{
+    json_t *object = json_object();
+    for (const struct change_key *number = change_numbers; number->key; number++)
+        put(object, number->key, finite_number(G_STRUCT_MEMBER(double, change, number->offset)));
+    put(object, "verdict", change->verdict ? json_string(verdict_names[change->verdict]) : NULL);
+    put(object, "direction", change->direction ? json_integer(change->direction) : NULL);
+    for (const struct change_key *flag = change_flags; flag->key; flag++)
+        put(object, flag->key, G_STRUCT_MEMBER(bool, change, flag->offset) ? json_true() : NULL);
+    return object;
+}
+
+static json_t *sides_to_json(double old, double new)
+{
+    return json_pack("{so*so*}", "old", finite_number(old), "new", finite_number(new));
+}
+
+static json_t *functions_to_json(const GArray *functions)
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < functions->len; i++) {
+        const struct function_change *function = &g_array_index(functions, struct function_change, i);
+        json_t *object = json_pack("{so}", "name", json_from_text(function->name));
+        put(object, function->metric, sides_to_json(function->old, function->new));
+        put(object, "calls", sides_to_json(function->old_calls, function->new_calls));
+        json_array_append_new(array, object);
+    }
+    return array;
+}
+
+static json_t *companion_to_json(const struct result *result)
+{
+    struct companion companion = companion_of_slow_runs(result);
+    if (!companion.metric)
+        return NULL;
+    return json_pack("{sosfsi}", "metric", json_from_text(companion.metric), "correlation", companion.correlation,
+                     "runs", companion.runs);
+}
+
+static json_t *row_to_json(const struct row *row)
+{
+    const struct result *result = row_result(row);
+    json_t *object = json_object(), *changes = json_object();
+    changes_foreach (change, row)
+        json_object_set_new(changes, change->metric, change_to_json(change));
+
+    put(object, "name", json_from_text(result->name));
+    put(object, "params", json_from_fields(result->params));
+    put(object, "variant", json_from_text(result->variant));
+    put(object, "region", json_from_text(result->region));
+    put(object, "verdict", json_string(verdict_names[row->verdict]));
+    put(object, "fails_with", row->outcome ? json_string(overall_names[row->outcome]) : NULL);
+    put(object, "gated", json_boolean(row->gated));
+    json_object_set_new(object, "metrics", changes);
+    put(object, "functions", functions_to_json(row->functions));
+    put(object, "notes", texts_to_json(row->notes));
+    put(object, "trailers", texts_to_json(row->trailers));
+    put(object, "drift_since", json_from_text(row->drift_commit));
+    put(object, "slow_runs",
+        json_pack("{so*so*}", "old", companion_to_json(row->old), "new", companion_to_json(row->new)));
+    return object;
+}
+
+static json_t *predictions_to_json(const GPtrArray *rows)
+{
+    g_autoptr(GArray) predictions = predictions_of_time(rows);
+    json_t *object = json_object();
+    for (guint i = 0; i < predictions->len; i++) {
+        const struct prediction *prediction = &g_array_index(predictions, struct prediction, i);
+        put(object, prediction->metric,
+            json_pack("{siso*so*}", "benchmarks", prediction->benchmarks, "correlation",
+                      finite_number(prediction->correlation), "median_error", finite_number(prediction->median_error)));
+    }
+    return object;
+}
+
+static json_t *comparison_to_json(const struct table *table)
+{
+    const struct comparison *comparison = table->comparison;
+    json_t *rows = json_array();
+    for (guint i = 0; i < comparison->rows->len; i++)
+        json_array_append_new(rows, row_to_json(comparison->rows->pdata[i]));
+
+    json_t *root = json_pack("{sissssso}", "format", FORMAT_VERSION, "verdict", comparison_verdict_name(comparison),
+                             "summary", table->conclusion, "benchmarks", rows);
+    put(root, "remarks", texts_to_json(comparison->remarks));
+    put(root, "time_predicted_by", predictions_to_json(comparison->rows));
+    put(root, "old", results_to_json(comparison->old));
+    put(root, "new", results_to_json(comparison->new));
+    return root;
+}
+
+static json_t *one_side_to_json(const struct results *results)
+{
+    json_t *root = results_to_json(results), *row;
+    size_t i;
+    json_array_foreach (json_object_get(root, "benchmarks"), i, row)
+        put(row, "slow_runs", companion_to_json(results->rows->pdata[i]));
+    return root;
+}
+
+char *render_json(const struct table *table)
+{
+    g_autoptr(json_t) root = table->comparison ? comparison_to_json(table) : one_side_to_json(table->results);
+    return json_to_text(root, true);
+}

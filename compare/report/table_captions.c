@@ -1,0 +1,129 @@
+/* The text around the table. */
+#include "compare/report/table.h"
+
+#include <string.h>
+
+/* Beyond this many reasons, the detail view and the JSON have the rest. */
+#define MOST_ABSENCES 5
+
+#define ABBREVIATED_COMMIT 12
+
+static const struct {
+    char mark;
+    const char *meaning;
+} marks[] = {
+    {'!', "past its threshold"},
+    {'?', "inconclusive"},
+    {'~', "within noise"},
+    {'*', "scaled up from part of the run"},
+};
+
+static void describe_side(struct table *table, const char *lead, const struct results *side)
+{
+    if (!side->label && !side->commit)
+        return;
+    g_autofree char *commit = g_strndup(side->commit, ABBREVIATED_COMMIT);
+    GString *text = g_string_new(lead);
+    g_string_append(text, side->label ? side->label : commit);
+    if (commit && !strstr(text->str, commit))
+        g_string_append_printf(text, " at %s", commit);
+    if (side->dirty)
+        g_string_append(text, ", with uncommitted changes");
+    g_ptr_array_add(table->sides, g_string_free(text, FALSE));
+}
+
+static bool uses_mark(const struct table *table, char mark)
+{
+    for (guint i = 0; i < table->lines->len; i++)
+        for (guint column = 0; column < table->columns->len; column++) {
+            const struct cell *cell = line_cell((struct line *)table->lines->pdata[i], column);
+            if (cell->mark == mark || strchr(cell->text, mark))
+                return true;
+        }
+    return false;
+}
+
+static void write_legend(struct table *table)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+        if (uses_mark(table, marks[i].mark))
+            g_ptr_array_add(table->legend, g_strdup_printf("%c %s", marks[i].mark, marks[i].meaning));
+    for (guint i = 0; i < table->columns->len; i++)
+        if (table_column(table, i)->shows_drift)
+            g_ptr_array_add(table->legend, g_strdup("Drift: Ir since its last accepted change"));
+}
+
+/* A whole kind that is absent fails its row, and the row's note says why. */
+static void write_absences(struct table *table)
+{
+    g_autoptr(GTree) reasons =
+        g_tree_new_full((GCompareDataFunc)(void (*)(void))strcmp, NULL, NULL, (GDestroyNotify)g_tree_unref);
+    for (guint i = 0; i < table->results->rows->len; i++)
+        fields_foreach (node, ((struct result *)table->results->rows->pdata[i])->absent) {
+            if (g_str_equal(field_key(node), ALL_COUNTS) || g_str_equal(field_key(node), ALL_SAMPLES))
+                continue;
+            if (!g_tree_lookup(reasons, field_value(node)))
+                g_tree_insert(reasons, (char *)field_value(node), fields_new());
+            fields_set(g_tree_lookup(reasons, field_value(node)), field_key(node), "");
+        }
+
+    fields_foreach (reason, reasons) {
+        if (table->absences->len == MOST_ABSENCES) {
+            g_ptr_array_add(table->absences, g_strdup("More is absent: see --detail."));
+            return;
+        }
+        GString *text = g_string_new(NULL);
+        fields_foreach (metric, g_tree_node_value(reason))
+            g_string_append_printf(text, "%s%s", text->len ? ", " : "Unavailable: ", field_key(metric));
+        g_string_append_printf(text, " (%s)", field_key(reason));
+        g_ptr_array_add(table->absences, g_string_free(text, FALSE));
+    }
+}
+
+const char *comparison_verdict_name(const struct comparison *comparison)
+{
+    return comparison_gates_nothing(comparison) ? verdict_names[VERDICT_INCONCLUSIVE]
+                                                : overall_names[comparison->verdict];
+}
+
+static void write_conclusion(struct table *table)
+{
+    static const enum tone tones[] = {
+        [OVERALL_PASS] = TONE_GOOD, [OVERALL_REGRESSED] = TONE_BAD, [OVERALL_ERROR] = TONE_BAD};
+    unsigned tally[VERDICT_FAILED + 1] = {0}, ungated = 0;
+    for (guint i = 0; i < table->rows->len; i++) {
+        const struct row *row = table->rows->pdata[i];
+        tally[row->verdict]++;
+        ungated += table->comparison && !row_result(row)->gates;
+    }
+
+    GString *text = g_string_new(NULL);
+    for (int verdict = VERDICT_FAILED; verdict >= 0; verdict--)
+        if (tally[verdict])
+            g_string_append_printf(text, "%s%u %s", text->len ? ", " : "", tally[verdict],
+                                   verdict ? verdict_names[verdict] : "measured");
+    if (!text->len)
+        g_string_append(text, "no benchmarks");
+    if (ungated)
+        g_string_append_printf(text, " (%u not gated)", ungated);
+
+    table->tone = tally[VERDICT_FAILED] ? TONE_BAD : TONE_PLAIN;
+    if (table->comparison) {
+        bool idle = comparison_gates_nothing(table->comparison);
+        g_string_prepend(g_string_prepend(text, ": "),
+                         idle ? "nothing to gate on" : overall_names[table->comparison->verdict]);
+        table->tone = idle ? TONE_DOUBTFUL : tones[table->comparison->verdict];
+    }
+    table->conclusion = g_string_free(text, FALSE);
+}
+
+void table_write_captions(struct table *table)
+{
+    if (table->comparison) {
+        describe_side(table, "old: ", table->comparison->old);
+        describe_side(table, "new: ", table->comparison->new);
+    }
+    write_legend(table);
+    write_absences(table);
+    write_conclusion(table);
+}

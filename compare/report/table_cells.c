@@ -1,0 +1,115 @@
+/* What the cells of the table say. */
+#include "compare/report/table.h"
+#include "compare/wording.h"
+
+#define NOTHING "-"
+
+static const struct {
+    char mark;
+    enum tone tone;
+} looks[] = {
+    [VERDICT_IMPROVED] = {0, TONE_GOOD},       [VERDICT_INCONCLUSIVE] = {'?', TONE_DOUBTFUL},
+    [VERDICT_ACCEPTED] = {'!', TONE_DOUBTFUL}, [VERDICT_REGRESSED] = {'!', TONE_BAD},
+    [VERDICT_FAILED] = {0, TONE_BAD},
+};
+
+char *change_text(const struct change *change)
+{
+    if (isfinite(change->relative.value))
+        return number_percent(change->relative.value);
+    if (isnan(change->difference))
+        return g_strdup(NOTHING);
+    g_autofree char *amount = number_brief(change->difference, unit_of(change->metric));
+    return g_strconcat(change->difference > 0 ? "+" : "", amount, NULL);
+}
+
+static struct cell cell_of_change(const struct change *change, const struct table *table)
+{
+    g_autofree char *text = table->comparison ? change_text(change)
+                            : g_str_equal(change->metric, "Ir")
+                                ? number_exact(change->new.value)
+                                : number_brief(change->new.value, unit_of(change->metric));
+    bool shown = !g_str_equal(text, NOTHING);
+    bool noise = shown && change->within_noise && !g_str_equal(text, "0.0%");
+    enum verdict verdict = change->drifted && !change->direction ? VERDICT_UNCHANGED : change->verdict;
+    return (struct cell){g_strconcat(noise ? "~" : "", text, shown && change->scaled ? "*" : "", NULL),
+                         looks[verdict].mark, looks[verdict].tone};
+}
+
+static struct cell cell_of_drift(const struct change *change)
+{
+    enum verdict verdict = change->drifted ? change->verdict : VERDICT_NONE;
+    return (struct cell){isfinite(change->drift) ? number_percent(change->drift) : g_strdup(NOTHING),
+                         looks[verdict].mark, looks[verdict].tone};
+}
+
+static const char *state_of(const struct row *row)
+{
+    if (row->new->status != STATUS_OK)
+        return status_names[row->new->status];
+    if (row->verdict)
+        return verdict_names[row->verdict];
+    return result_was_counted(row->new) ? stability_names[row->new->stability] : status_names[STATUS_OK];
+}
+
+void table_fill_line(const struct table *table, struct line *line)
+{
+    const struct row *row = line->row;
+    for (guint i = 0; i < table->columns->len; i++) {
+        const struct column *column = table_column(table, i);
+        const struct change *change = row_change(row, column->metric);
+        struct cell cell = !change               ? (struct cell){.text = g_strdup(NOTHING)}
+                           : column->shows_drift ? cell_of_drift(change)
+                                                 : cell_of_change(change, table);
+        g_array_append_val(line->cells, cell);
+    }
+    bool timed_out = row->new && row->new->status == STATUS_TIMEOUT;
+    line->verdict = table->comparison && !timed_out ? verdict_names[row->verdict] : state_of(row);
+    line->tone = row->outcome == OVERALL_PASS ? looks[row->verdict].tone : TONE_BAD;
+}
+
+enum { LEAST, MOST, MEAN, STATISTICS };
+
+/* Returns how many rows took part. Failed rows never do, nor do changes from zero, nor in the mean changes to zero. */
+static unsigned summarise_column(const struct table *table, const struct column *column, double *statistics)
+{
+    double logarithms = 0;
+    unsigned rows = 0, ratios = 0;
+    statistics[LEAST] = statistics[MOST] = NAN;
+    for (guint i = 0; i < table->rows->len; i++) {
+        const struct row *row = table->rows->pdata[i];
+        const struct change *change = row->verdict == VERDICT_FAILED ? NULL : row_change(row, column->metric);
+        double fraction = !change ? NAN : column->shows_drift ? change->drift : change->relative.value;
+        if (!isfinite(fraction))
+            continue;
+        rows++;
+        statistics[LEAST] = fmin(statistics[LEAST], fraction);
+        statistics[MOST] = fmax(statistics[MOST], fraction);
+        if (fraction > -1) {
+            logarithms += log1p(fraction);
+            ratios++;
+        }
+    }
+    statistics[MEAN] = ratios ? expm1(logarithms / ratios) : NAN;
+    return rows;
+}
+
+void table_summarise(struct table *table)
+{
+    static const char *const titles[] = {[LEAST] = "Min", [MOST] = "Max", [MEAN] = "Geometric mean"};
+    for (int i = 0; i < STATISTICS; i++)
+        g_ptr_array_add(table->summary, line_new(NULL, g_strdup(titles[i])));
+
+    unsigned most_rows = 0;
+    for (guint column = 0; column < table->columns->len; column++) {
+        double statistics[STATISTICS];
+        unsigned rows = summarise_column(table, table_column(table, column), statistics);
+        most_rows = MAX(most_rows, rows);
+        for (int i = 0; i < STATISTICS; i++) {
+            struct cell cell = {.text = isnan(statistics[i]) ? g_strdup(NOTHING) : number_percent(statistics[i])};
+            g_array_append_val(((struct line *)table->summary->pdata[i])->cells, cell);
+        }
+    }
+    if (!most_rows || table->rows->len < 2)
+        g_ptr_array_set_size(table->summary, 0);
+}

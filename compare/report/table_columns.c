@@ -1,0 +1,78 @@
+/* Which metrics get a column. One that no row has never does. */
+#include "compare/report/table.h"
+
+/* Where none of the usual metrics was measured, this many others stand in. */
+#define STAND_INS 6
+
+#define DRIFT_METRIC "Ir"
+
+static const char *const usual_metrics[] = {"size_bytes", "allocs",        "Ir", "est_cycles", "cycles", "cpu_ns",
+                                            "wall_ns",    "max_rss_bytes", NULL};
+
+/* Adds a column for @metric if some row has it. One that is neither @wanted nor gated by the user must stand out. */
+static void offer(struct table *table, const char *metric, bool wanted)
+{
+    for (guint i = 0; i < table->columns->len; i++)
+        if (g_str_equal(table_column(table, i)->metric, metric))
+            return;
+
+    const struct metric *known = metric_find(metric);
+    struct column column = {.importance = table->options->columns ? IMPORTANCE_ESSENTIAL : IMPORTANCE_USUAL};
+    for (guint i = 0; i < table->rows->len; i++) {
+        const struct change *change = row_change(table->rows->pdata[i], metric);
+        if (!change)
+            continue;
+        column.metric = change->metric;
+        column.heading = known ? known->heading : change->metric;
+        column.kind = change->kind;
+        if (change->verdict)
+            column.importance =
+                MAX(column.importance, change->verdict == VERDICT_UNCHANGED ? IMPORTANCE_GATED : IMPORTANCE_ESSENTIAL);
+        wanted |= change->verdict && known && !known->default_threshold;
+    }
+    if (column.metric && (wanted || column.importance == IMPORTANCE_ESSENTIAL))
+        g_array_append_val(table->columns, column);
+}
+
+static void offer_usual(struct table *table)
+{
+    for (const char *const *metric = usual_metrics; *metric; metric++)
+        offer(table, *metric, true);
+    for (size_t i = 0; i < metric_count; i++)
+        offer(table, metrics[i].name, false);
+    if (table->columns->len)
+        return;
+    for (guint i = 0; i < table->rows->len; i++)
+        changes_foreach (change, (struct row *)table->rows->pdata[i])
+            if (table->columns->len < STAND_INS)
+                offer(table, change->metric, true);
+}
+
+static void offer_drift(struct table *table)
+{
+    for (guint i = 0; i < table->rows->len; i++) {
+        const struct change *change = row_change(table->rows->pdata[i], DRIFT_METRIC);
+        if (change && !isnan(change->drift)) {
+            struct column column = {DRIFT_METRIC, "Drift", METRIC_COUNT, IMPORTANCE_ESSENTIAL, true};
+            g_array_append_val(table->columns, column);
+            return;
+        }
+    }
+}
+
+static int compare_kinds(const void *a, const void *b)
+{
+    return (int)((const struct column *)a)->kind - (int)((const struct column *)b)->kind;
+}
+
+void table_choose_columns(struct table *table)
+{
+    for (char **typed = table->options->columns; typed && *typed; typed++) {
+        const struct metric *known = metric_find_typed(*typed);
+        offer(table, known ? known->name : *typed, true);
+    }
+    if (!table->options->columns)
+        offer_usual(table);
+    offer_drift(table);
+    g_array_sort(table->columns, compare_kinds);
+}

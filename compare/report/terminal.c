@@ -1,0 +1,252 @@
+/* The table for people: a terminal or a CI log. */
+#include "compare/report/detail.h"
+#include "compare/report/formats.h"
+#include "compare/report/grid.h"
+#include "compare/report/text.h"
+
+#include <string.h>
+
+/* Columns give way until names have this much room, and names give way down to the second figure. */
+#define COMFORTABLE_NAME 16
+#define SHORTEST_NAME 14
+
+/* The place for a mark after each number makes the gap look wider. */
+#define GAP 1
+
+/* Enough for the heading of its kind. */
+#define NARROWEST_COLUMN 7
+
+#define NAME_HEADING "Benchmark"
+
+static const char *const colours[] = {[TONE_GOOD] = "32", [TONE_DOUBTFUL] = "33", [TONE_BAD] = "1;31"};
+static const char *const kind_headings[] = {[METRIC_COUNT] = " counts ", [METRIC_SAMPLE] = " samples "};
+
+struct layout {
+    const struct table *table;
+    struct footnotes *footnotes;
+    int *widths; /* of each column, with a place for its mark; 0 if it had to give way */
+    int name_width;
+};
+
+static const char *colour_of(const struct table *table, enum tone tone)
+{
+    return table->options->colour ? colours[tone] : NULL;
+}
+
+static const char *last_heading(const struct table *table)
+{
+    return table->comparison ? "Verdict" : "Status";
+}
+
+/* Widens the columns for @lines, and @verdict_width for their verdicts. */
+static void measure_lines(struct layout *layout, const GPtrArray *lines, int *verdict_width)
+{
+    for (guint i = 0; i < lines->len; i++) {
+        const struct line *line = lines->pdata[i];
+        g_autofree char *title = text_harmless(line->title), *verdict = footnotes_cite(layout->footnotes, line);
+        layout->name_width = MAX(layout->name_width, text_width(title));
+        *verdict_width = MAX(*verdict_width, text_width(verdict));
+        for (guint column = 0; column < line->cells->len; column++)
+            layout->widths[column] = MAX(layout->widths[column], text_width(line_cell(line, column)->text) + 1);
+    }
+}
+
+static void fit_page(struct layout *layout)
+{
+    const struct table *table = layout->table;
+    for (guint i = 0; i < table->columns->len; i++) {
+        g_autofree char *heading = text_harmless(table_column(table, i)->heading);
+        layout->widths[i] = MAX(text_width(heading) + 1, NARROWEST_COLUMN);
+    }
+    int verdict_width = strlen(last_heading(table));
+    measure_lines(layout, table->lines, &verdict_width);
+    measure_lines(layout, table->summary, &verdict_width);
+
+    int room = PAGE_WIDTH - GAP - verdict_width;
+    for (guint i = 0; i < table->columns->len; i++)
+        room -= layout->widths[i] + GAP;
+    for (enum importance importance = 0; importance < IMPORTANCE_ESSENTIAL; importance++)
+        for (guint i = 0; i < table->columns->len && room < MIN(layout->name_width, COMFORTABLE_NAME); i++)
+            if (table_column(table, i)->importance == importance) {
+                room += layout->widths[i] + GAP;
+                layout->widths[i] = 0;
+            }
+    layout->name_width = MIN(layout->name_width, MAX(room, SHORTEST_NAME));
+}
+
+static void append_kinds(GString *out, const struct layout *layout)
+{
+    int spans[G_N_ELEMENTS(kind_headings)] = {0};
+    for (guint i = 0; i < layout->table->columns->len; i++)
+        if (layout->widths[i])
+            spans[table_column(layout->table, i)->kind] += layout->widths[i] + GAP;
+
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_append_printf(line, "%-*s", layout->name_width + GAP, NAME_HEADING);
+    for (size_t kind = 0; kind < G_N_ELEMENTS(spans); kind++) {
+        int span = spans[kind] - GAP, dashes = span - 1 - (int)strlen(kind_headings[kind]);
+        if (!spans[kind])
+            continue;
+        g_autofree char *left = g_strnfill(MAX(dashes / 2, 0), '-'),
+                        *right = g_strnfill(MAX(dashes - dashes / 2, 0), '-');
+        g_autofree char *heading = g_strstrip(g_strconcat(left, kind_headings[kind], right, NULL));
+        g_string_append_printf(line, "%-*s", spans[kind], heading);
+    }
+    text_append_line(out, g_strchomp(line->str));
+}
+
+static void add_lines(struct grid *grid, const struct layout *layout, const GPtrArray *lines)
+{
+    for (guint i = 0; i < lines->len; i++) {
+        const struct line *line = lines->pdata[i];
+        g_autofree char *title = text_harmless(line->title), *verdict = footnotes_cite(layout->footnotes, line);
+        grid_take(grid, text_shorten(title, layout->name_width));
+        for (guint column = 0; column < line->cells->len; column++) {
+            const struct cell *cell = line_cell(line, column);
+            g_autofree char *text = g_strdup_printf("%s%c", cell->text, cell->mark ? cell->mark : ' ');
+            if (layout->widths[column])
+                grid_add(grid, text, colour_of(layout->table, cell->tone));
+        }
+        grid_add(grid, verdict, colour_of(layout->table, line->tone));
+    }
+}
+
+static void append_grid(GString *out, const struct layout *layout)
+{
+    const struct table *table = layout->table;
+    g_autoptr(GString) alignments = g_string_new("l");
+    for (guint i = 0; i < table->columns->len; i++)
+        g_string_append(alignments, layout->widths[i] ? "r" : "");
+    g_autoptr(grid) grid = grid_new(g_string_append_c(alignments, 'l')->str);
+
+    grid_set_gap(grid, GAP);
+    grid_add(grid, "", NULL);
+    grid_widen_column(grid, 0, layout->name_width);
+    for (guint i = 0, shown = 0; i < table->columns->len; i++)
+        if (layout->widths[i]) {
+            grid_widen_column(grid, ++shown, layout->widths[i]);
+            grid_take(grid, g_strconcat(table_column(table, i)->heading, " ", NULL));
+        }
+    grid_add(grid, last_heading(table), NULL);
+    add_lines(grid, layout, table->lines);
+    for (guint i = 0; table->summary->len && i < alignments->len; i++)
+        grid_add(grid, "", NULL);
+    add_lines(grid, layout, table->summary);
+
+    append_kinds(out, layout);
+    grid_print(grid, out, "");
+}
+
+static void append_wrapped(GString *out, const char *lead, const char *text)
+{
+    g_autofree char *harmless = text_harmless(text);
+    text_append_wrapped(out, lead, harmless);
+}
+
+static void append_notes(GString *out, const struct layout *layout)
+{
+    const struct table *table = layout->table;
+    g_autoptr(GString) legend = g_string_new(NULL);
+    for (guint i = 0; i < table->legend->len; i++)
+        g_string_append_printf(legend, "%s%s", i ? "    " : "", (char *)table->legend->pdata[i]);
+    if (legend->len)
+        text_append_wrapped(out, "", legend->str);
+    for (guint i = 0; i < layout->footnotes->texts->len; i++) {
+        g_autofree char *lead = g_strdup_printf("(%u) ", i + 1);
+        append_wrapped(out, lead, layout->footnotes->texts->pdata[i]);
+    }
+    for (guint i = 0; i < table->absences->len; i++)
+        append_wrapped(out, "", table->absences->pdata[i]);
+
+    g_autoptr(GString) hidden = g_string_new(NULL);
+    for (guint i = 0; i < table->columns->len; i++)
+        if (!layout->widths[i])
+            g_string_append_printf(hidden, "%s%s", hidden->len ? ", " : "", table_column(table, i)->heading);
+    if (hidden->len)
+        append_wrapped(out, "No room for ", g_string_append(hidden, ": see --detail or --columns.")->str);
+}
+
+/* A shortened name is spelled out if its row needs attention. */
+static void append_full_names(GString *out, const struct layout *layout)
+{
+    for (guint i = 0; i < layout->table->lines->len; i++) {
+        const struct line *line = layout->table->lines->pdata[i];
+        g_autofree char *title = text_harmless(line->title);
+        if (text_width(title) > layout->name_width && line->row->verdict > VERDICT_UNCHANGED) {
+            g_autofree char *lead = g_strdup_printf("%s: ", line->verdict);
+            text_append_wrapped(out, lead, title);
+        }
+    }
+}
+
+static void append_trailers(GString *out, const struct table *table)
+{
+    for (guint i = 0; i < table->rows->len; i++) {
+        const GPtrArray *trailers = ((struct row *)table->rows->pdata[i])->trailers;
+        if (trailers->len && !out->len)
+            g_string_append(out, TRAILER_ADVICE "\n\n");
+        for (guint j = 0; j < trailers->len; j++)
+            text_append_line(out, trailers->pdata[j]);
+    }
+}
+
+/* Moves @paragraph, unless it is empty, to the end of @out. */
+static void end_paragraph(GString *out, GString *paragraph)
+{
+    if (paragraph->len)
+        g_string_append_c(g_string_append(out, paragraph->str), '\n');
+    g_string_truncate(paragraph, 0);
+}
+
+static void append_row_blocks(GString *out, const struct table *table)
+{
+    g_autoptr(GString) paragraph = g_string_new(NULL);
+    for (guint i = 0; i < table->lines->len; i++) {
+        const struct line *line = table->lines->pdata[i];
+        if (table->options->detail)
+            detail_append_metrics(paragraph, table, line->row);
+        detail_append_functions(paragraph, line->row);
+        detail_append_failures(paragraph, line->row);
+        if (paragraph->len)
+            append_wrapped(out, "", line->title);
+        end_paragraph(out, paragraph);
+    }
+    if (table->options->detail)
+        detail_append_predictions(paragraph, table);
+    end_paragraph(out, paragraph);
+}
+
+char *render_terminal(const struct table *table)
+{
+    g_autoptr(footnotes) footnotes = footnotes_new();
+    g_autofree int *widths = g_new0(int, table->columns->len);
+    struct layout layout = {table, footnotes, widths, strlen(NAME_HEADING)};
+    fit_page(&layout);
+
+    GString *out = g_string_new(NULL);
+    g_autoptr(GString) paragraph = g_string_new(NULL);
+    for (guint i = 0; i < table->sides->len; i++)
+        append_wrapped(paragraph, "", table->sides->pdata[i]);
+    end_paragraph(out, paragraph);
+    append_grid(paragraph, &layout);
+    end_paragraph(out, paragraph);
+    append_notes(paragraph, &layout);
+    end_paragraph(out, paragraph);
+    append_full_names(paragraph, &layout);
+    end_paragraph(out, paragraph);
+    append_row_blocks(out, table);
+
+    /* Remarks and trailers are never broken, since people paste them. */
+    for (guint i = 0; i < table->remarks->len; i++) {
+        g_autofree char *lines = text_harmless_lines(table->remarks->pdata[i], "");
+        g_string_append(paragraph, lines);
+    }
+    end_paragraph(out, paragraph);
+    append_trailers(paragraph, table);
+    end_paragraph(out, paragraph);
+
+    g_autoptr(grid) last_line = grid_new("l");
+    grid_add(last_line, table->conclusion, colour_of(table, table->tone));
+    grid_print(last_line, out, "");
+    return g_string_free(out, FALSE);
+}

@@ -1,0 +1,17 @@
+/* Rank tests and correlation. Tied values share the mean of their ranks. */
+#ifndef COMPARE_STATS_RANKS_H
+#define COMPARE_STATS_RANKS_H
+
+#include <stddef.h>
+
+/* Two-sided. Exact below 50 values a side without ties; otherwise normal, corrected for ties and continuity. */
+double mann_whitney_p_value(const double *first, size_t first_count, const double *second, size_t second_count);
+
+/* Each is NAN if either list is constant. */
+double pearson_correlation(const double *first, const double *second, size_t count);
+double spearman_correlation(const double *first, const double *second, size_t count);
+
+/* Two-sided, by Student's t. */
+double correlation_p_value(double correlation, size_t count);
+
+#endif
