@@ -150,7 +150,7 @@ static const struct header {
 } headers[] = {
     {"cmd:", parse_command, false},     {"creator:", parse_creator, true}, {"desc:", parse_description, true},
     {"events:", parse_events, true},    {"part:", parse_part, true},       {"positions:", parse_positions, true},
-    {"summary:", parse_summary, false}, {"totals:", parse_totals, false},  {"version:", parse_version, false},
+    {"summary:", parse_summary, false}, {"totals:", parse_totals, false},  {"version:", parse_version, true},
 };
 
 static const struct header *header_find(const char *line)

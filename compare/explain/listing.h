@@ -1,0 +1,23 @@
+/* A function's source lines with their costs, old beside new. */
+#ifndef COMPARE_EXPLAIN_LISTING_H
+#define COMPARE_EXPLAIN_LISTING_H
+
+#include "compare/explain/explanation.h"
+
+#define SOURCE_SIZE_LIMIT (64 << 20)
+
+struct listed_line {
+    const char *file;             /* the same pointer for all the lines of a file */
+    uint64_t number[OLD_AND_NEW]; /* 0 on a side where the line did not run */
+    double cost[OLD_AND_NEW];
+    char *text;    /* NULL without the source */
+    bool doubtful; /* both sides name one file, yet ran different lines of it: it may have been edited in between */
+};
+
+/*
+ * Returns struct listed_line, file by file, for the lines that ran. Lines are paired by their text, so that an edit
+ * above them does not part them. Relative paths start at each side's entry in @folders, which may be NULL.
+ */
+GArray *listing_new(const struct explained_function *function, const char *const folders[OLD_AND_NEW]);
+
+#endif

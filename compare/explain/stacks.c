@@ -1,0 +1,132 @@
+#include "compare/explain/stacks.h"
+
+#include "compare/explain/graph.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A function in the graph that is left when the calls that close a cycle are dropped. */
+struct node {
+    guint position;               /* callees come first */
+    double incoming[OLD_AND_NEW]; /* what all its callers spent in it */
+    double self[OLD_AND_NEW], total[OLD_AND_NEW];
+};
+
+struct builder {
+    struct node *nodes; /* by the function's index */
+    double smallest[OLD_AND_NEW];
+};
+
+static double edge_weight(const struct node *nodes, const struct explained_edge *edge, int side)
+{
+    bool closes_cycle = nodes[edge->callee->index].position >= nodes[edge->caller->index].position;
+    return closes_cycle ? 0 : fmax(edge->inclusive[side], 0);
+}
+
+/* How much of the callee belongs to this caller. */
+static double edge_share(const struct node *nodes, const struct explained_edge *edge, int side)
+{
+    double weight = edge_weight(nodes, edge, side);
+    return weight ? weight / nodes[edge->callee->index].incoming[side] : 0;
+}
+
+static struct node *weigh_nodes(const struct explanation *explanation)
+{
+    g_autoptr(GPtrArray) order = graph_callees_first(explanation);
+    struct node *nodes = g_new0(struct node, order->len + 1);
+    for (guint i = 0; i < order->len; i++)
+        nodes[((struct explained_function *)order->pdata[i])->index].position = i;
+
+    for (guint i = 0; i < order->len; i++) {
+        const struct explained_function *function = order->pdata[i];
+        struct node *node = &nodes[function->index];
+        const double *self = explanation->has_graph ? function->graph_self : function->self[explanation->metric];
+        for (int side = OLD; side <= NEW; side++) {
+            node->total[side] = node->self[side] = fmax(self[side], 0);
+            for (guint j = 0; j < edge_count(function->callers); j++)
+                node->incoming[side] += edge_weight(nodes, function->callers->pdata[j], side);
+            for (guint j = 0; j < edge_count(function->callees); j++) {
+                const struct explained_edge *edge = function->callees->pdata[j];
+                node->total[side] += edge_share(nodes, edge, side) * nodes[edge->callee->index].total[side];
+            }
+        }
+    }
+    return nodes;
+}
+
+static struct frame *frame_new(const char *name)
+{
+    struct frame *frame = g_new0(struct frame, 1);
+    frame->name = name;
+    frame->children = g_ptr_array_new_with_free_func((GDestroyNotify)frame_free);
+    return frame;
+}
+
+void frame_free(struct frame *frame)
+{
+    g_ptr_array_unref(frame->children);
+    g_free(frame);
+}
+
+static int by_name(const void *left, const void *right)
+{
+    return strcmp((*(struct frame *const *)left)->name, (*(struct frame *const *)right)->name);
+}
+
+static bool stands_alone(const struct builder *builder, const struct explained_function *function, const double *share)
+{
+    const double *total = builder->nodes[function->index].total;
+    return share[OLD] * total[OLD] > builder->smallest[OLD] || share[NEW] * total[NEW] > builder->smallest[NEW];
+}
+
+static struct frame *expand(const struct builder *builder, const struct explained_function *function,
+                            const double share[OLD_AND_NEW], int depth)
+{
+    const struct node *node = &builder->nodes[function->index];
+    struct frame *frame = frame_new(function->name);
+    double rest[OLD_AND_NEW] = {0};
+    for (guint i = 0; i < edge_count(function->callees); i++) {
+        const struct explained_edge *edge = function->callees->pdata[i];
+        double part[OLD_AND_NEW] = {share[OLD] * edge_share(builder->nodes, edge, OLD),
+                                    share[NEW] * edge_share(builder->nodes, edge, NEW)};
+        if (depth < STACK_DEPTH_LIMIT && stands_alone(builder, edge->callee, part))
+            g_ptr_array_add(frame->children, expand(builder, edge->callee, part, depth + 1));
+        else
+            for (int side = OLD; side <= NEW; side++)
+                rest[side] += part[side] * builder->nodes[edge->callee->index].total[side];
+    }
+    g_ptr_array_sort(frame->children, by_name);
+
+    struct frame *others = rest[OLD] || rest[NEW] ? frame_new("[other calls]") : NULL;
+    for (int side = OLD; side <= NEW; side++) {
+        frame->self[side] = share[side] * node->self[side];
+        frame->total[side] = share[side] * node->total[side];
+        if (others)
+            others->self[side] = others->total[side] = rest[side];
+    }
+    if (others)
+        g_ptr_array_add(frame->children, others);
+    return frame;
+}
+
+struct frame *stacks_new(const struct explanation *explanation)
+{
+    g_autofree struct node *nodes = weigh_nodes(explanation);
+    struct builder builder = {.nodes = nodes};
+    struct frame *root = frame_new(explanation->title);
+    for (int side = OLD; side <= NEW; side++) {
+        for (guint i = 0; i < explanation->functions->len; i++)
+            root->total[side] += nodes[i].self[side];
+        builder.smallest[side] = root->total[side] * FRAME_SHARE_LIMIT;
+    }
+
+    for (guint i = 0; i < explanation->functions->len; i++) {
+        const struct explained_function *function = explanation->functions->pdata[i];
+        const struct node *node = &nodes[function->index];
+        double share[OLD_AND_NEW] = {node->incoming[OLD] == 0, node->incoming[NEW] == 0};
+        if (share[OLD] * node->total[OLD] + share[NEW] * node->total[NEW] > 0)
+            g_ptr_array_add(root->children, expand(&builder, function, share, 1));
+    }
+    g_ptr_array_sort(root->children, by_name);
+    return root;
+}

@@ -1,0 +1,30 @@
+/* "benchmark;caller;callee OLD NEW", which flamegraph.pl and inferno read as a difference. */
+#include "compare/explain/stacks.h"
+#include "compare/explain/view.h"
+#include "compare/report/text.h"
+
+#include <math.h>
+
+static void append_frame(GString *out, GString *stack, const struct frame *frame)
+{
+    size_t length = stack->len;
+    g_autofree char *name = text_harmless(frame->name);
+    g_string_append_printf(stack, "%s%s", length ? ";" : "", g_strdelimit(name, ";", ','));
+    if (round(frame->self[OLD]) || round(frame->self[NEW]))
+        g_string_append_printf(out, "%s %.0f %.0f\n", stack->str, round(frame->self[OLD]), round(frame->self[NEW]));
+    for (guint i = 0; i < frame->children->len; i++)
+        append_frame(out, stack, frame->children->pdata[i]);
+    g_string_truncate(stack, length);
+}
+
+void view_folded(GString *out, const GPtrArray *explanations, G_GNUC_UNUSED const struct view_options *options)
+{
+    g_autoptr(GString) stack = g_string_new(NULL);
+    for (guint i = 0; i < explanations->len; i++) {
+        const struct explanation *explanation = explanations->pdata[i];
+        if (explanation->events->len == 0)
+            continue;
+        g_autoptr(frame) root = stacks_new(explanation);
+        append_frame(out, stack, root);
+    }
+}

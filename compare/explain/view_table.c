@@ -1,0 +1,173 @@
+/* One line for each function. */
+#include "compare/explain/cells.h"
+#include "compare/report/text.h"
+#include "compare/wording.h"
+
+#include <math.h>
+
+#define DEFAULT_TOP 20
+#define NAME_WIDTH 100
+
+/* Neighbouring columns that stand or fall with one ranking. */
+static const struct group {
+    enum ranking needs;
+    const char *heading;
+    bool per_call;
+} groups[] = {
+    {RANK_SELF, "Self", false},     {RANK_INCLUSIVE, "Incl.", false}, {RANK_CALLS, "Calls", false},
+    {RANK_CALLS, "Per call", true}, {RANK_TIME, "Time", false},
+};
+
+struct column {
+    const struct group *group;
+    int side; /* OLD_AND_NEW for the change */
+};
+
+static GArray *choose_columns(const struct explanation *explanation, enum ranking ranking)
+{
+    GArray *columns = g_array_new(false, false, sizeof(struct column));
+    for (const struct group *group = groups; group < groups + G_N_ELEMENTS(groups); group++) {
+        if (!ranking_possible(explanation, group->needs))
+            continue;
+        if (!group->per_call && (group->needs == ranking || group->needs == RANK_SELF || group->needs == RANK_TIME))
+            g_array_append_vals(columns, &(struct column){group, OLD_AND_NEW}, 1);
+        g_array_append_vals(columns, (struct column[]){{group, OLD}, {group, NEW}}, 2);
+    }
+    return columns;
+}
+
+static char *cell(const struct explanation *explanation, const struct explained_function *function,
+                  const struct column *column)
+{
+    int side = column->side;
+    if (column->group->per_call)
+        return cell_brief(cost_per_call(explanation, function, side));
+    if (column->group->needs == RANK_TIME)
+        return side == OLD_AND_NEW ? cell_time_rise(&function->time)
+                                   : cell_time(function->time.mean[side], function->time.error[side]);
+    const double *values = ranking_values(explanation, function, column->group->needs);
+    if (side == OLD_AND_NEW)
+        return cell_rise(values);
+    return column->group->needs == RANK_CALLS ? cell_exact(values[side]) : cell_brief(values[side]);
+}
+
+static void append_functions(GString *out, const struct explanation *explanation, const GPtrArray *functions,
+                             guint shown, enum ranking ranking)
+{
+    static const char *const side_headings[] = {"old", "new", "change"};
+    g_autoptr(GArray) columns = choose_columns(explanation, ranking);
+    const struct column *first = (struct column *)columns->data, *end = first + columns->len;
+    g_autofree char *alignments = g_strnfill(columns->len + 1, 'r');
+    alignments[columns->len] = 'l';
+    g_autoptr(grid) table = grid_new(alignments);
+
+    for (const struct column *column = first; column < end; column++)
+        grid_add(table, column->group->heading, NULL);
+    grid_add(table, "", NULL);
+    for (const struct column *column = first; column < end; column++)
+        grid_add(table, side_headings[column->side], NULL);
+    grid_add(table, "Function", NULL);
+    for (guint i = 0; i < shown; i++) {
+        const struct explained_function *function = functions->pdata[i];
+        for (const struct column *column = first; column < end; column++)
+            grid_take(table, cell(explanation, function, column));
+        g_autofree char *name = text_harmless(function->name);
+        grid_take(table, text_shorten(name, NAME_WIDTH));
+    }
+    g_string_append_c(out, '\n');
+    grid_print(table, out, "  ");
+}
+
+static void append_left_out(GString *out, const struct explanation *explanation, const GPtrArray *functions,
+                            guint shown, enum ranking ranking)
+{
+    guint changed = 0;
+    for (guint i = shown; i < functions->len; i++) {
+        const struct explained_function *function = functions->pdata[i];
+        changed +=
+            ranking == RANK_TIME ? function->time.sure : fabs(rise(ranking_values(explanation, function, ranking))) > 0;
+    }
+    if (shown < functions->len)
+        g_string_append_printf(out, "  %u more, of which %u changed; --top 0 lists all\n", functions->len - shown,
+                               changed);
+}
+
+static void append_totals(GString *out, const struct explanation *explanation)
+{
+    if (explanation->events->len) {
+        g_autofree char *metric = text_harmless(explanation->events->pdata[explanation->metric]);
+        g_autofree char *change = cell_change(explanation->totals[explanation->metric]);
+        g_string_append_printf(out, "  %s: %s\n", metric, change);
+    }
+    if (explanation->sampled_pairs) {
+        const struct sampled_time *time = &explanation->total_time;
+        g_autofree char *old = cell_time(time->mean[OLD], time->error[OLD]);
+        g_autofree char *new = cell_time(time->mean[NEW], time->error[NEW]);
+        g_autofree char *change = cell_time_rise(time);
+        g_string_append_printf(out, "  Time: %s -> %s (%s), from %s samples in %u pairs of runs\n", old, new, change,
+                               explanation->sampled_event, explanation->sampled_pairs);
+    }
+}
+
+static void append_probe(GString *out, const struct probed_function *probed)
+{
+    g_autofree char *name = text_harmless(probed->name);
+    g_string_append_printf(out, "\n  Native calls of %s, for each run:\n", name);
+    g_autoptr(grid) table = grid_new("lrrrr");
+    grid_add_headings(table, (const char *[]){"", "Calls", "Timed", "Entry to return", "Lost events", NULL});
+    for (int side = OLD; side <= NEW; side++) {
+        grid_add(table, side == OLD ? "old" : "new", NULL);
+        grid_take(table, cell_exact(probed->calls[side]));
+        grid_take(table, cell_exact(probed->timed[side]));
+        grid_take(table, cell_time(probed->mean_ns[side], probed->error_ns[side]));
+        grid_take(table, cell_exact(probed->lost[side]));
+    }
+    grid_print(table, out, "    ");
+}
+
+static void append_note(GString *out, const char *lead, const char *note)
+{
+    g_autofree char *harmless = text_harmless(note);
+    text_append_wrapped(out, lead, harmless);
+}
+
+static void append_explanation(GString *out, const struct explanation *explanation, const struct view_options *options)
+{
+    text_append_line(out, explanation->title);
+    append_totals(out, explanation);
+
+    g_autoptr(GPtrArray) functions =
+        options->function ? explanation_find(explanation, options->function) : g_ptr_array_ref(explanation->functions);
+    guint shown =
+        options->top ? MIN(functions->len, options->top < 0 ? DEFAULT_TOP : (guint)options->top) : functions->len;
+    if (shown) {
+        enum ranking ranking = ranking_or_fallback(explanation, options->ranking);
+        append_functions(out, explanation, functions, shown, ranking);
+        append_left_out(out, explanation, functions, shown, ranking);
+        if (explanation->sampled_pairs)
+            g_string_append(out, "  ~ within noise    +/- 95% interval\n");
+    }
+    for (guint i = 0; options->function && explanation->events->len && i < shown; i++)
+        function_append_detail(out, explanation, functions->pdata[i], options);
+    if (explanation->probed)
+        append_probe(out, explanation->probed);
+
+    if (explanation->notes->len || (explanation->error && shown))
+        g_string_append_c(out, '\n');
+    for (guint i = 0; i < explanation->notes->len; i++)
+        append_note(out, "  Note: ", explanation->notes->pdata[i]);
+    if (explanation->error)
+        append_note(out, "  Failed: ", explanation->error);
+}
+
+void view_table(GString *out, const GPtrArray *explanations, const struct view_options *options)
+{
+    for (guint i = 0; i < explanations->len; i++) {
+        const struct explanation *explanation = explanations->pdata[i];
+        if (i == 0) {
+            text_append_line(g_string_append(out, "old: "), explanation->labels[OLD]);
+            text_append_line(g_string_append(out, "new: "), explanation->labels[NEW]);
+        }
+        append_explanation(g_string_append_c(out, '\n'), explanation, options);
+    }
+}
