@@ -12,7 +12,7 @@ AM_PROG_AR
 AC_CANONICAL_HOST
 
 PKG_CHECK_MODULES([DEPS],
-    [glib-2.0 >= 2.68 jansson >= 2.11 yaml-0.1 smartcols libRmath libunwind-ptrace libunwind-generic libdw libelf],
+    [glib-2.0 >= 2.70 jansson >= 2.11 yaml-0.1 libRmath libunwind-ptrace libunwind-generic libdw libelf],
     [], [AC_MSG_ERROR([$DEPS_PKG_ERRORS
 On Debian and Ubuntu, scripts/install-deps installs what is missing.])])
 PKG_CHECK_MODULES([CRITERION], [criterion], [have_criterion=yes], [have_criterion=no])

@@ -10,6 +10,7 @@
 enum error_code {
     ERROR_INPUT,       /* bad usage or a bad file: exit 2 */
     ERROR_MEASUREMENT, /* something could not be measured or compared: exit 3 */
+    ERROR_NOT_COUNTED, /* the same, where the fault lies with the engine and not with the program */
     ERROR_INTERRUPTED,
 };
 

@@ -1,6 +1,7 @@
 #include "parsers/model/metric.h"
 
-#include <glib.h>
+#include "parsers/model/spelling.h"
+
 #include <string.h>
 
 /* The cycle weights are those of KCachegrind's estimate. */
@@ -51,4 +52,15 @@ const struct metric *metric_find_typed(const char *text)
         if (!g_ascii_strcasecmp(metrics[i].name, text) || !g_ascii_strcasecmp(metrics[i].heading, text))
             return &metrics[i];
     return NULL;
+}
+
+const struct metric *metric_choose(const char *text, GError **error)
+{
+    const char *names[G_N_ELEMENTS(metrics) + 1] = {0};
+    for (size_t i = 0; i < metric_count; i++)
+        names[i] = metrics[i].name;
+    const struct metric *metric = metric_find_typed(text);
+    if (!metric)
+        fail_unknown(error, "metric", text, names);
+    return metric;
 }

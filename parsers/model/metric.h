@@ -2,8 +2,7 @@
 #ifndef PARSERS_MODEL_METRIC_H
 #define PARSERS_MODEL_METRIC_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "parsers/model/error.h"
 
 enum metric_kind { METRIC_COUNT, METRIC_SAMPLE };
 enum metric_unit { UNIT_EVENTS, UNIT_BYTES, UNIT_NANOSECONDS };
@@ -28,5 +27,8 @@ const struct metric *metric_find(const char *name);
 
 /* By what a user typed: the name or the heading, in any letter case. */
 const struct metric *metric_find_typed(const char *text);
+
+/* The same, with an error that suggests a name. */
+const struct metric *metric_choose(const char *text, GError **error);
 
 #endif

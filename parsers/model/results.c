@@ -97,6 +97,8 @@ void result_fail(struct result *result, enum status status, const char *message)
     g_ptr_array_set_size(result->causes, 0);
     g_ptr_array_set_size(result->counts, 0);
     g_ptr_array_set_size(result->samples, 0);
+    g_tree_remove_all(result->absent);
+    fields_set(result->hashes, HASH_OUTPUT, NULL);
 }
 
 void result_add_cause(struct result *result, const char *cause)

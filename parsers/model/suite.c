@@ -67,6 +67,15 @@ char *benchmark_digest(const struct benchmark *benchmark)
     return digest_finish(digest);
 }
 
+bool benchmark_expect_exit(bool *good_exits, const char *text, GError **error)
+{
+    guint64 status;
+    if (!g_ascii_string_to_unsigned(text, 10, 0, EXIT_STATUSES - 1, &status, NULL))
+        return fail(error, ERROR_INPUT, "'%s' is not an exit status from 0 to %d", text, EXIT_STATUSES - 1);
+    good_exits[status] = true;
+    return true;
+}
+
 bool benchmark_has_hooks(const struct benchmark *benchmark)
 {
     return benchmark->setup || benchmark->prepare || benchmark->cleanup;
@@ -122,4 +131,11 @@ bool name_selected(const char *name, char **globs)
         if (!strcmp(*glob, name) || !fnmatch(*glob, name, 0))
             return true;
     return !globs;
+}
+
+void results_keep(struct results *results, char **globs)
+{
+    for (guint i = results->rows->len; globs && i--;)
+        if (!name_selected(((struct result *)results->rows->pdata[i])->name, globs))
+            g_ptr_array_remove_index(results->rows, i);
 }

@@ -2,6 +2,7 @@
 #ifndef PARSERS_MODEL_SUITE_H
 #define PARSERS_MODEL_SUITE_H
 
+#include "parsers/model/error.h"
 #include "parsers/model/results.h"
 
 #define EXIT_STATUSES 256
@@ -43,6 +44,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(benchmark, benchmark_free)
 /* Hashes all that decides what runs; thresholds and limits do not. */
 char *benchmark_digest(const struct benchmark *benchmark);
 
+/* Adds the exit status that @text spells to @good_exits. */
+bool benchmark_expect_exit(bool *good_exits, const char *text, GError **error);
+
 bool benchmark_has_hooks(const struct benchmark *benchmark);
 
 /* A row for this benchmark, with nothing measured yet. */
@@ -57,5 +61,8 @@ GHashTable *suite_index(const struct suite *suite);
 
 /* Whether @name is, or matches, one of @globs. NULL selects everything. */
 bool name_selected(const char *name, char **globs);
+
+/* Drops the rows that @globs do not select. */
+void results_keep(struct results *results, char **globs);
 
 #endif

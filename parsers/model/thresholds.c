@@ -2,25 +2,15 @@
 
 #include "parsers/model/metric.h"
 #include "parsers/model/quantity.h"
-#include "parsers/model/spelling.h"
 
 #define TIME "time"
 #define OFF "off"
 
-static bool fail_unknown_metric(const char *name, GError **error)
-{
-    g_autofree const char **known = g_new0(const char *, metric_count + 2);
-    known[0] = TIME;
-    for (size_t i = 0; i < metric_count; i++)
-        known[i + 1] = metrics[i].name;
-    return fail_unknown(error, "metric", name, known);
-}
-
 bool thresholds_set(GTree *thresholds, const char *metric, const char *percent, GError **error)
 {
-    const struct metric *known = metric_find_typed(metric);
-    if (!known && g_ascii_strcasecmp(metric, TIME))
-        return fail_unknown_metric(metric, error);
+    const struct metric *known = NULL;
+    if (g_ascii_strcasecmp(metric, TIME) && !(known = metric_choose(metric, error)))
+        return false;
 
     const char *name = known ? known->name : TIME;
     if (!g_ascii_strcasecmp(percent, OFF)) {

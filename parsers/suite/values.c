@@ -112,13 +112,10 @@ bool read_exits(const struct scope *scope, yaml_node_t *node, bool *good_exits, 
     good_exits[0] = !items->len;
     for (guint i = 0; i < items->len; i++) {
         g_autofree char *text = NULL;
-        guint64 status;
         if (!read_text(scope, items->pdata[i], "exit", EXPAND_TEXT, &text, error))
             return false;
-        if (!g_ascii_string_to_unsigned(text, 10, 0, EXIT_STATUSES - 1, &status, NULL))
-            return document_fail(scope->document, items->pdata[i], error, "'%s' is not an exit status from 0 to %d",
-                                 text, EXIT_STATUSES - 1);
-        good_exits[status] = true;
+        if (!benchmark_expect_exit(good_exits, text, error))
+            return document_place(scope->document, items->pdata[i], error);
     }
     return true;
 }

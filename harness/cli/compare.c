@@ -1,0 +1,62 @@
+#include "harness/cli/command.h"
+#include "harness/cli/comparing.h"
+
+static struct comparison *compare_files(const struct options *options, const struct sides *sides, GError **error)
+{
+    g_autoptr(results) old = results_open(options, sides->old_file, error);
+    struct results *new = old ? results_open(options, sides->new_file, error) : NULL;
+    if (!new)
+        return NULL;
+    if (options_flag(options, "bench") && !old->rows->len && !new->rows->len) {
+        fail(error, ERROR_INPUT, "no benchmark in either file matches '%s'", options_text(options, "bench"));
+        results_free(new);
+        return NULL;
+    }
+
+    char **allowed = options_list(options, "allow-different");
+    for (char **field = allowed; field && *field; field++) {
+        fields_set(old->fingerprint, *field, NULL);
+        fields_set(new->fingerprint, *field, NULL);
+    }
+    struct comparison *comparison = comparison_new(g_steal_pointer(&old), new, &options->rules, error);
+    for (char **field = allowed; comparison && field && *field; field++) {
+        g_autofree char *remark = g_strdup_printf("the fingerprint's '%s' was ignored, as asked", *field);
+        comparison_add_remark(comparison, remark);
+    }
+    return comparison;
+}
+
+static struct comparison *compare_live(const struct options *options, const struct sides *sides, GError **error)
+{
+    if (!measure_for_verdict(options, sides->old, sides->new, error))
+        return NULL;
+    struct comparison *comparison = comparison_new(g_steal_pointer(&sides->old->results),
+                                                   g_steal_pointer(&sides->new->results), &options->rules, error);
+    if (comparison && sides->caveat)
+        comparison_add_remark(comparison, sides->caveat);
+    return comparison;
+}
+
+static int compare(struct options *options, GError **error)
+{
+    g_autoptr(sides) sides = sides_open(options, error);
+    if (!sides)
+        return EXIT_BAD_INPUT;
+    g_autoptr(comparison) comparison =
+        sides->new ? compare_live(options, sides, error) : compare_files(options, sides, error);
+    return comparison ? report_verdict(options, comparison, error) : EXIT_NOT_MEASURED;
+}
+
+const struct command compare_command = {
+    .name = "compare",
+    .operands = "SIDES",
+    .summary = "Compare two builds on counts and on time, with a verdict",
+    .help = SIDES_HELP "Examples:\n"
+                       "  benchgrind compare --commands 'gzip -6 -c FILE' 'gzip -9 -c FILE'\n"
+                       "  benchgrind compare --revs main --threshold Ir=2% --threshold time=10%\n"
+                       "  benchgrind compare --dirs ../old . --measure counts -o report.md\n"
+                       "  benchgrind compare before.json after.json --detail\n",
+    .option_sets =
+        OPTIONS_SIDES | OPTIONS_SUITE | OPTIONS_COMMANDS | OPTIONS_MEASURE | OPTIONS_VERDICT | OPTIONS_OUTPUT,
+    .run = compare,
+};

@@ -1,0 +1,87 @@
+#include "harness/cli/console.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define TERMINAL_INTERVAL_SECONDS 0.2
+#define LOG_INTERVAL_SECONDS 15
+#define SECONDS_BEFORE_ESTIMATE 1
+
+/* There is one stderr, and simulations report to it from several threads. */
+static struct {
+    GMutex lock;
+    const char *phase;
+    double phase_started, last_shown;
+    bool line_drawn;
+} console;
+
+static char *harmless(const char *text, bool keep_lines)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GString *shown = g_string_new(NULL);
+    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        if (g_unichar_iscntrl(character) && !(keep_lines && character == '\n'))
+            g_string_append_printf(shown, "\\x%02x", character);
+        else
+            g_string_append_unichar(shown, character);
+    }
+    return g_string_free(shown, FALSE);
+}
+
+void console_clear(void)
+{
+    g_mutex_lock(&console.lock);
+    if (console.line_drawn)
+        fputs("\r\033[K", stderr);
+    console.line_drawn = false;
+    g_mutex_unlock(&console.lock);
+}
+
+void console_say(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *shown = harmless(message, true);
+    console_clear();
+    fprintf(stderr, PACKAGE ": %s\n", shown);
+}
+
+static char *progress_line(const char *phase, const char *subject, double done, unsigned total, double seconds)
+{
+    GString *line = g_string_new(phase);
+    if (total)
+        g_string_append_printf(line, " %u/%u", MIN((unsigned)done + 1, total), total);
+    if (done > 0 && seconds >= SECONDS_BEFORE_ESTIMATE) {
+        long left = seconds * (total - done) / done + 1;
+        g_string_append_printf(line, ", about %ld:%02ld left", left / 60, left % 60);
+    }
+    g_autofree char *shown = harmless(subject ? subject : "", false);
+    g_string_append_printf(line, ": %s", shown);
+    return g_string_free(line, FALSE);
+}
+
+void console_progress(const char *phase, const char *subject, double done, unsigned total)
+{
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&console.lock);
+    double now = g_get_monotonic_time() / (double)G_USEC_PER_SEC;
+    bool new_phase = g_strcmp0(phase, console.phase) || !total;
+    if (!console.phase)
+        console.last_shown = now;
+    if (new_phase)
+        console.phase = phase, console.phase_started = now;
+    else if (now - console.last_shown < TERMINAL_INTERVAL_SECONDS)
+        return;
+
+    bool terminal = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb");
+    if (!terminal && now - console.last_shown < LOG_INTERVAL_SECONDS)
+        return;
+    g_autofree char *line = progress_line(phase, subject, done, total, now - console.phase_started);
+    /* Wrapping is turned off for the line, or a long name would leave rows behind. */
+    fprintf(stderr, terminal ? "\r\033[K\033[?7l%s\033[?7h" : "%s\n", line);
+    console.line_drawn = terminal;
+    console.last_shown = now;
+}

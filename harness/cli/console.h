@@ -1,0 +1,16 @@
+/* Everything that goes to stderr. Users' text is made harmless for terminals. */
+#ifndef HARNESS_CLI_CONSOLE_H
+#define HARNESS_CLI_CONSOLE_H
+
+#include <glib.h>
+
+/* Prints "benchgrind: ", the message and a newline. */
+void console_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* For settings.progress. A terminal gets one line that is redrawn, and a log a line now and then. */
+void console_progress(const char *phase, const char *subject, double done, unsigned total);
+
+/* Takes the progress line away, before other output. */
+void console_clear(void);
+
+#endif

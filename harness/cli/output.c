@@ -1,0 +1,151 @@
+#include "harness/cli/output.h"
+
+#include "harness/cli/console.h"
+#include "harness/cli/options.h"
+#include "parsers/model/metric.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct target {
+    const char *path; /* NULL for stdout */
+    const struct format *format;
+};
+
+struct output {
+    GArray *targets;
+    struct report_options view;
+};
+
+typedef struct output output;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(output, output_free)
+
+bool output_wants_colour(void)
+{
+    const char *no_colour = g_getenv("NO_COLOR");
+    return isatty(STDOUT_FILENO) && !(no_colour && *no_colour) && g_strcmp0(g_getenv("TERM"), "dumb");
+}
+
+static bool is_stream(const char *path)
+{
+    struct stat status;
+    return g_str_has_prefix(path, "/dev/std") || g_str_has_prefix(path, "/dev/fd/") ||
+           (!stat(path, &status) && !S_ISREG(status.st_mode));
+}
+
+static char *link_target(const char *path)
+{
+    char *real = realpath(path, NULL);
+    g_autofree char *link = real ? NULL : g_file_read_link(path, NULL);
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL), *folder = g_path_get_dirname(absolute);
+    return real ? real : link ? g_canonicalize_filename(link, folder) : g_strdup(path);
+}
+
+bool output_check_path(const char *path, GError **error)
+{
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return fail(error, ERROR_INPUT, "cannot write %s: it is a folder", path);
+    g_autofree char *target = link_target(path), *folder = g_path_get_dirname(target);
+    return is_stream(path) || !access(folder, W_OK | X_OK) || fail_errno(error, ERROR_INPUT, "cannot write %s", path);
+}
+
+bool output_write(const char *path, const char *text, GError **error)
+{
+    console_clear();
+    if (path && !is_stream(path)) {
+        g_autofree char *target = link_target(path);
+        g_autoptr(GError) problem = NULL;
+        return g_file_set_contents(target, text, -1, &problem) ||
+               fail(error, ERROR_MEASUREMENT, "cannot write %s: %s", path, problem->message);
+    }
+
+    FILE *stream = path ? fopen(path, "ae") : stdout;
+    bool written = stream && fputs(text, stream) >= 0 && !fflush(stream);
+    /* A reader such as head may stop early, and that must not change the verdict's exit status. */
+    if (!written && errno != EPIPE)
+        fail_errno(error, ERROR_MEASUREMENT, "cannot write %s", path ? path : "to stdout");
+    else
+        written = true;
+    if (path && stream)
+        fclose(stream);
+    return written;
+}
+
+static bool add_file(struct output *output, const char *argument, GError **error)
+{
+    const char *colon = strchr(argument, ':');
+    g_autofree char *prefix = colon ? g_strndup(argument, colon - argument) : NULL;
+    struct target target = {.format = prefix ? format_by_name(prefix, NULL) : NULL};
+    target.path = target.format ? colon + 1 : argument;
+    if (!target.format && !(target.format = format_by_extension(argument, error)))
+        return false;
+    g_array_append_val(output->targets, target);
+    return output_check_path(target.path, error);
+}
+
+static bool read_columns(struct output *output, const char *list, GError **error)
+{
+    output->view.columns = g_strsplit(list, ",", -1);
+    for (char **column = output->view.columns; *column; column++) {
+        const struct metric *metric = metric_choose(g_strstrip(*column), error);
+        if (!metric) {
+            g_prefix_error(error, "--columns: ");
+            return false;
+        }
+        g_free(*column);
+        *column = g_strdup(metric->name);
+    }
+    return *output->view.columns || fail(error, ERROR_INPUT, "--columns needs at least one metric");
+}
+
+struct output *output_new(const struct options *options, GError **error)
+{
+    g_autoptr(output) output = g_new0(struct output, 1);
+    output->targets = g_array_new(FALSE, FALSE, sizeof(struct target));
+    output->view.detail = options_flag(options, "detail");
+    const char *columns = options_text(options, "columns"), *format = options_text(options, "format");
+    if (columns && !read_columns(output, columns, error))
+        return NULL;
+
+    for (char **file = options_list(options, "output"); file && *file; file++)
+        if (!add_file(output, *file, error))
+            return NULL;
+    struct target standard = {.format = format_by_name(format ? format : "table", error)};
+    g_array_append_val(output->targets, standard);
+    return standard.format ? g_steal_pointer(&output) : NULL;
+}
+
+void output_free(struct output *output)
+{
+    g_array_unref(output->targets);
+    g_strfreev(output->view.columns);
+    g_free(output);
+}
+
+static bool write_all(const struct output *output, const struct results *results, const struct comparison *comparison,
+                      GError **error)
+{
+    bool complete = true;
+    for (guint i = 0; i < output->targets->len; i++) {
+        const struct target *target = &g_array_index(output->targets, struct target, i);
+        struct report_options view = output->view;
+        view.colour = !target->path && output_wants_colour();
+        g_autofree char *text = results ? report_results(target->format, results, &view)
+                                        : report_comparison(target->format, comparison, &view);
+        complete &= output_write(target->path, text, complete ? error : NULL);
+    }
+    return complete;
+}
+
+bool output_results(const struct output *output, const struct results *results, GError **error)
+{
+    return write_all(output, results, NULL, error);
+}
+
+bool output_comparison(const struct output *output, const struct comparison *comparison, GError **error)
+{
+    return write_all(output, NULL, comparison, error);
+}

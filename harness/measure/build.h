@@ -1,0 +1,9 @@
+#ifndef HARNESS_MEASURE_BUILD_H
+#define HARNESS_MEASURE_BUILD_H
+
+#include "harness/measure/side.h"
+
+/* Runs the suite's build, once. If that fails, the side is broken and all its rows fail. False if interrupted. */
+bool side_build(struct side *side, GError **error);
+
+#endif

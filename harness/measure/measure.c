@@ -1,0 +1,166 @@
+#include "harness/measure/measure.h"
+
+#include "harness/measure/build.h"
+#include "harness/measure/counting.h"
+#include "harness/measure/parallel.h"
+#include "harness/measure/timing.h"
+#include "harness/native/machine.h"
+#include "harness/process/interrupt.h"
+
+#include <stdatomic.h>
+
+enum { OLD, NEW, SIDES };
+
+/* One benchmark's trials; that of the old side may be NULL. */
+struct match {
+    struct trial *trials[SIDES];
+};
+
+struct counting {
+    const char *phase; /* NULL if progress is reported elsewhere */
+    atomic_uint done;
+    unsigned total;
+};
+
+static bool open_trial(struct trial *trial)
+{
+    g_autoptr(GError) problem = NULL;
+    if (!trial_open(trial, &problem))
+        trial_fail(trial, problem);
+    return !problem;
+}
+
+static void count_item(void *item, int cpu, void *data)
+{
+    struct trial *trial = item;
+    struct counting *counting = data;
+    bool was_open = trial->stage;
+    if (counting->phase)
+        trial->side->settings->progress(counting->phase, trial->benchmark->name, counting->done, counting->total);
+    if (was_open || open_trial(trial))
+        trial_count(trial, cpu);
+    if (!was_open)
+        trial_close(trial);
+    counting->done++;
+}
+
+static bool needs_confirming(const struct match *match, const struct trial *trial, const struct judge *judge)
+{
+    struct trial *old = match->trials[OLD], *new = match->trials[NEW];
+    return trial_alive(old) && trial_alive(new) && !old->uncountable && !new->uncountable &&
+           old->runs->len &&new->runs->len && !counts_confirmed(trial) &&
+           judge->counts_moved(old->result, new->result, judge->data);
+}
+
+/* Counts what is not counted yet, then repeats what seems to have moved. One side goes first, as checkouts may take
+ * turns. */
+static void count_matches(const struct match *matches, guint size, const struct judge *judge, unsigned jobs, bool hooks)
+{
+    for (int confirming = 0; confirming <= 1; confirming++) {
+        g_autoptr(GPtrArray) trials = g_ptr_array_new();
+        for (int side = OLD; side < SIDES; side++) {
+            for (guint i = 0; i < size; i++) {
+                struct trial *trial = matches[i].trials[side];
+                if (trial && benchmark_has_hooks(trial->benchmark) == hooks &&
+                    (confirming ? needs_confirming(&matches[i], trial, judge) : trial_needs_counts(trial))) {
+                    trial_set_pending(trial, ALL_COUNTS, true);
+                    g_ptr_array_add(trials, trial);
+                }
+            }
+        }
+        struct counting counting = {.phase = hooks        ? NULL
+                                             : confirming ? "Confirming"
+                                                          : "Counting",
+                                    .total = trials->len};
+        parallel_each(trials, jobs, count_item, &counting);
+    }
+}
+
+static bool has_work(const struct match *match, const struct judge *judge)
+{
+    for (int side = OLD; side < SIDES; side++) {
+        const struct trial *trial = match->trials[side];
+        if (trial && (trial_needs_counts(trial) || trial_needs_samples(trial) || needs_confirming(match, trial, judge)))
+            return true;
+    }
+    return false;
+}
+
+/* Hooks change the checkout, so a benchmark that has them is counted here too, between its setup and its cleanup. */
+static void measure_by_itself(const struct match *match, const struct timing *timing)
+{
+    struct trial *old = match->trials[OLD], *new = match->trials[NEW];
+    const struct settings *settings = new->side->settings;
+    settings->progress(settings->samples ? "Timing" : "Counting", new->benchmark->name, timing->position,
+                       timing->total);
+    for (int side = OLD; side < SIDES; side++)
+        if (trial_alive(match->trials[side]))
+            open_trial(match->trials[side]);
+
+    bool one_folder = old && g_str_equal(old->side->checkout->root, new->side->checkout->root);
+    count_matches(match, 1, timing->judge, one_folder ? 1 : settings->jobs, true);
+
+    if (trial_needs_samples(old) && trial_needs_samples(new) && !interrupt_signal())
+        time_pair(old, new, timing);
+    if (trial_needs_samples(new) && !interrupt_signal())
+        time_alone(new, timing);
+    /* With the new side failed, there is nothing to compare them with. */
+    if (trial_needs_samples(old) && !trial_alive(new))
+        trial_set_pending(old, ALL_SAMPLES, false);
+
+    for (int side = OLD; side < SIDES; side++)
+        if (match->trials[side])
+            trial_close(match->trials[side]);
+}
+
+static GArray *match_trials(const struct side *old, const struct side *new)
+{
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; old && i < old->trials->len; i++) {
+        struct trial *trial = old->trials->pdata[i];
+        g_hash_table_insert(by_name, trial->benchmark->name, trial);
+    }
+    GArray *matches = g_array_new(FALSE, FALSE, sizeof(struct match));
+    for (guint i = 0; i < new->trials->len; i++) {
+        struct trial *trial = new->trials->pdata[i];
+        struct match match = {{[OLD] = g_hash_table_lookup(by_name, trial->benchmark->name), [NEW] = trial}};
+        g_array_append_val(matches, match);
+    }
+    return matches;
+}
+
+static void add_machine(struct side *side, GTree *machine)
+{
+    if (side && machine)
+        g_hash_table_insert(side->results->machines, g_strdup(fields_get(machine, "id")), g_tree_ref(machine));
+}
+
+bool measure(struct side *old, struct side *new, const struct judge *judge, GError **error)
+{
+    if (!side_build(new, error))
+        return false;
+    if (new->broken) {
+        for (guint i = 0; old && i < old->trials->len; i++) {
+            trial_set_pending(old->trials->pdata[i], ALL_COUNTS, false);
+            trial_set_pending(old->trials->pdata[i], ALL_SAMPLES, false);
+        }
+        return true;
+    }
+    if (old && !side_build(old, error))
+        return false;
+
+    g_autoptr(GArray) matches = match_trials(old, new);
+    count_matches((struct match *)matches->data, matches->len, judge, new->settings->jobs, false);
+
+    g_autoptr(GTree) machine = new->settings->samples ? machine_describe() : NULL;
+    add_machine(old, machine);
+    add_machine(new, machine);
+    struct timing timing = {
+        .machine = machine ? fields_get(machine, "id") : NULL, .judge = judge, .total = matches->len};
+    for (; timing.position < matches->len && !interrupt_signal(); timing.position++) {
+        const struct match *match = &g_array_index(matches, struct match, timing.position);
+        if (has_work(match, judge))
+            measure_by_itself(match, &timing);
+    }
+    return interrupt_check(error);
+}

@@ -1,0 +1,13 @@
+/* Which code a benchmark runs: its hashes, its size, and that none of it is another side's. */
+#ifndef HARNESS_MEASURE_PROGRAMS_H
+#define HARNESS_MEASURE_PROGRAMS_H
+
+#include "harness/measure/trial.h"
+
+/*
+ * Call on an open trial after its first run. Looks at what the command names, the libraries of those programs, and
+ * @seen, the paths that the engine saw, which may be NULL. Sets the row's hashes and size_bytes.
+ */
+bool programs_inspect(struct trial *trial, GPtrArray *seen, GError **error);
+
+#endif

@@ -1,0 +1,30 @@
+#ifndef HARNESS_MEASURE_SETTINGS_H
+#define HARNESS_MEASURE_SETTINGS_H
+
+#include "harness/simulate/simulator.h"
+
+/* How to measure. */
+struct settings {
+    struct simulator *simulator; /* NULL for no counts */
+    bool samples;
+    bool namespaces;
+    unsigned jobs;
+    unsigned runs; /* a fixed number of timed runs; 0 to stop when there are enough */
+    unsigned warm_ups;
+    int cpu;          /* for timed runs; -1 for any */
+    double timeout;   /* 0 for each benchmark's own */
+    GTree *variables; /* more for every benchmark */
+
+    /* Called from any thread, as @done goes from 0 to @total in each @phase. A @total of 0 is unknown. */
+    void (*progress)(const char *phase, const char *subject, double done, unsigned total);
+};
+
+/* Says when two sides have been measured enough, so that measuring knows nothing of verdicts. */
+struct judge {
+    bool (*counts_moved)(const struct result *old, const struct result *new, const void *data);
+    unsigned (*pairs_needed)(const struct result *row, const void *data);
+    bool (*pairs_settled)(const struct result *old, const struct result *new, const void *data);
+    const void *data;
+};
+
+#endif

@@ -1,0 +1,38 @@
+/* One build of the project, with the benchmarks to measure on it and what has been measured so far. */
+#ifndef HARNESS_MEASURE_SIDE_H
+#define HARNESS_MEASURE_SIDE_H
+
+#include "harness/measure/settings.h"
+
+struct side {
+    const struct settings *settings;
+    struct checkout *checkout;
+    struct suite *suite;
+    struct conditions conditions;
+    struct results *results;
+    GPtrArray *trials; /* struct trial */
+    bool built;
+    bool broken; /* its build failed, and so have all its rows */
+};
+
+typedef struct side side;
+
+/* Takes over @checkout, whose foreign roots are complete by now, and @suite. */
+struct side *side_new(const char *label, struct checkout *checkout, struct suite *suite,
+                      const struct settings *settings);
+void side_free(struct side *side);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(side, side_free)
+
+/* Adds a row and the trial that will fill it. @benchmark may be of another side's suite, and outlives the trial. */
+struct trial *side_add_trial(struct side *side, const struct benchmark *benchmark);
+
+/* Adds a trial for each benchmark of its own suite that @globs select. A glob that selects nothing is an error. */
+bool side_select(struct side *side, char **globs, GError **error);
+
+/*
+ * Has @old run the trials of @new, under the thresholds of @new. Those that its own suite lacks are left out, and
+ * its selected benchmarks that @new lacks get an empty row.
+ */
+void side_follow(struct side *old, const struct side *new, char **globs);
+
+#endif

@@ -1,0 +1,119 @@
+#include "harness/measure/timing.h"
+
+#include "harness/measure/programs.h"
+
+#define BUDGET_RUNS 300
+#define BUDGET_SECONDS 60
+
+/* Stored samples: twenty a side let a rank test reach the confidence that a suite needs. */
+#define ALONE_RUNS 20
+#define ALONE_SECONDS 1
+#define FEWEST_RUNS 5
+
+struct session {
+    struct trial *trials[2];
+    unsigned size;
+    const struct timing *timing;
+    struct batch origin;
+    char *first_outputs[2];
+    unsigned runs;
+};
+
+/* Runs each trial once. False if one failed. */
+static bool run_round(struct session *session)
+{
+    unsigned first = g_random_int_range(0, session->size);
+    for (unsigned i = 0; i < session->size; i++) {
+        unsigned index = (first + i) % session->size;
+        struct trial *trial = session->trials[index];
+        g_autoptr(GError) problem = NULL;
+        if (!trial_run(trial, &problem)) {
+            trial_fail(trial, problem);
+            return false;
+        }
+        if (!session->first_outputs[index])
+            session->first_outputs[index] = stage_output_digest(trial->stage);
+    }
+    return true;
+}
+
+/* How much of the sampling is done, at worst; 1 or more when there is enough. */
+static double share_done(const struct session *session, double seconds)
+{
+    const struct settings *settings = session->trials[0]->side->settings;
+    const struct judge *judge = session->timing->judge;
+    double runs = session->runs;
+    double budget = MAX(runs / BUDGET_RUNS, seconds / BUDGET_SECONDS);
+    if (settings->runs)
+        return runs / settings->runs;
+    if (session->size == 1)
+        return MIN(runs / FEWEST_RUNS, MAX(budget, MIN(runs / ALONE_RUNS, seconds / ALONE_SECONDS)));
+
+    const struct result *old = session->trials[0]->result, *new = session->trials[1]->result;
+    unsigned needed = judge->pairs_needed(new, judge->data);
+    if (runs >= (needed ? 1 : FEWEST_RUNS) && judge->pairs_settled(old, new, judge->data))
+        return 1;
+    return MIN(budget, runs / MAX(needed, FEWEST_RUNS));
+}
+
+static bool sample(struct session *session)
+{
+    const struct settings *settings = session->trials[0]->side->settings;
+    const struct timing *timing = session->timing;
+    for (unsigned i = 0; i < settings->warm_ups; i++)
+        if (!run_round(session))
+            return false;
+
+    g_autoptr(GTimer) timer = g_timer_new();
+    for (double share = 0; share < 1; share = share_done(session, g_timer_elapsed(timer, NULL))) {
+        settings->progress("Timing", session->trials[0]->benchmark->name, timing->position + share, timing->total);
+        if (!run_round(session))
+            return false;
+        for (unsigned i = 0; i < session->size; i++)
+            launcher_add_samples(session->trials[i]->stage->launcher, session->trials[i]->result, &session->origin);
+        session->runs++;
+    }
+    return true;
+}
+
+static void finish(struct trial *trial, const char *first_output)
+{
+    g_autofree char *last_output = stage_output_digest(trial->stage);
+    fields_set(trial->result->hashes, HASH_OUTPUT, g_strcmp0(first_output, last_output) ? NULL : last_output);
+    trial->timed = true;
+    trial_set_pending(trial, ALL_SAMPLES, false);
+
+    g_autoptr(GError) problem = NULL;
+    if (!fields_get(trial->result->hashes, HASH_PROGRAMS) && !programs_inspect(trial, NULL, &problem))
+        trial_fail(trial, problem);
+}
+
+static void run_session(struct session *session)
+{
+    bool complete = sample(session);
+    for (unsigned i = 0; i < session->size; i++) {
+        if (complete)
+            finish(session->trials[i], session->first_outputs[i]);
+        else
+            g_ptr_array_set_size(session->trials[i]->result->samples, 0);
+        g_free(session->first_outputs[i]);
+    }
+}
+
+void time_pair(struct trial *old, struct trial *new, const struct timing *timing)
+{
+    g_autofree char *pair = g_uuid_string_random();
+    struct batch origin = {.machine = (char *)timing->machine, .pair = pair};
+    run_session(&(struct session){.trials = {old, new}, .size = 2, .timing = timing, .origin = origin});
+}
+
+void time_alone(struct trial *trial, const struct timing *timing)
+{
+    struct batch origin = {.machine = (char *)timing->machine};
+    run_session(&(struct session){.trials = {trial}, .size = 1, .timing = timing, .origin = origin});
+}
+
+bool trial_needs_samples(const struct trial *trial)
+{
+    return trial_alive(trial) && trial->side->settings->samples && !trial->timed;
+}

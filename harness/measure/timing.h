@@ -1,0 +1,20 @@
+/* Timed native runs of open trials. Nothing else of ours may run meanwhile. */
+#ifndef HARNESS_MEASURE_TIMING_H
+#define HARNESS_MEASURE_TIMING_H
+
+#include "harness/measure/trial.h"
+
+struct timing {
+    const char *machine; /* its id */
+    const struct judge *judge;
+    unsigned position, total; /* among the benchmarks, for progress */
+};
+
+bool trial_needs_samples(const struct trial *trial);
+
+/* Takes pairs, back to back in random order, until the judge is sure or the budget is spent. */
+void time_pair(struct trial *old, struct trial *new, const struct timing *timing);
+
+void time_alone(struct trial *trial, const struct timing *timing);
+
+#endif

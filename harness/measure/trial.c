@@ -1,0 +1,67 @@
+#include "harness/measure/trial.h"
+
+struct trial *trial_new(struct side *side, const struct benchmark *benchmark)
+{
+    struct trial *trial = g_new(struct trial, 1);
+    *trial = (struct trial){
+        .side = side,
+        .benchmark = benchmark,
+        .result = benchmark_result(benchmark),
+        .runs = g_ptr_array_new_with_free_func((GDestroyNotify)result_free),
+    };
+    trial_set_pending(trial, ALL_COUNTS, side->settings->simulator);
+    trial_set_pending(trial, ALL_SAMPLES, side->settings->samples);
+    return trial;
+}
+
+void trial_free(struct trial *trial)
+{
+    stage_free(trial->stage);
+    g_ptr_array_unref(trial->runs);
+    g_free(trial);
+}
+
+bool trial_alive(const struct trial *trial)
+{
+    return trial && trial->result->status == STATUS_OK;
+}
+
+bool trial_open(struct trial *trial, GError **error)
+{
+    trial->stage = stage_new(trial->benchmark, &trial->side->conditions, error);
+    return trial->stage && stage_set_up(trial->stage, error);
+}
+
+void trial_close(struct trial *trial)
+{
+    g_autoptr(GError) problem = NULL;
+    if (trial->stage && !stage_clean_up(trial->stage, &problem) && trial_alive(trial))
+        trial_fail(trial, problem);
+    g_clear_pointer(&trial->stage, stage_free);
+}
+
+bool trial_run(struct trial *trial, GError **error)
+{
+    const struct settings *settings = trial->side->settings;
+    struct launch launch;
+    if (!stage_prepare(trial->stage, &launch, error))
+        return false;
+    launch.cpu = settings->cpu;
+    launch.count_events = settings->samples;
+    return stage_run(trial->stage, &launch, error);
+}
+
+void trial_fail(struct trial *trial, const GError *problem)
+{
+    if (g_error_matches(problem, BENCHGRIND_ERROR, ERROR_INTERRUPTED))
+        return;
+    if (trial->stage)
+        stage_report_failure(trial->stage, problem->message, trial->result);
+    else
+        result_fail(trial->result, STATUS_FAILED, problem->message);
+}
+
+void trial_set_pending(struct trial *trial, const char *kind, bool pending)
+{
+    fields_set(trial->result->absent, kind, pending ? "not finished" : NULL);
+}

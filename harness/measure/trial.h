@@ -1,0 +1,38 @@
+/* One benchmark on one side, on its way to a result. */
+#ifndef HARNESS_MEASURE_TRIAL_H
+#define HARNESS_MEASURE_TRIAL_H
+
+#include "harness/measure/side.h"
+
+struct trial {
+    struct side *side;
+    const struct benchmark *benchmark;
+    struct result *result; /* owned by the side's results */
+    struct stage *stage;   /* while the trial is open */
+    GPtrArray *runs;       /* struct result: the counts of each simulation so far */
+    bool uncountable;
+    bool timed;
+};
+
+struct trial *trial_new(struct side *side, const struct benchmark *benchmark);
+void trial_free(struct trial *trial);
+
+/* Whether nothing has failed so far. */
+bool trial_alive(const struct trial *trial);
+
+/* Makes the stage and runs setup. Follow it with trial_close() even if it fails. */
+bool trial_open(struct trial *trial, GError **error);
+
+/* Runs cleanup, if the trial is open. A failure there fails the row. */
+void trial_close(struct trial *trial);
+
+/* Runs the benchmark natively, once. Its samples are then in the stage's launcher. */
+bool trial_run(struct trial *trial, GError **error);
+
+/* Fails the row because of @problem, unless that is an interruption, which leaves it unfinished. */
+void trial_fail(struct trial *trial, const GError *problem);
+
+/* Marks ALL_COUNTS or ALL_SAMPLES as missing until they are complete, so that an interruption never reads as a pass. */
+void trial_set_pending(struct trial *trial, const char *kind, bool pending);
+
+#endif

@@ -1,0 +1,13 @@
+/* Words for how a command ended. */
+#ifndef HARNESS_PROCESS_ENDING_H
+#define HARNESS_PROCESS_ENDING_H
+
+#include "harness/process/launcher.h"
+
+/* Such as "exited with status 2" or "was killed by SIGSEGV (Segmentation fault)". */
+char *ending_describe(const struct launch *launch, const struct outcome *outcome);
+
+/* The last lines of a file, or NULL if it has none. */
+char *file_tail(const char *path);
+
+#endif

@@ -1,0 +1,21 @@
+/* The variables that benchmarks and builds get. */
+#ifndef HARNESS_PROCESS_ENVIRONMENT_H
+#define HARNESS_PROCESS_ENVIRONMENT_H
+
+#include "harness/process/checkout.h"
+#include "parsers/model/fields.h"
+
+/* The caller's PATH and LD_LIBRARY_PATH, then @extra, all remapped to the checkout as it is shown. */
+GTree *environment_passed(const struct checkout *checkout, GTree *extra);
+
+/* The fixed variables, then @passed, then the benchmark's @own. HOME and TMPDIR lie in @private. */
+GTree *environment_of_benchmark(const struct checkout *checkout, GTree *passed, GTree *own, const char *private,
+                                const char *directory);
+
+/* All the caller's variables, for a build that sees the checkout at @root. */
+GTree *environment_of_build(const struct checkout *checkout, const char *root, const char *directory);
+
+/* Sorted NAME=VALUE strings. */
+char **environment_to_strings(GTree *variables);
+
+#endif

@@ -1,0 +1,34 @@
+/* Temporary folders. Each is locked while in use, so that a later run can clear away what a killed one left. */
+#ifndef HARNESS_PROCESS_SCRATCH_H
+#define HARNESS_PROCESS_SCRATCH_H
+
+#include "parsers/model/error.h"
+
+struct scratch {
+    char *path;
+    int lock;
+};
+
+typedef struct scratch scratch;
+
+/* A new private folder. One that is to take turns has to lie on the file system where turns are taken. */
+struct scratch *scratch_new(bool takes_turns, GError **error);
+
+/* Removes the folder with all that is in it. */
+void scratch_free(struct scratch *scratch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(scratch, scratch_free)
+
+void scratch_remove_abandoned(void);
+
+/* Does not follow links, and gets past read-only folders. */
+void folder_remove(const char *path);
+
+/*
+ * Without namespaces, a folder gets a fixed path by moving there, and all who want that path take turns.
+ * turn_take() waits for @name to be free, and leaves a link at @folder until turn_end() moves it back.
+ */
+char *turn_path(const char *name);
+struct scratch *turn_take(const char *name, const char *folder, GError **error);
+void turn_end(struct scratch *turn, const char *folder);
+
+#endif

@@ -1,0 +1,276 @@
+#include "harness/process/stage.h"
+
+#include "harness/process/ending.h"
+#include "harness/process/environment.h"
+#include "parsers/model/digest.h"
+
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#define DEFAULT_TIMEOUT_SECONDS 600
+#define LINGER_SECONDS 5
+
+/*
+ * A plain shell would let a crash early in a pipeline or a list pass for a speed-up. SIGPIPE (141) is no failure, as
+ * in "sort | head". The last line also keeps the shell from replacing itself, which stock engines cannot count.
+ */
+#define SHELL "/bin/bash"
+#define SHELL_PROLOGUE "set -o pipefail; trap 'case $? in 126|127|13[2-79]) exit;; esac' ERR; "
+#define SHELL_EPILOGUE "\nexit $(($? == 141 ? 0 : $?))"
+
+static char **arguments_of(const struct benchmark *benchmark)
+{
+    if (benchmark->arguments)
+        return g_strdupv(benchmark->arguments);
+    g_autofree char *script = g_strconcat(SHELL_PROLOGUE, benchmark->command, SHELL_EPILOGUE, NULL);
+    return g_strdupv((char *[]){SHELL, "--norc", "-c", script, NULL});
+}
+
+static bool make_folders(struct stage *stage, bool afresh, GError **error)
+{
+    static const char *const names[] = {"home", "tmp"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *path = g_build_filename(stage->private, names[i], NULL);
+        if (afresh)
+            folder_remove(path);
+        if (g_mkdir_with_parents(path, 0700))
+            return fail_errno(error, ERROR_MEASUREMENT, "cannot make %s", path);
+    }
+    return true;
+}
+
+bool stage_reset(struct stage *stage, GError **error)
+{
+    return make_folders(stage, !stage->benchmark->setup, error);
+}
+
+static struct launcher *start_launcher(const struct stage *stage, GError **error)
+{
+    const struct checkout *checkout = stage->conditions->checkout;
+    struct mounts mounts = {
+        .checkout = checkout->root, .private = stage->private, .valgrind = stage->conditions->valgrind};
+    return launcher_new(checkout->namespaces ? &mounts : NULL, error);
+}
+
+struct stage *stage_new(const struct benchmark *benchmark, const struct conditions *conditions, GError **error)
+{
+    const struct checkout *checkout = conditions->checkout;
+    g_autoptr(stage) stage = g_new0(struct stage, 1);
+    stage->benchmark = benchmark;
+    stage->conditions = conditions;
+    stage->scratch = scratch_new(!checkout->namespaces, error);
+    if (!stage->scratch)
+        return NULL;
+
+    stage->private = g_build_filename(stage->scratch->path, "private", NULL);
+    stage->shown_private = g_strdup(checkout->namespaces ? FIXED_PRIVATE : stage->private);
+    stage->output = g_build_filename(stage->shown_private, "stdout", NULL);
+    stage->errors = g_build_filename(stage->shown_private, "stderr", NULL);
+
+    g_autofree char *base = g_canonicalize_filename(checkout->folder, checkout->shown);
+    g_autofree char *directory =
+        checkout_remap(checkout, benchmark->directory ? benchmark->directory : ".", checkout->shown);
+    stage->directory = g_canonicalize_filename(directory, base);
+    stage->input = benchmark->input ? g_canonicalize_filename(benchmark->input, stage->directory) : NULL;
+    stage->arguments = arguments_of(benchmark);
+    g_autoptr(GTree) variables = environment_of_benchmark(checkout, conditions->passed, benchmark->variables,
+                                                          stage->shown_private, stage->directory);
+    stage->environment = environment_to_strings(variables);
+
+    if (!make_folders(stage, false, error) || !(stage->launcher = start_launcher(stage, error)))
+        return NULL;
+    return g_steal_pointer(&stage);
+}
+
+void stage_free(struct stage *stage)
+{
+    if (!stage)
+        return;
+    g_clear_pointer(&stage->launcher, launcher_free);
+    g_clear_pointer(&stage->hook_launcher, launcher_free);
+    scratch_free(stage->scratch);
+    g_free(stage->private);
+    g_free(stage->shown_private);
+    g_free(stage->directory);
+    g_strfreev(stage->arguments);
+    g_strfreev(stage->environment);
+    g_free(stage->input);
+    g_free(stage->output);
+    g_free(stage->errors);
+    g_free(stage->program);
+    g_free(stage->stderr_tail);
+    g_free(stage->backtrace);
+    g_free(stage);
+}
+
+char *stage_real_path(const struct stage *stage, const char *path)
+{
+    const struct checkout *checkout = stage->conditions->checkout;
+    if (g_str_has_prefix(path, stage->shown_private))
+        return g_strconcat(stage->private, path + strlen(stage->shown_private), NULL);
+    if (g_path_is_absolute(path))
+        return checkout_real_path(checkout, path);
+    const char *directory = stage->benchmark->directory;
+    if (directory && g_path_is_absolute(directory)) {
+        g_autofree char *real_directory = checkout_real_path(checkout, stage->directory);
+        return g_build_filename(real_directory, path, NULL);
+    }
+    return g_build_filename(checkout->root, checkout->folder, directory ? directory : ".", path, NULL);
+}
+
+char *stage_find_program(const struct stage *stage, const char *name)
+{
+    const char *path = g_environ_getenv(stage->environment, "PATH");
+    bool searched = !strchr(name, '/');
+    g_auto(GStrv) folders = g_strsplit(searched && path ? path : ".", ":", -1);
+    for (char **folder = folders; *folder; folder++) {
+        g_autofree char *candidate = searched ? g_build_filename(*folder, name, NULL) : g_strdup(name);
+        g_autofree char *real = stage_real_path(stage, candidate);
+        /* A file that is named outright and cannot be run gets a better message from the attempt. */
+        if (g_file_test(real, G_FILE_TEST_IS_REGULAR) && (!searched || !access(real, X_OK)))
+            return g_path_is_absolute(candidate) ? g_steal_pointer(&candidate)
+                                                 : g_build_filename(stage->directory, candidate, NULL);
+    }
+    return NULL;
+}
+
+static void forget_failure(struct stage *stage)
+{
+    stage->ending = ENDED_EXIT;
+    stage->command_failed = stage->crashed = false;
+    g_clear_pointer(&stage->stderr_tail, g_free);
+    g_clear_pointer(&stage->backtrace, g_free);
+}
+
+static bool run_checked(struct stage *stage, struct launcher *launcher, const struct launch *launch,
+                        const char *subject, const bool *good_exits, GError **error)
+{
+    forget_failure(stage);
+    if (!checkout_enter(stage->conditions->checkout, error))
+        return false;
+    g_auto(outcome) outcome = {0};
+    bool ran = launcher_run(launcher, launch, &outcome, error);
+    checkout_leave(stage->conditions->checkout);
+    if (!ran || (outcome.ending == ENDED_EXIT && good_exits[outcome.code]))
+        return ran;
+
+    g_autofree char *errors = stage_real_path(stage, launch->errors);
+    g_autofree char *ending = ending_describe(launch, &outcome);
+    stage->ending = outcome.ending;
+    stage->command_failed = launcher == stage->launcher;
+    /* Shells and other wrappers pass a child's signal on as 128 more. */
+    stage->crashed =
+        stage->command_failed && (outcome.ending == ENDED_SIGNAL ||
+                                  (outcome.ending == ENDED_EXIT && outcome.code > 128 && outcome.code < 128 + SIGSYS));
+    stage->stderr_tail = file_tail(errors);
+    stage->backtrace = g_steal_pointer(&outcome.backtrace);
+    return fail(error, ERROR_MEASUREMENT, "%s %s", subject, ending);
+}
+
+static double timeout_of(const struct stage *stage)
+{
+    double chosen = stage->conditions->timeout ? stage->conditions->timeout : stage->benchmark->timeout;
+    return chosen ? chosen : DEFAULT_TIMEOUT_SECONDS;
+}
+
+static bool run_hook(struct stage *stage, const char *name, char *script, GError **error)
+{
+    static const bool only_zero[EXIT_STATUSES] = {true};
+    if (!script)
+        return true;
+    if (!stage->hook_launcher && !(stage->hook_launcher = start_launcher(stage, error)))
+        return false;
+
+    /* Each hook has a log of its own, since a server that setup started goes on writing to it. */
+    g_autofree char *log = g_build_filename(stage->shown_private, name, NULL);
+    g_autofree char *base =
+        g_canonicalize_filename(stage->conditions->checkout->folder, stage->conditions->checkout->shown);
+    g_autofree char *real_directory = stage_real_path(stage, ".");
+    struct launch launch = {
+        .program = "/bin/sh",
+        .arguments = (char *[]){"sh", "-ec", script, NULL},
+        .environment = stage->environment,
+        .directory = g_file_test(real_directory, G_FILE_TEST_IS_DIR) ? stage->directory : base,
+        .output = log,
+        .errors = log,
+        .timeout = MAX(timeout_of(stage), DEFAULT_TIMEOUT_SECONDS),
+        .keep_children = true,
+        .fixed_limits = true,
+        .cpu = -1,
+    };
+    return run_checked(stage, stage->hook_launcher, &launch, name, only_zero, error);
+}
+
+bool stage_set_up(struct stage *stage, GError **error)
+{
+    return run_hook(stage, "setup", stage->benchmark->setup, error);
+}
+
+bool stage_clean_up(struct stage *stage, GError **error)
+{
+    return run_hook(stage, "cleanup", stage->benchmark->cleanup, error);
+}
+
+static bool find_own_program(struct stage *stage, GError **error)
+{
+    const char *name = stage->arguments[0];
+    g_autofree char *directory = stage_real_path(stage, ".");
+    if (!g_file_test(directory, G_FILE_TEST_IS_DIR))
+        return fail(error, ERROR_MEASUREMENT, "there is no folder '%s' to run in",
+                    stage->benchmark->directory ? stage->benchmark->directory : stage->conditions->checkout->folder);
+    stage->program = stage_find_program(stage, name);
+    if (stage->program)
+        return true;
+    g_autofree char *beside = stage_real_path(stage, name);
+    if (g_file_test(beside, G_FILE_TEST_IS_REGULAR))
+        return fail(error, ERROR_MEASUREMENT, "'%s' is not on PATH; write './%s'", name, name);
+    return fail(error, ERROR_MEASUREMENT, "program '%s' not found%s", name, strchr(name, '/') ? "" : " on PATH");
+}
+
+bool stage_prepare(struct stage *stage, struct launch *launch, GError **error)
+{
+    if (!run_hook(stage, "prepare", stage->benchmark->prepare, error) ||
+        (!stage->program && !find_own_program(stage, error)))
+        return false;
+    *launch = (struct launch){
+        .program = stage->program,
+        .arguments = stage->arguments,
+        .environment = stage->environment,
+        .directory = stage->directory,
+        .input = stage->input,
+        .output = stage->output,
+        .errors = stage->errors,
+        .timeout = timeout_of(stage),
+        .linger = LINGER_SECONDS,
+        .fixed_limits = true,
+        .cpu = -1,
+    };
+    return true;
+}
+
+bool stage_run(struct stage *stage, const struct launch *launch, GError **error)
+{
+    return run_checked(stage, stage->launcher, launch, "the command", stage->benchmark->good_exits, error);
+}
+
+void stage_report_failure(struct stage *stage, const char *message, struct result *result)
+{
+    result_fail(result, stage->ending == ENDED_TIMEOUT ? STATUS_TIMEOUT : STATUS_FAILED, message);
+    g_free(result->stderr_tail);
+    g_free(result->backtrace);
+    result->stderr_tail = g_steal_pointer(&stage->stderr_tail);
+    result->backtrace = g_steal_pointer(&stage->backtrace);
+
+    struct launch launch;
+    if (stage->crashed && stage_prepare(stage, &launch, NULL) && checkout_enter(stage->conditions->checkout, NULL)) {
+        result->backtrace = launcher_trace_crash(stage->launcher, &launch);
+        checkout_leave(stage->conditions->checkout);
+    }
+}
+
+char *stage_output_digest(const struct stage *stage)
+{
+    g_autofree char *path = stage_real_path(stage, stage->output);
+    return digest_of_file(path);
+}

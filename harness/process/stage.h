@@ -1,0 +1,72 @@
+/* One benchmark on one side, ready to run: its private folders, its environment, its hooks and its launcher. */
+#ifndef HARNESS_PROCESS_STAGE_H
+#define HARNESS_PROCESS_STAGE_H
+
+#include "harness/process/checkout.h"
+#include "harness/process/launcher.h"
+#include "parsers/model/suite.h"
+
+/* What all stages of a side share. */
+struct conditions {
+    struct checkout *checkout;
+    GTree *passed;        /* see environment_passed() */
+    const char *valgrind; /* Valgrind's library folder, or NULL */
+    double timeout;       /* overrides the benchmark's own; 0 for none */
+};
+
+struct stage {
+    const struct benchmark *benchmark;
+    const struct conditions *conditions;
+    struct scratch *scratch;
+    char *private;       /* holds home, tmp and the output files */
+    char *shown_private; /* as native runs and hooks see it */
+    char *directory;     /* as the benchmark sees it */
+    char **arguments;
+    char **environment;
+    char *input;
+    char *output;
+    char *errors;
+    char *program; /* found at the first run, since a hook may build it */
+    struct launcher *launcher;
+    struct launcher *hook_launcher;
+
+    /* Of the last failure. */
+    enum ending ending;
+    bool command_failed; /* and not a hook */
+    bool crashed;
+    char *stderr_tail;
+    char *backtrace;
+};
+
+typedef struct stage stage;
+
+struct stage *stage_new(const struct benchmark *benchmark, const struct conditions *conditions, GError **error);
+void stage_free(struct stage *stage);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(stage, stage_free)
+
+/* Runs the benchmark's setup or cleanup script, if it has one. What setup starts lives until stage_free(). */
+bool stage_set_up(struct stage *stage, GError **error);
+bool stage_clean_up(struct stage *stage, GError **error);
+
+/* Runs the prepare script, and fills @launch for one native run. Its strings belong to the stage. */
+bool stage_prepare(struct stage *stage, struct launch *launch, GError **error);
+
+/* Runs @launch. A crash, a timeout or a wrong exit status is an error, with its details left in the stage. */
+bool stage_run(struct stage *stage, const struct launch *launch, GError **error);
+
+/* Marks @result as failed, with the stderr and backtrace of the last failure. A crash is run again to get one. */
+void stage_report_failure(struct stage *stage, const char *message, struct result *result);
+
+/* Makes HOME and TMPDIR as new, unless a setup script has filled them. */
+bool stage_reset(struct stage *stage, GError **error);
+
+/* Looks a program up as the benchmark would, and returns the path that it would see; NULL if there is none. */
+char *stage_find_program(const struct stage *stage, const char *name);
+
+/* Our path to a file that the benchmark knows as @path. */
+char *stage_real_path(const struct stage *stage, const char *path);
+
+/* Hashes the last run's stdout. */
+char *stage_output_digest(const struct stage *stage);
+
+#endif

@@ -1,0 +1,36 @@
+#include "harness/simulate/certificate.h"
+
+#include <string.h>
+
+static char *value_of(char *line, const char *key)
+{
+    return g_str_has_prefix(line, key) ? line + strlen(key) : NULL;
+}
+
+struct certificate certificate_read(GPtrArray *profiles)
+{
+    struct certificate certificate = {.causes = g_ptr_array_new(), .objects = g_ptr_array_new()};
+    guint pinned = 0;
+    for (guint i = 0; i < profiles->len; i++) {
+        const struct profile *profile = profiles->pdata[i];
+        for (guint j = 0; j < profile->descriptions->len; j++) {
+            char *line = profile->descriptions->pdata[j], *value;
+            pinned += !strcmp(line, "pinned: yes");
+            certificate.wrote_files |= !strcmp(line, "wrote-files: yes");
+            if ((value = value_of(line, "varies: ")))
+                g_ptr_array_add(certificate.causes, value);
+            else if ((value = value_of(line, "object: ")))
+                g_ptr_array_add(certificate.objects, value);
+            else if ((value = value_of(line, "clock-steered: ")))
+                certificate.clock_steered += g_ascii_strtoll(value, NULL, 10);
+        }
+    }
+    certificate.pinned = pinned == profiles->len;
+    return certificate;
+}
+
+void certificate_clear(struct certificate *certificate)
+{
+    g_ptr_array_unref(certificate->causes);
+    g_ptr_array_unref(certificate->objects);
+}

@@ -1,0 +1,22 @@
+/* What tally says about a run, gathered from the "desc:" lines of all its processes. */
+#ifndef HARNESS_SIMULATE_CERTIFICATE_H
+#define HARNESS_SIMULATE_CERTIFICATE_H
+
+#include "parsers/model/profile.h"
+
+/* The strings belong to the profiles. */
+struct certificate {
+    bool pinned;           /* in every process */
+    bool wrote_files;      /* so the next run may have other inputs */
+    int64_t clock_steered; /* instructions that ran once the program could know how much time had passed */
+    GPtrArray *causes;     /* of varying counts */
+    GPtrArray *objects;    /* the programs and libraries that ran */
+};
+
+typedef struct certificate certificate;
+
+struct certificate certificate_read(GPtrArray *profiles);
+void certificate_clear(struct certificate *certificate);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(certificate, certificate_clear)
+
+#endif

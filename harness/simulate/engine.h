@@ -1,0 +1,45 @@
+/* The Valgrind tools that can count, behind one interface. */
+#ifndef HARNESS_SIMULATE_ENGINE_H
+#define HARNESS_SIMULATE_ENGINE_H
+
+#include "harness/process/stage.h"
+#include "harness/simulate/valgrind.h"
+#include "parsers/profile_reader.h"
+
+enum simulated { SIMULATE_NONE = 0, SIMULATE_CACHE = 1, SIMULATE_BRANCH = 2, SIMULATE_ALL = 3 };
+
+/* One run under an engine. */
+struct request {
+    const struct engine *engine;
+    const struct valgrind *valgrind;
+    const char *const *caches; /* I1, D1 and LL, as Valgrind takes them */
+    enum simulated simulated;
+    enum profile_detail detail;
+    unsigned clock_rate; /* how many times faster a pinned clock runs; 0 for the usual rate */
+    int cpu;             /* the one CPU to run on, or -1 */
+    const char *keep;    /* if set, the raw profiles are copied to this path with ".1", ".2" and so on appended */
+};
+
+struct engine {
+    const char *name;
+    const char *output_option;
+    double slowdown; /* more than it is ever seen to be; scales timeouts */
+    bool certifies;  /* pins what it can, reports the rest, and counts every process right by itself */
+
+    /* May be NULL. Fails if the engine cannot work with this Valgrind. */
+    bool (*check)(const struct valgrind *valgrind, GError **error);
+
+    /* Adds --tool and options of its own. @library is Valgrind's folder in that run. */
+    void (*add_options)(GPtrArray *arguments, const struct request *request, const struct stage *stage,
+                        const char *library);
+};
+
+extern const struct engine tally_engine, cachegrind_engine, callgrind_engine;
+
+/* With a NULL @name, tally where it was built and else cachegrind. */
+const struct engine *engine_find(const char *name, GError **error);
+
+/* For adapters. */
+void argument_add(GPtrArray *arguments, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+#endif

@@ -1,0 +1,160 @@
+#include "harness/simulate/simulation.h"
+
+#include "harness/process/environment.h"
+#include "harness/simulate/simulator.h"
+#include "harness/simulate/watch.h"
+#include "parsers/model/digest.h"
+
+#include <string.h>
+
+#define FOLDER "counts"
+#define OUTPUT_PREFIX "out."
+#define LOG "log"
+#define START_UP_SECONDS 30
+#define LINGER_FACTOR 3
+
+static GPtrArray *command_line(const struct stage *stage, const struct request *request, const char *library,
+                               const char *private)
+{
+    GPtrArray *arguments = g_ptr_array_new_with_free_func(g_free);
+    argument_add(arguments, "%s", request->valgrind->program);
+    argument_add(arguments, "--command-line-only=yes");
+    request->engine->add_options(arguments, request, stage, library);
+    argument_add(arguments, "--cache-sim=%s", request->simulated & SIMULATE_CACHE ? "yes" : "no");
+    argument_add(arguments, "--branch-sim=%s", request->simulated & SIMULATE_BRANCH ? "yes" : "no");
+    argument_add(arguments, "--vgdb=no");
+    argument_add(arguments, "--trace-children=yes");
+    argument_add(arguments, "--sigill-diagnostics=yes");
+    argument_add(arguments, "--log-file=%s/" FOLDER "/" LOG, private);
+    argument_add(arguments, "%s=%s/" FOLDER "/" OUTPUT_PREFIX "%%p", request->engine->output_option, private);
+    for (int i = 0; i < CACHES; i++)
+        argument_add(arguments, "--%s=%s", cache_names[i], request->caches[i]);
+    argument_add(arguments, "--");
+    for (char **argument = stage->arguments; *argument; argument++)
+        argument_add(arguments, "%s", *argument);
+    g_ptr_array_add(arguments, NULL);
+    return arguments;
+}
+
+static bool launch_at(struct stage *stage, const struct request *request, struct launch launch, const char *private,
+                      GError **error)
+{
+    const struct conditions *conditions = stage->conditions;
+    const char *library = conditions->checkout->namespaces ? FIXED_VALGRIND : request->valgrind->library;
+    g_autoptr(GTree) variables = environment_of_benchmark(conditions->checkout, conditions->passed,
+                                                          stage->benchmark->variables, private, stage->directory);
+    fields_set(variables, "VALGRIND_LIB", library);
+    g_auto(GStrv) environment = environment_to_strings(variables);
+    g_autoptr(GPtrArray) arguments = command_line(stage, request, library, private);
+
+    launch.program = request->valgrind->program;
+    launch.arguments = (char **)arguments->pdata;
+    launch.environment = environment;
+    launch.timeout = launch.timeout * request->engine->slowdown + START_UP_SECONDS;
+    launch.linger *= LINGER_FACTOR;
+    launch.steady = true;
+    launch.cpu = request->cpu;
+    return stage_run(stage, &launch, error);
+}
+
+/* HOME and TMPDIR need a path that is the same in every run. Naming it after the benchmark lets others run beside it.
+ */
+static bool launch_in_turn(struct stage *stage, const struct request *request, struct launch launch, GError **error)
+{
+    struct checkout *checkout = stage->conditions->checkout;
+    g_autofree char *name = benchmark_digest(stage->benchmark);
+    g_autofree char *private = turn_path(name);
+    /* The checkout's turn comes first, or two sides could each hold what the other waits for. */
+    if (!checkout_enter(checkout, error))
+        return false;
+    struct scratch *turn = turn_take(name, stage->private, error);
+    bool ran = turn && launch_at(stage, request, launch, private, error);
+    if (turn)
+        turn_end(turn, stage->private);
+    checkout_leave(checkout);
+    return ran;
+}
+
+static bool keep_copy(const char *path, const char *prefix, unsigned number, GError **error)
+{
+    g_autofree char *target = g_strdup_printf("%s.%u", prefix, number);
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
+    return file && g_file_set_contents(target, g_mapped_file_get_contents(file), g_mapped_file_get_length(file), error);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+static GPtrArray *output_paths(const char *folder)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));)
+        if (g_str_has_prefix(name, OUTPUT_PREFIX))
+            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+    g_ptr_array_sort(paths, compare_names);
+    return paths;
+}
+
+static GPtrArray *collect(const char *folder, const struct request *request, const struct watch *watch, GError **error)
+{
+    static const char lost[] = "a process was killed, or the disk was full, before all its work was counted";
+    g_autoptr(GPtrArray) paths = output_paths(folder);
+    if (!paths->len || (!request->engine->certifies && paths->len != watch_processes(watch))) {
+        fail(error, ERROR_MEASUREMENT, "%s", lost);
+        return NULL;
+    }
+    if (!request->engine->certifies && watch_miscount(watch)) {
+        fail(error, ERROR_NOT_COUNTED, "%s", watch_miscount(watch));
+        return NULL;
+    }
+
+    g_autoptr(GPtrArray) profiles = g_ptr_array_new_with_free_func((GDestroyNotify)profile_free);
+    for (guint i = 0; i < paths->len; i++) {
+        g_autoptr(GError) problem = NULL;
+        struct profile *profile = profile_read(paths->pdata[i], request->detail, &problem);
+        if (!profile) {
+            const char *slash = strstr(problem->message, "/" OUTPUT_PREFIX);
+            fail(error, ERROR_MEASUREMENT, "%s (%s)", lost, slash ? slash + 1 : problem->message);
+            return NULL;
+        }
+        g_ptr_array_add(profiles, profile);
+        if (request->keep && !keep_copy(paths->pdata[i], request->keep, i + 1, error))
+            return NULL;
+    }
+    return g_steal_pointer(&profiles);
+}
+
+GPtrArray *simulation_run(struct stage *stage, const struct request *request, GError **error)
+{
+    struct launch launch;
+    if (!stage_reset(stage, error) || !stage_prepare(stage, &launch, error))
+        return NULL;
+
+    g_autofree char *folder = g_build_filename(stage->private, FOLDER, NULL);
+    g_autofree char *log = g_build_filename(folder, LOG, NULL);
+    folder_remove(folder);
+    g_mkdir_with_parents(folder, 0700);
+    g_autoptr(watch) watch = watch_start(log, error);
+    if (!watch)
+        return NULL;
+
+    g_autoptr(GError) problem = NULL;
+    bool ran = stage->conditions->checkout->namespaces ? launch_at(stage, request, launch, FIXED_PRIVATE, &problem)
+                                                       : launch_in_turn(stage, request, launch, &problem);
+    watch_stop(watch);
+
+    /* Even after a good exit: a child may have died of it, or the program may have taken another path. */
+    if (watch_trouble(watch) && !g_error_matches(problem, BENCHGRIND_ERROR, ERROR_INTERRUPTED)) {
+        stage->crashed = false;
+        fail(error, ERROR_NOT_COUNTED, "%s", watch_trouble(watch));
+        return NULL;
+    }
+    if (!ran) {
+        g_propagate_error(error, g_steal_pointer(&problem));
+        return NULL;
+    }
+    return collect(folder, request, watch, error);
+}

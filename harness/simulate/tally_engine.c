@@ -1,0 +1,64 @@
+#include "harness/process/installation.h"
+#include "harness/simulate/engine.h"
+
+#include <string.h>
+
+#ifndef TALLY_PLATFORM
+#define TALLY_PLATFORM ""
+#define TALLY_VALGRIND_VERSION ""
+#endif
+
+#define PLATFORM_SUFFIX "-" TALLY_PLATFORM
+
+static bool check_tally(const struct valgrind *valgrind, GError **error)
+{
+    g_autofree char *path = installation_helper("tally" PLATFORM_SUFFIX);
+    if (!g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
+        return fail(error, ERROR_MEASUREMENT, "tally is not part of this installation; use --engine cachegrind");
+    /* Valgrind's core is linked into tally, but the launcher and the preloaded library come from PATH. */
+    if (strcmp(valgrind->version, TALLY_VALGRIND_VERSION) != 0)
+        return fail(error, ERROR_MEASUREMENT,
+                    "tally was built for Valgrind %s, but %s is %s; rebuild benchgrind, or use --engine cachegrind",
+                    TALLY_VALGRIND_VERSION, valgrind->program, valgrind->version);
+    return true;
+}
+
+/*
+ * Valgrind runs LIBRARY/TOOL-PLATFORM, and LIBRARY ends up in the benchmark's environment. Climbing out of its own
+ * folder in the tool's name keeps the place where we are installed out of the counts.
+ */
+static void add_tool(GPtrArray *arguments, const char *library)
+{
+    g_autoptr(GString) tool = g_string_new(".");
+    for (const char *at = library; (at = strchr(at, '/')); at++)
+        g_string_append(tool, "/..");
+    g_autofree char *path = installation_helper("tally" PLATFORM_SUFFIX);
+    argument_add(arguments, "--tool=%s%.*s", tool->str, (int)(strlen(path) - strlen(PLATFORM_SUFFIX)), path);
+}
+
+static void add_tally_options(GPtrArray *arguments, const struct request *request, const struct stage *stage,
+                              const char *library)
+{
+    static const char *const details[] = {
+        [PROFILE_TOTALS] = "totals", [PROFILE_FUNCTIONS] = "functions", [PROFILE_LINES] = "lines"};
+    add_tool(arguments, library);
+    argument_add(arguments, "-q");
+    argument_add(arguments, "--detail=%s", details[request->detail]);
+    argument_add(arguments, "--pin=yes");
+    argument_add(arguments, "--pin-checkout=%s", stage->conditions->checkout->shown);
+    if (stage->benchmark->real_clock)
+        argument_add(arguments, "--pin-clock=no");
+    if (stage->benchmark->real_entropy)
+        argument_add(arguments, "--pin-entropy=no");
+    if (request->clock_rate)
+        argument_add(arguments, "--clock-rate=%u", request->clock_rate);
+}
+
+const struct engine tally_engine = {
+    .name = "tally",
+    .output_option = "--cachegrind-out-file",
+    .slowdown = 100,
+    .certifies = true,
+    .check = check_tally,
+    .add_options = add_tally_options,
+};

@@ -1,0 +1,29 @@
+/*
+ * Follows Valgrind's log, which all processes of a run write to one named pipe. It finds Valgrind's own troubles
+ * there, and, if system calls are traced, the process tree. Stock engines start a forked child with its parent's
+ * counts and forget all counts at exec, so only a tree in which every child execs, once and at once, adds up.
+ */
+#ifndef HARNESS_SIMULATE_WATCH_H
+#define HARNESS_SIMULATE_WATCH_H
+
+#include "parsers/model/error.h"
+
+typedef struct watch watch;
+
+struct watch *watch_start(const char *pipe_path, GError **error);
+
+/* Call once the run's processes are gone, and before the questions below. */
+void watch_stop(struct watch *watch);
+
+void watch_free(struct watch *watch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(watch, watch_free)
+
+/* The cause and the cure, if Valgrind itself gave up; else NULL. */
+const char *watch_trouble(const struct watch *watch);
+
+/* Why a stock engine's files would add up to a wrong sum; NULL if they do not. */
+const char *watch_miscount(const struct watch *watch);
+
+unsigned watch_processes(const struct watch *watch);
+
+#endif

@@ -1,0 +1,139 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016 # these commands are for the benchmark's shell
+load common
+load measuring
+
+@test "a crash is a failed row with its signal, stderr and backtrace, and the suite goes on" {
+    compile harness/work
+    suite <<'END'
+benchmarks:
+  - {name: crash, command: ./work crash}
+  - {name: noisy, command: "echo last words >&2; exit 7", shell: true}
+  - {name: fine, command: ./work}
+END
+    for kind in counts time; do
+        run -3 benchgrind run --measure $kind --runs 2 -o out.json
+        contains "$output" SIGSEGV
+        holds out.json '.benchmarks[0] | .status == "failed" and .counts == null and .samples == null'
+        holds out.json '.benchmarks[0].backtrace | test("crash.*work.c")'
+        holds out.json '.benchmarks[1] | (.error | test("status 7")) and .stderr == "last words"'
+        holds out.json '.benchmarks[2].status == "ok"'
+    done
+}
+
+@test "a new build that crashes only on its third run has no delta, and is exit 3" {
+    printf '#!/bin/sh\necho >>runs\n[ "$(wc -l <runs)" != 3 ] || kill -SEGV $$\n' >flaky
+    chmod +x flaky
+    run -3 benchgrind compare --measure time --commands true ./flaky -o out.json
+    contains "$output" SIGSEGV
+    holds out.json '.verdict == "error" and .benchmarks[0].verdict == "failed"'
+    holds out.json '[.benchmarks[0].metrics[]?.change | values] == []'
+}
+
+@test "a failure inside a shell command is not hidden by what follows it" {
+    compile harness/work
+    for command in './work crash | cat' './work crash; echo done' 'false | cat' 'no-such-program; true'; do
+        run -3 benchgrind run --measure time --runs 1 --shell "$command"
+    done
+    benchgrind run --measure time --runs 1 --shell 'yes | head -1' 'false; true' 'true # remark'
+}
+
+@test "an expected exit status passes, and then 0 does not" {
+    suite <<'END'
+benchmarks:
+  - {name: expected, command: "false", exit: 1}
+  - {name: either, command: "true", exit: [0, 1]}
+  - {name: wrong, command: "true", exit: 1}
+END
+    run -3 benchgrind run --runs 1 -o out.json
+    holds out.json '[.benchmarks[].status] == ["ok", "ok", "failed"]'
+}
+
+@test "a missing program, folder, input or artifact is named" {
+    touch script
+    suite <<'END'
+benchmarks:
+  - {name: a, command: no-such-program}
+  - {name: b, command: "true", dir: no-such-folder}
+  - {name: c, command: cat, stdin: no-such-input}
+  - {name: d, command: "true", artifact: no-such-artifact}
+  - {name: e, command: script}
+  - {name: f, command: ./script}
+END
+    for kind in counts both; do
+        run -3 benchgrind run --measure $kind --runs 1
+        for part in no-such-{program,folder,input,artifact} "write './script'" "ermission"; do contains "$output" "$part"; done
+    done
+}
+
+@test "a hung tree that ignores SIGTERM is ended, the row says timeout, and the suite goes on" {
+    suite <<'END'
+benchmarks:
+  - name: hang
+    command: trap '' TERM; sh -c 'sleep 600 & echo $! >>pids; echo $$ >>pids; wait' & wait
+    shell: true
+    timeout: 1s
+  - {name: fine, command: "true"}
+END
+    run -3 benchgrind run --measure counts -o out.json
+    holds out.json '[.benchmarks[].status] == ["timeout", "ok"] and (.benchmarks[0].backtrace | test("sleep"))'
+    gone pids
+}
+
+@test "a child that is left running fails the row and is ended" {
+    run -3 benchgrind run --measure time --shell 'sleep 600 & echo $! >pids'
+    contains "$output" "left a child"
+    gone pids
+}
+
+@test "a failed build or hook fails its rows, with its output" {
+    printf 'build: echo no compiler; false\nbenchmarks: [{name: a, command: "true"}]\n' | suite
+    run -3 benchgrind run
+    contains "$output" "the build exited with status 1"
+    contains "$output" "no compiler"
+    for hook in setup prepare cleanup; do
+        printf 'benchmarks: [{name: a, command: "true", %s: "echo broken; false"}]\n' $hook | suite
+        run -3 benchgrind run --runs 1
+        contains "$output" "$hook exited with status 1"
+        contains "$output" broken
+    done
+}
+
+start_slow_suite() {
+    suite <<'END'
+benchmarks:
+  - {name: quick, command: "true"}
+  - {name: slow, command: "echo $$ >pids; sleep 600", shell: true, cleanup: touch cleaned}
+END
+    mkdir tmp
+    TMPDIR=$PWD/tmp env --default-signal=INT benchgrind run --runs 2 -o out.json >/dev/null 3>&- &
+    wait_for test -s pids
+}
+
+@test "Ctrl-C ends every child, cleans up and keeps what was finished" {
+    start_slow_suite
+    kill -INT $!
+    status=0
+    wait $! || status=$?
+    [ $status = 130 ]
+    gone pids
+    [ -e cleaned ]
+    [ -z "$(ls tmp)" ]
+    holds out.json '.benchmarks[0] | .counts.Ir > 0 and (.samples.wall_ns | length) == 2'
+    run -3 benchgrind compare out.json out.json
+}
+
+@test "after SIGKILL no child lives on, and the next run clears what was left" {
+    start_slow_suite
+    kill -KILL $!
+    wait $! || true
+    wait_for gone pids
+    TMPDIR=$PWD/tmp benchgrind run --measure time --runs 1 true
+    [ -z "$(ls tmp)" ]
+}
+
+@test "a benchmark that prints 100 MB neither blocks nor grows us" {
+    ASAN_OPTIONS=quarantine_size_mb=1 benchgrind run --measure time --runs 1 --warmup 0 -o outer.json \
+        "benchgrind run --no-namespaces --measure time --runs 1 'head -c 100000000 /dev/zero'"
+    holds outer.json '.benchmarks[0].samples.max_rss_bytes[0] < 60000000'
+}
