@@ -34,18 +34,17 @@ static GArray *match(const struct series *first, const struct series *second, bo
 {
     g_autoptr(GArray) firsts = sorted_stretches(first);
     g_autoptr(GArray) seconds = sorted_stretches(second);
-    GArray *couples = g_array_sized_new(FALSE, FALSE, sizeof(struct couple), first->values->len);
+    GArray *couples = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(struct couple)), first->values->len);
+    guint count = 0;
     for (guint i = 0, j = 0; i < firsts->len && j < seconds->len;) {
         struct stretch *a = &g_array_index(firsts, struct stretch, i), *b = &g_array_index(seconds, struct stretch, j);
         int order = only_pairs && !a->batch->pair ? -1 : compare_stretches(a, b);
-        while (!order && a->next < a->end && b->next < b->end) {
-            struct couple couple = {a->batch->machine, *a->next++, *b->next++};
-            g_array_append_val(couples, couple);
-        }
+        while (!order && a->next < a->end && b->next < b->end)
+            g_array_index(couples, struct couple, count++) = (struct couple){a->batch->machine, *a->next++, *b->next++};
         i += order < 0 || a->next == a->end;
         j += order > 0 || b->next == b->end;
     }
-    return couples;
+    return g_array_set_size(couples, count);
 }
 
 GArray *couples_of_pairs(const struct series *old, const struct series *new)

@@ -37,8 +37,16 @@ static double alarm_risk(const struct rules *rules, unsigned benchmarks, unsigne
 /* 1 if @fraction is a rise by @threshold or more, -1 if it is one with the sides swapped, and otherwise 0. */
 static int reach(double fraction, double threshold)
 {
-    double ratio = (1 + fraction) / (1 + threshold), swapped = (1 + fraction) * (1 + threshold);
-    return (ratio >= 1 - ROUNDING_SLACK) - (swapped <= 1 + ROUNDING_SLACK);
+    return (fraction >= threshold - ROUNDING_SLACK) - ((1 + fraction) * (1 + threshold) <= 1 + ROUNDING_SLACK);
+}
+
+/* Whether the median of @fractions reaches @threshold in @direction. Counting spares most calls the sort. */
+static bool median_reaches(double *fractions, size_t count, double threshold, int direction)
+{
+    size_t reaching = 0;
+    for (size_t i = 0; i < count; i++)
+        reaching += reach(fractions[i], threshold) == direction;
+    return 2 * reaching == count ? reach(median(fractions, count), threshold) == direction : 2 * reaching > count;
 }
 
 static double *pair_changes(const GArray *pairs)
@@ -61,9 +69,9 @@ static enum verdict judge_pairs(double *fractions, size_t count, double threshol
         faster += (1 + fractions[i]) * (1 + margin) < 1;
         tolerable += fractions[i] < threshold;
     }
-    if (majority_is_sure(slower, count, risk) && reach(median(fractions, count), threshold) > 0)
+    if (majority_is_sure(slower, count, risk) && median_reaches(fractions, count, threshold, 1))
         return VERDICT_REGRESSED;
-    if (majority_is_sure(faster, count, risk) && reach(median(fractions, count), threshold) < 0)
+    if (majority_is_sure(faster, count, risk) && median_reaches(fractions, count, threshold, -1))
         return VERDICT_IMPROVED;
     return majority_is_sure(tolerable, count, MISS_RISK) ? VERDICT_UNCHANGED : VERDICT_INCONCLUSIVE;
 }
@@ -95,7 +103,7 @@ bool pairs_settled(const struct result *old, const struct result *new, const str
         judged++;
         /* A likely speed-up goes on until it is sure. */
         settled += verdict == VERDICT_IMPROVED ||
-                   (verdict == VERDICT_UNCHANGED && reach(median(fractions, pairs->len), threshold.fraction) >= 0);
+                   (verdict == VERDICT_UNCHANGED && !median_reaches(fractions, pairs->len, threshold.fraction, -1));
     }
     return judged ? settled == judged : most_samples >= UNJUDGED_PAIRS;
 }

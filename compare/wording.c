@@ -49,7 +49,7 @@ char *number_brief(double number, enum metric_unit unit)
         suffix++;
     }
     double size = fabs(number);
-    const char *format = size < 1 ? "%.3g" : size < 9.9995 ? "%.3f" : size < 99.995 ? "%.2f" : "%.1f";
+    const char *format = size < 0.9995 ? "%.3g" : size < 9.9995 ? "%.3f" : size < 99.995 ? "%.2f" : "%.1f";
     if (size >= 999.95 || (suffix == scales[unit].suffixes && number == trunc(number)))
         format = size < 1e7 ? "%.0f" : "%.2e";
     g_autofree char *digits = number_format(format, number);

@@ -150,28 +150,38 @@ static void append_side(GString *out, const struct result *result, const char *s
     }
 }
 
+static void append_kind(GString *out, const struct table *table, const struct row *row, enum metric_kind kind)
+{
+    const char *name = kind == METRIC_COUNT ? "Count" : "Median";
+    const char *range = kind == METRIC_COUNT ? "Spread" : "95% interval";
+    const char *const compared[] = {name, "Old", "New", "Change", range, "", "Verdict", NULL};
+    const char *const measured[] = {name, "Value", range, "Runs", "", NULL};
+    g_autoptr(grid) grid = grid_new(table->comparison ? "lrrrrrl" : "lrrrl");
+    add_headings(grid, table->comparison ? compared : measured);
+    bool any = false;
+    changes_foreach (change, row) {
+        if (change->kind != kind)
+            continue;
+        any = true;
+        grid_add(grid, change->metric, NULL);
+        if (table->comparison)
+            add_compared(grid, change);
+        else
+            add_measured(grid, change, row->new);
+    }
+    if (any)
+        grid_print(grid, out, INDENT);
+}
+
 void detail_append_metrics(GString *out, const struct table *table, const struct row *row)
 {
-    static const char *const compared[] = {"Metric", "Old", "New", "Change", "Interval", "", "Verdict", NULL};
-    static const char *const measured[] = {"Metric", "Value", "Interval", "Runs", "", NULL};
     const struct result *result = row_result(row);
     if (row->old && row->old->command && g_strcmp0(row->old->command, result->command))
         append_sentence(out, "old command: %s", row->old->command);
     if (result->command)
         append_sentence(out, "command: %s", result->command);
-
-    g_autoptr(grid) grid = grid_new(table->comparison ? "lrrrrrl" : "lrrrl");
-    add_headings(grid, table->comparison ? compared : measured);
-    changes_foreach (change, row) {
-        grid_add(grid, change->metric, NULL);
-        if (table->comparison)
-            add_compared(grid, change);
-        else
-            add_measured(grid, change, result);
-    }
-    if (row->changes->len)
-        grid_print(grid, out, INDENT);
-
+    append_kind(out, table, row, METRIC_COUNT);
+    append_kind(out, table, row, METRIC_SAMPLE);
     fields_foreach (node, result->absent)
         append_sentence(out, "no %s: %s", field_key(node), field_value(node));
     append_side(out, row->old, "old side: ");

@@ -46,6 +46,12 @@ static json_t *finite_number(double number)
     return isfinite(number) ? json_from_number(number) : NULL;
 }
 
+/* Coarse enough to come out the same when it is worked out again from a saved file. */
+static json_t *rounded_number(double number)
+{
+    return finite_number(round(number * 1e6) / 1e6);
+}
+
 static json_t *texts_to_json(const GPtrArray *texts)
 {
     json_t *array = json_array();
@@ -89,8 +95,8 @@ static json_t *companion_to_json(const struct result *result)
     struct companion companion = companion_of_slow_runs(result);
     if (!companion.metric)
         return NULL;
-    return json_pack("{sosfsi}", "metric", json_from_text(companion.metric), "correlation", companion.correlation,
-                     "runs", companion.runs);
+    return json_pack("{sososi}", "metric", json_from_text(companion.metric), "correlation",
+                     rounded_number(companion.correlation), "runs", companion.runs);
 }
 
 static json_t *row_to_json(const struct row *row)
@@ -125,7 +131,8 @@ static json_t *predictions_to_json(const GPtrArray *rows)
         const struct prediction *prediction = &g_array_index(predictions, struct prediction, i);
         put(object, prediction->metric,
             json_pack("{siso*so*}", "benchmarks", prediction->benchmarks, "correlation",
-                      finite_number(prediction->correlation), "median_error", finite_number(prediction->median_error)));
+                      rounded_number(prediction->correlation), "median_error",
+                      rounded_number(prediction->median_error)));
     }
     return object;
 }

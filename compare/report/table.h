@@ -14,8 +14,8 @@ struct cell {
     enum tone tone;
 };
 
-/* Which columns give way first on a narrow page. */
-enum importance { IMPORTANCE_USUAL, IMPORTANCE_GATED, IMPORTANCE_ESSENTIAL };
+/* Which columns give way first on a narrow page. The essential ones never do. */
+enum importance { IMPORTANCE_USUAL, IMPORTANCE_GATED, IMPORTANCE_MARKED, IMPORTANCE_ESSENTIAL };
 
 struct column {
     const char *metric, *heading;

@@ -27,10 +27,10 @@ static void offer(struct table *table, const char *metric, bool wanted)
         column.kind = change->kind;
         if (change->verdict)
             column.importance =
-                MAX(column.importance, change->verdict == VERDICT_UNCHANGED ? IMPORTANCE_GATED : IMPORTANCE_ESSENTIAL);
+                MAX(column.importance, change->verdict == VERDICT_UNCHANGED ? IMPORTANCE_GATED : IMPORTANCE_MARKED);
         wanted |= change->verdict && known && !known->default_threshold;
     }
-    if (column.metric && (wanted || column.importance == IMPORTANCE_ESSENTIAL))
+    if (column.metric && (wanted || column.importance == IMPORTANCE_MARKED))
         g_array_append_val(table->columns, column);
 }
 

@@ -6,9 +6,8 @@
 
 #include <string.h>
 
-/* Columns give way until names have this much room, and names give way down to the second figure. */
-#define COMFORTABLE_NAME 16
-#define SHORTEST_NAME 14
+/* Names are shortened down to this width before columns give way. */
+#define NAME_ROOM 16
 
 /* The place for a mark after each number makes the gap look wider. */
 #define GAP 1
@@ -66,12 +65,12 @@ static void fit_page(struct layout *layout)
     for (guint i = 0; i < table->columns->len; i++)
         room -= layout->widths[i] + GAP;
     for (enum importance importance = 0; importance < IMPORTANCE_ESSENTIAL; importance++)
-        for (guint i = 0; i < table->columns->len && room < MIN(layout->name_width, COMFORTABLE_NAME); i++)
+        for (guint i = 0; i < table->columns->len && room < MIN(layout->name_width, NAME_ROOM); i++)
             if (table_column(table, i)->importance == importance) {
                 room += layout->widths[i] + GAP;
                 layout->widths[i] = 0;
             }
-    layout->name_width = MIN(layout->name_width, MAX(room, SHORTEST_NAME));
+    layout->name_width = MIN(layout->name_width, MAX(room, NAME_ROOM));
 }
 
 static void append_kinds(GString *out, const struct layout *layout)
