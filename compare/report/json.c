@@ -41,9 +41,11 @@ static void put(json_t *object, const char *key, json_t *value)
         json_decref(value);
 }
 
+/* A number that 15 digits cannot tell from a whole one is written as it will be read back. */
 static json_t *finite_number(double number)
 {
-    return isfinite(number) ? json_from_number(number) : NULL;
+    bool whole = fabs(number - round(number)) <= fabs(number) * 5e-15;
+    return isfinite(number) ? json_from_number(whole ? round(number) : number) : NULL;
 }
 
 /* Coarse enough to come out the same when it is worked out again from a saved file. */
