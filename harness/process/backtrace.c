@@ -1,9 +1,9 @@
 #include "harness/process/backtrace.h"
 
-#include "harness/process/debug_file.h"
+#include "harness/native/address_space.h"
 #include "harness/process/process_table.h"
 
-#include <elfutils/libdwfl.h>
+#include <errno.h>
 #include <libunwind-ptrace.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
@@ -12,64 +12,69 @@
 #define THREAD_LIMIT 16
 #define STOP_PATIENCE (G_USEC_PER_SEC / 4) /* a thread that waits inside the kernel may never stop */
 
-/* Opens a mapped file as its process sees it, which may be in another namespace. */
-static int find_elf(Dwfl_Module *module, void **thread, const char *name, Dwarf_Addr base, char **file, Elf **elf)
+struct tracee {
+    pid_t thread;
+    void *registers; /* libunwind's reader of them */
+};
+
+static bool read_register(const void *source, int number, uint64_t *value)
 {
-    g_autofree char *path =
-        name[0] == '/' ? g_strdup_printf("/proc/%d/root%s", *(pid_t *)*thread, name) : g_strdup(name);
-    return dwfl_linux_proc_find_elf(module, thread, path, base, file, elf);
+    unw_word_t word = 0;
+    bool found = _UPT_access_reg(NULL, number, &word, false, ((const struct tracee *)source)->registers) == 0;
+    *value = word;
+    return found;
 }
 
-static const Dwfl_Callbacks callbacks = {.find_elf = find_elf, .find_debuginfo = debug_file_find};
-
-static void append_place(GString *text, Dwfl *modules, pid_t thread, Dwarf_Addr address)
+static bool read_word(const void *source, uint64_t address, uint64_t *value)
 {
-    Dwfl_Module *module = dwfl_addrmodule(modules, address);
-    if (!module) {
-        g_string_append_printf(text, "0x%" G_GINT64_MODIFIER "x", (guint64)address);
-        return;
+    errno = 0;
+    *value = ptrace(PTRACE_PEEKDATA, ((const struct tracee *)source)->thread, (unsigned long)address, 0L);
+    return errno == 0;
+}
+
+/* Opens the files as the process sees them, which may be in another namespace. */
+static struct address_space *read_mappings(pid_t thread, GPtrArray *objects)
+{
+    g_autofree char *maps_path = g_strdup_printf("/proc/%d/maps", thread);
+    g_autofree char *maps = NULL;
+    g_file_get_contents(maps_path, &maps, NULL, NULL);
+    g_auto(GStrv) lines = g_strsplit(maps ? maps : "", "\n", 0);
+    struct address_space *space = address_space_new(NULL);
+    for (char **line = lines; *line && **line; line++) {
+        /* "start-end rwxp offset device inode name" */
+        char *rest;
+        uint64_t start = g_ascii_strtoull(*line, &rest, 16), end = g_ascii_strtoull(rest + 1, &rest, 16);
+        if (rest[strlen(" rw")] != 'x')
+            continue;
+        uint64_t offset = g_ascii_strtoull(rest + strlen(" rwxp"), &rest, 16);
+        const char *name = rest + strcspn(rest, "/[");
+        g_autofree char *path =
+            *name == '/' ? g_strdup_printf("/proc/%d/root%s", thread, name) : g_strdup(*name ? name : "[generated]");
+        struct object *object = object_open(path);
+        g_ptr_array_add(objects, object);
+        address_space_map(space, object, start, end - start, offset);
     }
-    void **owner;
-    Dwarf_Addr start;
-    g_autofree char *object = g_path_get_basename(dwfl_module_info(module, &owner, &start, 0, 0, 0, 0, 0));
-    *owner = &thread;
-    const char *function = dwfl_module_addrname(module, address);
-    Dwfl_Line *line = dwfl_module_getsrc(module, address);
-    int number = 0;
-    const char *file = line ? dwfl_lineinfo(line, NULL, &number, NULL, NULL, NULL) : NULL;
-    *owner = NULL;
-
-    if (function)
-        g_string_append_len(text, function, strcspn(function, "@"));
-    else
-        g_string_append_printf(text, "+0x%" G_GINT64_MODIFIER "x", (guint64)(address - start));
-    g_autofree char *source = file ? g_path_get_basename(file) : NULL;
-    if (source)
-        g_string_append_printf(text, " at %s:%d", source, number);
-    else
-        g_string_append_printf(text, " in %s", object);
+    return space;
 }
 
-static void append_frames(GString *text, unw_cursor_t *cursor, pid_t thread)
+static void append_frame(GString *text, const struct frame *frame)
 {
-    Dwfl *modules = dwfl_begin(&callbacks);
-    dwfl_linux_proc_report(modules, thread);
-    dwfl_report_end(modules, NULL, NULL);
+    const char *function = frame->object ? object_function(frame->object, frame->address) : NULL;
+    if (function)
+        g_string_append(text, function);
+    else
+        g_string_append_printf(text, "0x%" G_GINT64_MODIFIER "x", (guint64)frame->address);
+    if (!frame->object)
+        return;
 
-    int depth = 0;
-    do {
-        unw_word_t address;
-        if (unw_get_reg(cursor, UNW_REG_IP, &address) < 0)
-            break;
-        /* A return address lies after the call, perhaps in the next line or function. */
-        bool exact = depth == 0 || unw_is_signal_frame(cursor) > 0;
-        g_string_append_printf(text, "  #%-2d ", depth);
-        append_place(text, modules, thread, exact ? address : address - 1);
-        g_string_append_c(text, '\n');
-    } while (unw_step(cursor) > 0 && ++depth < FRAME_LIMIT);
-    if (depth == FRAME_LIMIT)
-        g_string_append(text, "  ...\n");
-    dwfl_end(modules);
+    int number = 0;
+    const char *source =
+        dwfl_lineinfo(dwfl_module_getsrc(frame->object->module, frame->address), NULL, &number, NULL, NULL, NULL);
+    g_autofree char *file = g_path_get_basename(source ? source : frame->object->path);
+    if (source)
+        g_string_append_printf(text, " at %s:%d", file, number);
+    else
+        g_string_append_printf(text, " in %s", file);
 }
 
 void backtrace_append(GString *text, pid_t thread, const char *situation)
@@ -79,13 +84,21 @@ void backtrace_append(GString *text, pid_t thread, const char *situation)
     g_file_get_contents(path, &name, NULL, NULL);
     g_string_append_printf(text, "%s (%s):\n", name ? g_strchomp(name) : "?", situation);
 
-    unw_addr_space_t space = unw_create_addr_space(&_UPT_accessors, 0);
-    void *tracee = _UPT_create(thread);
-    unw_cursor_t cursor;
-    if (unw_init_remote(&cursor, space, tracee) == 0)
-        append_frames(text, &cursor, thread);
-    _UPT_destroy(tracee);
-    unw_destroy_addr_space(space);
+    g_autoptr(GPtrArray) objects = g_ptr_array_new_with_free_func((GDestroyNotify)object_free);
+    g_autoptr(GArray) frames = g_array_new(false, false, sizeof(struct frame));
+    struct address_space *space = read_mappings(thread, objects);
+    struct tracee tracee = {thread, _UPT_create(thread)};
+    address_space_unwind(space, &(struct stack){read_register, read_word, &tracee}, FRAME_LIMIT + 1, frames);
+    _UPT_destroy(tracee.registers);
+    address_space_free(space);
+
+    for (guint i = 0; i < MIN(frames->len, FRAME_LIMIT); i++) {
+        g_string_append_printf(text, "  #%-2u ", i);
+        append_frame(text, &g_array_index(frames, struct frame, i));
+        g_string_append_c(text, '\n');
+    }
+    if (frames->len > FRAME_LIMIT)
+        g_string_append(text, "  ...\n");
 }
 
 static GArray *list_entries(const char *path)

@@ -50,7 +50,7 @@ static void resume(struct tracer *tracer, pid_t thread, int status)
         g_autofree char *name = g_strconcat("SIG", sigabbrev_np(signal), NULL);
         backtrace_append(tracer->stacks, thread, name);
     }
-    if (thread == tracer->parent && event == PTRACE_EVENT_VFORK)
+    if (thread == tracer->parent && event == PTRACE_EVENT_FORK)
         ptrace(PTRACE_DETACH, thread, 0L, 0L);
     else if (event == PTRACE_EVENT_STOP && WSTOPSIG(status) != SIGTRAP)
         ptrace(PTRACE_LISTEN, thread, 0L, 0L);

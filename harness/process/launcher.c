@@ -64,15 +64,20 @@ static void retire_helper(struct launcher *launcher)
     g_ptr_array_add(launcher->keepers, g_steal_pointer(&launcher->helper));
 }
 
+static char *absolute(const char *path)
+{
+    return path ? g_canonicalize_filename(path, NULL) : NULL;
+}
+
 struct launcher *launcher_new(const struct mounts *mounts, GError **error)
 {
     g_autoptr(launcher) self = g_new0(struct launcher, 1);
     self->keepers = g_ptr_array_new_with_free_func((GDestroyNotify)helper_free);
     if (mounts) {
         self->isolated = true;
-        self->checkout = g_strdup(mounts->checkout);
-        self->private = g_strdup(mounts->private);
-        self->valgrind = g_strdup(mounts->valgrind);
+        self->checkout = absolute(mounts->checkout);
+        self->private = absolute(mounts->private);
+        self->valgrind = absolute(mounts->valgrind);
     }
     return ensure_helper(self, error) ? g_steal_pointer(&self) : NULL;
 }
@@ -187,6 +192,8 @@ static void describe_ending(const struct reply *reply, const struct launch *laun
     outcome->ending = signalled ? ENDED_SIGNAL : outlived ? ENDED_OUTLIVED : ENDED_EXIT;
     outcome->code = signalled ? WTERMSIG(reply->status) : WEXITSTATUS(reply->status);
     outcome->seconds = reply->wall_ns / 1e9;
+    outcome->user_seconds = reply->usage.user_ns / 1e9;
+    outcome->system_seconds = reply->usage.sys_ns / 1e9;
     outcome->randomised = reply->randomised;
 }
 

@@ -29,8 +29,9 @@ enum ending { ENDED_EXIT, ENDED_SIGNAL, ENDED_TIMEOUT, ENDED_OUTLIVED };
 
 struct outcome {
     enum ending ending;
-    int code;        /* the exit status or the signal */
-    double seconds;  /* wall time */
+    int code;       /* the exit status or the signal */
+    double seconds; /* wall time */
+    double user_seconds, system_seconds;
     char *backtrace; /* after a timeout, where each process stood; not for a steady run, whose stacks are Valgrind's */
     bool randomised; /* a steady run was refused personality(), so its addresses were random after all */
 };
@@ -52,7 +53,7 @@ void launcher_free(struct launcher *launcher);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(launcher, launcher_free)
 
 /*
- * Runs the command in a session of its own, with default signals and descriptors 0 to 2 only. Fails with
+ * Runs the command in a group of its own, with no terminal, default signals and descriptors 0 to 2 only. Fails with
  * ERROR_MEASUREMENT if it could not start and with ERROR_INTERRUPTED after Ctrl-C; how it ended is no error.
  */
 bool launcher_run(struct launcher *launcher, const struct launch *launch, struct outcome *outcome, GError **error);

@@ -67,7 +67,7 @@ static int become_command(void *data)
     const struct settings *settings = &start->request->settings;
     char **const *lists = start->request->lists;
 
-    setsid();
+    setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (int i = 0; i < STREAM_COUNT; i++)
         dup2(start->streams[i], i);
@@ -120,13 +120,16 @@ static bool open_streams(char **paths, int streams[STREAM_COUNT], struct reply *
     return streams[2] >= 0 || failed(reply, PATH_ERRORS);
 }
 
+/* Like vfork(), but we are not woken at the exec, to compete with the command inside its time. */
 static bool start_and_wait(struct start *start)
 {
     static alignas(16) char stack[64 * 1024];
-    pid_t child = clone(become_command, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, start);
+    pid_t child = clone(become_command, stack + sizeof stack, CLONE_VM | SIGCHLD, start);
     if (child < 0)
         return !failed(start->reply, STEP_FORK);
     int64_t end = tree_wait(child, start->request->settings.linger, start->reply);
+    if (end < 0)
+        tree_end(); /* here, as the child may still be using our stack */
     start->reply->wall_ns = end - start->time;
     return end >= 0;
 }

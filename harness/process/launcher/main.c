@@ -6,10 +6,12 @@
  * usage: launcher [CHECKOUT PRIVATE VALGRIND]     folders for a namespace; "" leaves one out
  */
 #include "harness/process/launcher/command.h"
+#include "harness/process/launcher/footprint.h"
 #include "harness/process/launcher/namespace.h"
 #include "harness/process/launcher/tree.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,11 +48,16 @@ static bool prepare(int argc, char **argv)
 /* Returns whether another request may follow. */
 static bool serve(struct counters *counters)
 {
+    /* In recv() we would also be woken, for nothing, each time that benchgrind reads a reply. */
+    poll(&(struct pollfd){.fd = CHANNEL, .events = POLLIN}, 1, -1);
     struct request *request = request_receive(CHANNEL);
     if (!request)
         return false;
     struct reply reply = {0};
+    bool has_counted = counters->anchored;
     counters_select(counters, request->lists[LIST_EVENTS]);
+    if (counters->anchored != has_counted)
+        footprint_shrink();
     bool connected = command_run(request, &reply);
     free(request);
     counters_read(counters, reply.readings);
@@ -68,6 +75,7 @@ int main(int argc, char **argv)
     if (!prepare(argc, argv))
         return EXIT_FAILURE;
 
+    footprint_shrink();
     struct counters counters = {0};
     while (serve(&counters))
         continue;

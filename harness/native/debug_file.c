@@ -1,4 +1,4 @@
-#include "harness/process/debug_file.h"
+#include "harness/native/debug_file.h"
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>

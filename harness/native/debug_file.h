@@ -1,5 +1,5 @@
-#ifndef HARNESS_PROCESS_DEBUG_FILE_H
-#define HARNESS_PROCESS_DEBUG_FILE_H
+#ifndef HARNESS_NATIVE_DEBUG_FILE_H
+#define HARNESS_NATIVE_DEBUG_FILE_H
 
 #include <elfutils/libdwfl.h>
 
