@@ -12,7 +12,9 @@
 
 /* Nanoseconds. Near native speed, so that a loop that runs for a given time does about its usual work. */
 enum { TICK_TIME = 4, CYCLE_READ_TIME = 50, CALL_TIME = 500 };
-#define USER_TICK (10 * MILLISECOND)
+
+/* Reads closer together than this only stamp one moment. */
+enum { SHORTEST_DURATION = 20000 };
 
 static ThreadId running;
 static Int last_counter;
@@ -42,7 +44,7 @@ static void catch_up(void)
     Int counter = read_counter(), ticks = last_counter - counter;
     last_counter = counter;
     use.ticks += ticks;
-    if (run->clock_reads >= 2)
+    if (run->knows_duration)
         use.steered += ticks;
     charge((Long)ticks * TICK_TIME);
 }
@@ -104,16 +106,32 @@ Long clock_origin(Int clock)
     return is_date ? CLOCK_EPOCH : CLOCK_UPTIME;
 }
 
-void clock_note_read(void)
+static Long note_read(enum clock_family family, Long time)
 {
     if (use.reads++ == 0)
         first_read = use.ticks;
     use.span = use.ticks - first_read;
-    if (run->clock_reads < 2)
-        run->clock_reads++;
+
+    if (run->readings[family].count++ == 0)
+        run->readings[family].first = time;
+    Long duration = time - run->readings[family].first;
+    if (!run->knows_duration && (duration > SHORTEST_DURATION || duration < -SHORTEST_DURATION)) {
+        run->knows_duration = True;
+        /* The reads in between were a loop waiting for a coarse clock to move. */
+        if (run->readings[family].count > 2)
+            use.steered = use.span;
+    }
+    return time;
 }
 
-ULong clock_read_cycles(void)
+Long clock_read(enum clock_family family, Long resolution)
+{
+    Long origin = family == DATE_CLOCKS ? CLOCK_EPOCH : CLOCK_UPTIME;
+    Long time = family == CPU_CLOCKS ? process->cpu_time : origin + clock_elapsed();
+    return note_read(family, time - time % resolution);
+}
+
+ULong clock_count_cycles(void)
 {
     catch_up();
     charge(CYCLE_READ_TIME);
@@ -127,12 +145,11 @@ struct clock_use clock_use(void)
 
 static Long read_clock(const struct call *call, Int clock)
 {
-    clock_note_read();
     if (clock == CLOCK_PROCESS_CPUTIME_ID)
-        return process->cpu_time;
+        return clock_read(CPU_CLOCKS, 1);
     if (clock == CLOCK_THREAD_CPUTIME_ID)
-        return thread_times[call->thread];
-    return clock_origin(clock) + clock_elapsed();
+        return note_read(CPU_CLOCKS, thread_times[call->thread]);
+    return clock_read(clock_origin(clock) == CLOCK_EPOCH ? DATE_CLOCKS : UPTIME_CLOCKS, 1);
 }
 
 static Bool is_pinned(const struct call *call)
@@ -173,7 +190,7 @@ static void pin_seconds(struct call *call)
 {
     if (!is_pinned(call))
         return;
-    call->result = read_clock(call, CLOCK_REALTIME) / SECOND;
+    call->result = clock_read(DATE_CLOCKS, SECOND) / SECOND;
     if (call->arguments[1])
         *(Long *)call->arguments[1] = call->result;
 }
@@ -183,7 +200,7 @@ static void pin_times(struct call *call)
 {
     if (!is_pinned(call))
         return;
-    call->result = read_clock(call, CLOCK_MONOTONIC) / USER_TICK;
+    call->result = clock_read(UPTIME_CLOCKS, USER_TICK) / USER_TICK;
     if (call->arguments[1])
         *(struct tms *)call->arguments[1] = (struct tms){.tms_utime = process->cpu_time / USER_TICK,
                                                          .tms_cutime = process->children_cpu_time / USER_TICK};
@@ -202,7 +219,8 @@ void clock_fill_usage(Addr usage, Long cpu_time)
 {
     struct timeval time = timeval_from(cpu_time);
     if (usage && pin_options.clock)
-        *(struct rusage *)usage = (struct rusage){.ru_utime = {time.tv_sec, time.tv_usec}, .ru_maxrss = RESIDENT_KILOBYTES};
+        *(struct rusage *)usage =
+            (struct rusage){.ru_utime = {time.tv_sec, time.tv_usec}, .ru_maxrss = RESIDENT_KILOBYTES};
 }
 
 const struct rule clock_rules[] = {

@@ -7,8 +7,10 @@
 /* Runs begin on 2037-01-01: later than any real file, so that make sees no clock skew, and within 31 bits. */
 #define CLOCK_EPOCH (2114380800LL * SECOND)
 #define CLOCK_UPTIME (100000LL * SECOND)
+#define USER_TICK (10 * MILLISECOND)
 
-/* In ticks: how much this image ran in all, from its first clock read to its last, and after the run's second. */
+/* In ticks: how much this image ran in all, from its first clock read to its last, and while it could be acting on
+ * a measured duration. */
 struct clock_use {
     ULong ticks, span, steered, reads;
 };
@@ -29,11 +31,11 @@ Long clock_origin(Int clock);
 /* From now on the clock never falls behind real time, or the program would see its timers fire early. */
 void clock_keep_up_with_real_time(void);
 
-/* Notes that the program has learnt the time. */
-void clock_note_read(void);
+/* Tells the program the time on a clock of @family, rounded down to @resolution. */
+Long clock_read(enum clock_family family, Long resolution);
 
-/* For RDTSC and its like: one cycle a nanosecond. */
-ULong clock_read_cycles(void);
+/* Lets the time of one RDTSC pass, and returns the uptime without noting a read. */
+ULong clock_count_cycles(void);
 
 struct clock_use clock_use(void);
 

@@ -205,6 +205,10 @@ static void begin_lock(struct call *call)
     /* Reading the file for its time later would close it, and so release the lock. */
     if (is_lock(call) && inodes_find(name, &status))
         inodes_pin_status(name, &status);
+    Int command = call->arguments[2];
+    if (call->number == __NR_flock ? command == LOCK_EX || command == LOCK_SH
+                                   : command == F_SETLKW || command == F_OFD_SETLKW)
+        turns_expect_wait();
 }
 
 static void end_lock(struct call *call)

@@ -61,9 +61,9 @@ Bool identity_is_pinned(Long id)
 
 Int identity_to_real(Int id)
 {
-    if (identity_is_pinned(-(Long)id))
-        return -run->tasks[-id - FIRST_ID].real_id;
-    return identity_is_pinned(id) ? run->tasks[id - FIRST_ID].real_id : id;
+    Long sign = id < 0 ? -1 : 1;
+    Int real_id = identity_is_pinned(sign * id) ? run->tasks[sign * id - FIRST_ID].real_id : 0;
+    return real_id ? sign * real_id : id;
 }
 
 Int identity_from_real(Int real_id)
@@ -151,6 +151,7 @@ static void store_id(Addr address, Int id)
 static void end_clone(struct call *call)
 {
     UWord flags = ARGUMENT(call, flags);
+    Bool until_exec = (flags & CLONE_VFORK) != 0;
     Int id = identity_of(call->child);
     if (call->result < 0) {
         causes_add("failed forks");
@@ -158,7 +159,7 @@ static void end_clone(struct call *call)
         become_child(call);
         if (flags & CLONE_CHILD_SETTID)
             store_id(call->arguments[CHILD_ID_ARGUMENT], id);
-        turns_begin_child(flags & CLONE_VFORK);
+        turns_begin_child(until_exec);
     } else {
         call->child->real_id = call->result;
         call->result = id;
@@ -168,7 +169,7 @@ static void end_clone(struct call *call)
             thread_count++;
             causes_add("threads");
         } else {
-            turns_after_fork(call->child, flags & CLONE_VFORK);
+            turns_after_fork(call->child, until_exec);
         }
     }
 }

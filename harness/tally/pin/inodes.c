@@ -16,8 +16,9 @@ enum { FIRST_NUMBER = 1000000, DEVICE = 0x801, BLOCK_SIZE = 4096, HASHED_AT_EACH
 Bool inodes_wrote_files;
 
 /* Programs whose job depends on which of two old files is newer. They see the real times. */
-static const HChar *const time_comparers[] = {"make",  "gmake", "bmake", "ninja", "samu", "cmake", "cargo", "scons",
-                                              "meson", "sh",    "dash",  "bash",  "ksh",  "zsh",   "test",  "["};
+static const HChar *const time_comparers[] = {"make",  "gmake", "bmake", "ninja", "samu", "cmake",
+                                              "cargo", "scons", "rake",  "meson", "sh",   "dash",
+                                              "bash",  "ksh",   "zsh",   "test",  "["};
 static Bool compares_times;
 
 static Bool has_argument_with(const HChar *part)

@@ -8,11 +8,11 @@
 
 #include "pub_tool_aspacemgr.h"
 
+/* One cycle a nanosecond. */
 static ULong read_cycles(void)
 {
-    ULong cycles = clock_read_cycles();
-    clock_note_read();
-    return cycles;
+    clock_count_cycles();
+    return clock_read(UPTIME_CLOCKS, 1);
 }
 
 #ifdef VGA_amd64
@@ -68,7 +68,7 @@ static void pin_helper(IRDirty *helper, Addr address)
             continue;
         void *function = replacements[i].function;
         helper->cee =
-            mkIRCallee(0, name, function == read_cycles && is_in_loader(address) ? clock_read_cycles : function);
+            mkIRCallee(0, name, function == read_cycles && is_in_loader(address) ? clock_count_cycles : function);
     }
     /* VEX answers CPUID as one fixed model, but for three features of the host: F16C, RDRAND and RDSEED. Only the
      * last is missing from some processors with AVX2. */

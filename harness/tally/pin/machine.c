@@ -31,7 +31,7 @@ static void pin_system_information(struct call *call)
         return;
     struct sysinfo *information = (void *)call->arguments[1];
     VG_(memset)(information, 0, sizeof *information);
-    information->uptime = (CLOCK_UPTIME + clock_elapsed()) / SECOND;
+    information->uptime = clock_read(UPTIME_CLOCKS, SECOND) / SECOND;
     information->totalram = information->freeram = MEMORY_KILOBYTES * 1024UL;
     information->procs = information->mem_unit = 1;
 }

@@ -41,8 +41,10 @@ static Bool is_in_shared_temporary(const struct call *call)
     Int fd = kernel(__NR_openat, parent.directory, parent.path, O_PATH);
     kernel_path_of(fd, canonical);
     kernel(__NR_close, fd);
+    Bool is_own = path_is_within(canonical, run->checkout) || path_is_within(canonical, run->home) ||
+                  path_is_within(canonical, run->temporary);
     for (UInt i = 0; i < LENGTH(shared_temporary); i++)
-        if (VG_STREQ(canonical, shared_temporary[i]))
+        if (is_own ? VG_STREQ(canonical, shared_temporary[i]) : path_is_within(canonical, shared_temporary[i]))
             return True;
     return False;
 }

@@ -67,15 +67,13 @@ static Int parent_id(void)
 
 void process_files_write_stat(XArray *text)
 {
-    const Long tick = 10 * MILLISECOND;
     Int group = identity_of(&run->tasks[OUTER_GROUP]);
-    clock_note_read();
     VG_(xaprintf)(text, "%d (", identity_of(process));
     write_short_name(text);
     VG_(xaprintf)
     (text, ") R %d %d %d 0 -1 0 0 0 0 0 %lld 0 %lld 0 20 0 %u 0 %lld %d %d 0 0 0 %lu", parent_id(), group, group,
-     process->cpu_time / tick, process->children_cpu_time / tick, identity_thread_count(), CLOCK_UPTIME / tick,
-     RESIDENT_KILOBYTES * 1024, RESIDENT_PAGES, (Addr)(stack_vectors.arguments - 1));
+     clock_read(CPU_CLOCKS, USER_TICK) / USER_TICK, process->children_cpu_time / USER_TICK, identity_thread_count(),
+     CLOCK_UPTIME / USER_TICK, RESIDENT_KILOBYTES * 1024, RESIDENT_PAGES, (Addr)(stack_vectors.arguments - 1));
     for (UInt field = 29; field <= 52; field++)
         VG_(xaprintf)(text, " 0");
     VG_(xaprintf)(text, "\n");

@@ -15,6 +15,8 @@ enum { MAX_TASKS = 1 << 20, MAX_INODES = 1 << 23, INODE_BUCKETS = 1 << 16 };
 /* What the run's first process sees as its parent and its process group come before it. */
 enum { OUTER_PARENT, OUTER_GROUP, FIRST_TASK };
 
+enum clock_family { DATE_CLOCKS, UPTIME_CLOCKS, CPU_CLOCKS, CLOCK_FAMILIES };
+
 /* A process or a thread. All but real_id are used for processes only. */
 struct task {
     Int real_id;
@@ -43,7 +45,11 @@ struct run {
     Long elapsed; /* the pinned clock */
     Long real_start;
     Long real_clock_offset; /* nonzero once the pinned clock has to keep up with a real timer */
-    UInt clock_reads;
+    struct {
+        Long first;
+        ULong count;
+    } readings[CLOCK_FAMILIES];
+    Bool knows_duration; /* some process has read one clock at two distinct times */
 
     Bool varies, concurrent;
     UInt turn_changes; /* a futex */

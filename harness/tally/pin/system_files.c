@@ -57,8 +57,7 @@ static void write_processor(XArray *text)
 
 static void write_uptime(XArray *text)
 {
-    Long hundredths = (CLOCK_UPTIME + clock_elapsed()) / (10 * MILLISECOND);
-    clock_note_read();
+    Long hundredths = clock_read(UPTIME_CLOCKS, USER_TICK) / USER_TICK;
     VG_(xaprintf)(text, "%lld.%02lld 0.00\n", hundredths / 100, hundredths % 100);
 }
 
@@ -120,7 +119,7 @@ static const struct stand_in {
 /* Many machines lack these, so programs do without. */
 static const HChar *const hidden[] = {
     "/sys/devices/system/cpu", "/sys/devices/system/node", "/sys/fs/cgroup", "/sys/fs/selinux",
-    "/sys/kernel/mm",          "/proc/sys/crypto",         "/proc/cgroups",
+    "/sys/kernel/mm",          "/proc/sys/crypto",         "/proc/cgroups",  "/dev/tty",
 };
 
 /* Writes @path with this process called "self", and any other number as N. */

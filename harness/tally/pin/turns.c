@@ -259,7 +259,8 @@ static void begin_poll(struct call *call)
 static void begin_futex(struct call *call)
 {
     Int operation = call->arguments[2] & FUTEX_CMD_MASK;
-    if ((operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET) && !(call->arguments[2] & FUTEX_PRIVATE_FLAG))
+    Bool is_for_a_thread = (call->arguments[2] & FUTEX_PRIVATE_FLAG) && identity_thread_count() > 1;
+    if ((operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET) && !is_for_a_thread)
         turns_expect_wait();
 }
 

@@ -58,8 +58,8 @@ static void pin_capabilities(struct call *call)
     const struct __user_cap_header_struct *header = (void *)call->arguments[1];
     if (call->result == 0 && call->arguments[2])
         VG_(memset)
-        ((void *)call->arguments[2], 0,
-         sizeof(struct __user_cap_data_struct) * (header->version == _LINUX_CAPABILITY_VERSION_1 ? 1 : 2));
+    ((void *)call->arguments[2], 0,
+     sizeof(struct __user_cap_data_struct) * (header->version == _LINUX_CAPABILITY_VERSION_1 ? 1 : 2));
 }
 
 const struct rule user_rules[] = {
