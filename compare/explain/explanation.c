@@ -62,6 +62,7 @@ void explanation_free(struct explanation *explanation)
     g_free(explanation->totals);
     g_free(explanation->title);
     g_free(explanation->error);
+    g_free(explanation->stderr_tail);
     g_free(explanation);
 }
 

@@ -5,9 +5,6 @@
 #include "parsers/function_name.h"
 #include "parsers/model/profile.h"
 
-/* The column in which tally counts entries to a function. */
-#define CALLS_EVENT "Calls"
-
 enum { OLD, NEW, OLD_AND_NEW };
 
 /* What is known of one side. Either profile may be NULL, on both sides alike. */
@@ -68,6 +65,7 @@ struct explanation {
     char *labels[OLD_AND_NEW];
     char *programs[OLD_AND_NEW];
     char *error; /* why the benchmark could not be measured in full, or NULL */
+    char *stderr_tail;
     GPtrArray *notes;
 
     GPtrArray *events; /* those of both sides, and est_cycles; empty without counts */

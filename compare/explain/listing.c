@@ -46,6 +46,15 @@ static const struct explained_line *line_at(const GArray *lines, guint index)
     return &g_array_index(lines, struct explained_line, index);
 }
 
+static char *locate(const char *file, const struct source_root *root)
+{
+    if (root->real && !g_path_is_absolute(file))
+        return g_build_filename(root->real, file, NULL);
+    if (root->real && g_str_has_prefix(file, root->recorded) && file[strlen(root->recorded)] == '/')
+        return g_build_filename(root->real, file + strlen(root->recorded), NULL);
+    return g_strdup(file);
+}
+
 static void read_texts(struct excerpt *excerpt)
 {
     size_t length;
@@ -64,7 +73,7 @@ static void read_texts(struct excerpt *excerpt)
 }
 
 /* Takes the lines of the file at @next in @lines, if @wanted, adding up those that several clones share. */
-static struct excerpt take_excerpt(const GArray *lines, guint *next, bool wanted, const char *folder)
+static struct excerpt take_excerpt(const GArray *lines, guint *next, bool wanted, const struct source_root *root)
 {
     struct excerpt excerpt = {NULL, g_array_new(false, false, sizeof(struct explained_line)),
                               g_ptr_array_new_with_free_func(g_free)};
@@ -78,7 +87,7 @@ static struct excerpt take_excerpt(const GArray *lines, guint *next, bool wanted
         else
             g_array_append_vals(excerpt.lines, line_at(lines, *next), 1);
     }
-    excerpt.path = folder && !g_path_is_absolute(file) ? g_build_filename(folder, file, NULL) : g_strdup(file);
+    excerpt.path = locate(file, root);
     read_texts(&excerpt);
     return excerpt;
 }
@@ -145,7 +154,7 @@ static void listed_line_clear(void *line)
     g_free(((struct listed_line *)line)->text);
 }
 
-GArray *listing_new(const struct explained_function *function, const char *const folders[OLD_AND_NEW])
+GArray *listing_new(const struct explained_function *function, const struct source_root roots[OLD_AND_NEW])
 {
     GArray *listing = g_array_new(false, false, sizeof(struct listed_line));
     g_array_set_clear_func(listing, listed_line_clear);
@@ -155,8 +164,8 @@ GArray *listing_new(const struct explained_function *function, const char *const
         int order = next[OLD] == old->len ? 1 : -1;
         if (next[OLD] < old->len && next[NEW] < new->len)
             order = strcmp(base_name(line_at(old, next[OLD])->file), base_name(line_at(new, next[NEW])->file));
-        struct excerpt sides[] = {take_excerpt(old, &next[OLD], order <= 0, folders[OLD]),
-                                  take_excerpt(new, &next[NEW], order >= 0, folders[NEW])};
+        struct excerpt sides[] = {take_excerpt(old, &next[OLD], order <= 0, &roots[OLD]),
+                                  take_excerpt(new, &next[NEW], order >= 0, &roots[NEW])};
         list_file(listing, sides);
         for (int side = OLD; side <= NEW; side++) {
             g_free(sides[side].path);

@@ -83,19 +83,25 @@ void explanation_sort(struct explanation *explanation, enum ranking ranking)
         functions->pdata[i] = g_array_index(ranks, struct rank, i).function;
 }
 
-GPtrArray *explanation_culprits(struct explanation *explanation)
+static double sure_rise(const struct explanation *explanation, const struct explained_function *function,
+                        enum ranking ranking)
 {
-    explanation_sort(explanation, RANK_SELF);
+    return ranking == RANK_TIME && !function->time.sure ? 0
+                                                        : fmax(rise(ranking_values(explanation, function, ranking)), 0);
+}
+
+GPtrArray *explanation_culprits(struct explanation *explanation, enum ranking ranking)
+{
+    explanation_sort(explanation, ranking);
     GPtrArray *functions = explanation->functions, *culprits = g_ptr_array_new();
     double rises = 0, covered = 0;
     for (guint i = 0; i < functions->len; i++)
-        rises += fmax(rise(ranking_values(explanation, functions->pdata[i], RANK_SELF)), 0);
+        rises += sure_rise(explanation, functions->pdata[i], ranking);
     for (guint i = 0; i < functions->len && culprits->len < CULPRIT_LIMIT && covered < CULPRIT_SHARE * rises; i++) {
-        double change = rise(ranking_values(explanation, functions->pdata[i], RANK_SELF));
-        if (change > 0) {
-            covered += change;
+        double change = sure_rise(explanation, functions->pdata[i], ranking);
+        covered += change;
+        if (change > 0)
             g_ptr_array_add(culprits, functions->pdata[i]);
-        }
     }
     return culprits;
 }

@@ -2,13 +2,14 @@
 #ifndef COMPARE_EXPLAIN_VIEW_H
 #define COMPARE_EXPLAIN_VIEW_H
 
+#include "compare/explain/listing.h"
 #include "compare/explain/ranking.h"
 
 struct view_options {
-    enum ranking ranking;             /* by which the functions are already sorted */
-    int top;                          /* how many to list; 0 for all, negative for the view's own choice */
-    const char *function;             /* as the user typed it: show this one in depth; or NULL */
-    const char *folders[OLD_AND_NEW]; /* where relative source paths start; may be NULL */
+    enum ranking ranking; /* by which the functions are already sorted */
+    int top;              /* how many to list; 0 for all, negative for the view's own choice */
+    const char *function; /* as the user typed it: show this one in depth; or NULL */
+    struct source_root roots[OLD_AND_NEW];
 };
 
 /* Appends @explanations, an array of struct explanation, to @out. */

@@ -1,6 +1,5 @@
 /* One function in depth. */
 #include "compare/explain/cells.h"
-#include "compare/explain/listing.h"
 #include "compare/report/text.h"
 
 #include <inttypes.h>
@@ -90,7 +89,7 @@ void function_append_detail(GString *out, const struct explanation *explanation,
     append_edges(out, explanation, function->callers, true);
     append_edges(out, explanation, function->callees, false);
 
-    g_autoptr(GArray) listing = listing_new(function, options->folders);
+    g_autoptr(GArray) listing = listing_new(function, options->roots);
     if (listing->len == 0) {
         g_string_append(out, "\n" INDENT "No source lines: they need a build with -g.\n");
         return;

@@ -1,4 +1,3 @@
-#include "compare/explain/listing.h"
 #include "compare/explain/view.h"
 #include "parsers/model/json_values.h"
 
@@ -59,7 +58,7 @@ static json_t *encode_edges(const struct explanation *explanation, GPtrArray *ed
 static json_t *encode_lines(const struct explained_function *function, const char *metric,
                             const struct view_options *options)
 {
-    g_autoptr(GArray) listing = listing_new(function, options->folders);
+    g_autoptr(GArray) listing = listing_new(function, options->roots);
     json_t *array = json_array();
     for (guint i = 0; i < listing->len; i++) {
         const struct listed_line *line = &g_array_index(listing, struct listed_line, i);
@@ -126,6 +125,7 @@ static json_t *encode_explanation(const struct explanation *explanation, const s
         json_pack("{so ss so* so so}", "name", json_from_text(explanation->title), "status",
                   explanation->error ? "failed" : "ok", "error", json_from_text(explanation->error), "old",
                   json_from_text(explanation->labels[OLD]), "new", json_from_text(explanation->labels[NEW]));
+    put(object, "stderr", json_from_text(explanation->stderr_tail));
     if (explanation->events->len) {
         json_t *totals = json_object();
         for (guint event = 0; event < explanation->events->len; event++)

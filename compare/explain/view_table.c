@@ -158,6 +158,10 @@ static void append_explanation(GString *out, const struct explanation *explanati
         append_note(out, "  Note: ", explanation->notes->pdata[i]);
     if (explanation->error)
         append_note(out, "  Failed: ", explanation->error);
+    if (explanation->stderr_tail) {
+        g_autofree char *tail = text_harmless_lines(explanation->stderr_tail, "    | ");
+        g_string_append(out, tail);
+    }
 }
 
 void view_table(GString *out, const GPtrArray *explanations, const struct view_options *options)

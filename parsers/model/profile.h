@@ -9,6 +9,9 @@
 /* What Valgrind writes for an object, file or function that it cannot name. */
 #define PROFILE_UNKNOWN "???"
 
+/* The column in which tally counts entries to a function. */
+#define CALLS_EVENT "Calls"
+
 /* One object, file and name, as the profiler spelled them. All three come from profile_intern(). */
 struct profile_function {
     const char *object;

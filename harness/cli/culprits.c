@@ -1,0 +1,89 @@
+#include "harness/cli/culprits.h"
+
+#include "compare/explain/ranking.h"
+#include "harness/cli/explaining.h"
+
+/* Counts are taken to explain a change in time only if they rose by at least this part of it. */
+#define EXPLAINED_SHARE 0.25
+
+static bool counted_by_function(const struct change *change)
+{
+    const struct metric *metric = metric_find(change->metric);
+    return metric && metric >= metric_find("Ir") && metric <= metric_find("est_cycles");
+}
+
+/* Fills in how to look for the cause. False if functions have no part in it, as with a larger file. */
+static bool choose_evidence(const struct row *row, struct inquiry *inquiry)
+{
+    double slowdown = 0;
+    bool from_running = false;
+    changes_foreach (change, row) {
+        if (change->verdict != VERDICT_REGRESSED || !change->gates)
+            continue;
+        if (counted_by_function(change) && !inquiry->metric)
+            inquiry->metric = change->metric;
+        const struct metric *metric = metric_find(change->metric);
+        if (metric && metric->is_time)
+            slowdown = fmax(slowdown, change->relative.value);
+        from_running |= !g_str_equal(change->metric, "size_bytes");
+    }
+
+    static const char *const stand_ins[] = {"Ir", "est_cycles"};
+    for (size_t i = 0; from_running && !inquiry->metric && i < G_N_ELEMENTS(stand_ins); i++) {
+        const struct change *change = row_change(row, stand_ins[i]);
+        if (change && change->relative.value > EXPLAINED_SHARE * slowdown)
+            inquiry->metric = stand_ins[i];
+    }
+    inquiry->counts = inquiry->metric;
+    inquiry->samples = !inquiry->metric && slowdown > 0;
+    inquiry->plan = (struct profile_plan){
+        .detail = PROFILE_FUNCTIONS,
+        .graph = GRAPH_FOR_CALLS,
+        .graph_of_instructions = g_strcmp0(inquiry->metric, "Ir") == 0,
+    };
+    return inquiry->counts || inquiry->samples;
+}
+
+static void attach(struct row *row, struct explanation *explanation, const struct inquiry *inquiry)
+{
+    if (explanation->error) {
+        row_note(row, "no functions are named, as the run for them failed: %s", explanation->error);
+        return;
+    }
+    enum ranking ranking = inquiry->counts ? RANK_SELF : RANK_TIME;
+    g_autoptr(GPtrArray) culprits = explanation_culprits(explanation, ranking);
+    for (guint i = 0; i < culprits->len; i++) {
+        const struct explained_function *function = culprits->pdata[i];
+        const double *values = ranking_values(explanation, function, ranking);
+        row_add_function(row, &(struct function_change){.name = (char *)function->name,
+                                                        .metric = inquiry->counts ? (char *)inquiry->metric : "cpu_ns",
+                                                        .old = round(values[OLD]),
+                                                        .new = round(values[NEW]),
+                                                        .old_calls = function->calls[OLD],
+                                                        .new_calls = function->calls[NEW]});
+    }
+}
+
+void comparison_name_culprits(struct comparison *comparison, struct side *old, struct side *new)
+{
+    g_autoptr(GHashTable) old_trials = trials_by_name(old);
+    g_autoptr(GHashTable) new_trials = trials_by_name(new);
+    g_autoptr(GArray) inquiries = g_array_new(false, false, sizeof(struct inquiry));
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    for (guint i = 0; i < comparison->rows->len; i++) {
+        struct row *row = comparison->rows->pdata[i];
+        /* A profile covers the whole run, and would blame a region for what lies outside it. */
+        if (row->verdict != VERDICT_REGRESSED || !row->new || row->new->region)
+            continue;
+        const struct trial *trial = g_hash_table_lookup(new_trials, row->new->name);
+        struct inquiry inquiry = {.benchmark = trial ? trial->benchmark : NULL};
+        if (trial && g_hash_table_contains(old_trials, row->new->name) && choose_evidence(row, &inquiry)) {
+            g_array_append_val(inquiries, inquiry);
+            g_ptr_array_add(rows, row);
+        }
+    }
+
+    g_autoptr(GPtrArray) explanations = inquiries_answer(old, new, inquiries, (const char *[]){"old", "new"}, NULL);
+    for (guint i = 0; explanations && i < rows->len; i++)
+        attach(rows->pdata[i], explanations->pdata[i], &g_array_index(inquiries, struct inquiry, i));
+}

@@ -1,0 +1,14 @@
+#ifndef HARNESS_CLI_CULPRITS_H
+#define HARNESS_CLI_CULPRITS_H
+
+#include "compare/comparison.h"
+#include "harness/measure/side.h"
+
+/*
+ * Runs each regressed benchmark of @comparison once more on both sides, and attaches to its row the few functions
+ * that account for the change. It uses counts where they rose, and else samples. Changes no verdict: if that run
+ * fails, the row gets a note. Both sides are built; their results may have gone to @comparison.
+ */
+void comparison_name_culprits(struct comparison *comparison, struct side *old, struct side *new);
+
+#endif

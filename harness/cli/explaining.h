@@ -1,0 +1,27 @@
+/* From two live sides to explanations: what "explain" shares with the commands that give a verdict. */
+#ifndef HARNESS_CLI_EXPLAINING_H
+#define HARNESS_CLI_EXPLAINING_H
+
+#include "compare/explain/explanation.h"
+#include "harness/measure/profiles.h"
+
+/* What to find out about one benchmark. */
+struct inquiry {
+    const struct benchmark *benchmark;
+    const char *metric; /* NULL for Ir */
+    bool counts, samples;
+    const char *probe; /* a function, or NULL */
+    struct profile_plan plan;
+};
+
+/*
+ * Measures both sides, which are built, and returns a struct explanation for each struct inquiry. What cannot be
+ * measured is in the explanation's error. Fails on a metric that was not counted, and when interrupted.
+ */
+GPtrArray *inquiries_answer(struct side *old, struct side *new, const GArray *inquiries, const char *const labels[2],
+                            GError **error);
+
+/* From a benchmark's name to its struct trial on @side. */
+GHashTable *trials_by_name(const struct side *side);
+
+#endif

@@ -1,0 +1,159 @@
+#include "harness/measure/profiles.h"
+
+#include "harness/measure/parallel.h"
+#include "harness/measure/programs.h"
+#include "harness/simulate/certificate.h"
+#include "harness/simulate/simulation.h"
+
+#include <stdatomic.h>
+#include <string.h>
+#include <unistd.h>
+
+#define KEPT_NAME_LIMIT 120
+
+struct subject *subject_new(struct side *side, const struct benchmark *benchmark, const char *role,
+                            const struct profile_plan *plan)
+{
+    struct subject *subject = g_new(struct subject, 1);
+    *subject = (struct subject){.trial = trial_new(side, benchmark), .role = role, .plan = *plan};
+    return subject;
+}
+
+void subject_free(struct subject *subject)
+{
+    result_free(subject->trial->result);
+    trial_free(subject->trial);
+    profile_free(subject->counts);
+    profile_free(subject->graph);
+    g_free(subject->graph_refusal);
+    g_clear_pointer(&subject->sampling, sampling_free);
+    g_clear_pointer(&subject->probe, probe_free);
+    g_clear_error(&subject->probe_refusal);
+    g_free(subject);
+}
+
+/* KCachegrind looks for names that start like Valgrind's own. */
+static char *kept_prefix(const struct subject *subject, const struct engine *engine)
+{
+    if (!subject->plan.keep)
+        return NULL;
+    g_autofree char *name = g_uri_escape_string(subject->trial->benchmark->name, NULL, true);
+    if (strlen(name) > KEPT_NAME_LIMIT) {
+        char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, name, -1);
+        g_free(name);
+        name = digest;
+    }
+    return g_strdup_printf("%s/%s.out.%s.%s", subject->plan.keep,
+                           engine == &callgrind_engine ? "callgrind" : "cachegrind", name, subject->role);
+}
+
+/* An earlier run may have had more processes, and its files would pass for this run's. */
+static void remove_kept_after(const char *prefix, unsigned last)
+{
+    for (bool removed = prefix; removed;) {
+        g_autofree char *path = g_strdup_printf("%s.%u", prefix, ++last);
+        removed = unlink(path) == 0;
+    }
+}
+
+static GPtrArray *simulate(const struct subject *subject, struct request request, GError **error)
+{
+    g_autofree char *prefix = kept_prefix(subject, request.engine);
+    request.keep = prefix;
+    GPtrArray *processes = simulation_run(subject->trial->stage, &request, error);
+    if (processes)
+        remove_kept_after(prefix, processes->len);
+    return processes;
+}
+
+static struct profile *add_up(GPtrArray *processes, GError **error)
+{
+    g_autoptr(profile) sum = profile_new();
+    for (guint i = 0; i < processes->len; i++)
+        if (!profile_add(sum, processes->pdata[i], error))
+            return NULL;
+    return g_steal_pointer(&sum);
+}
+
+static bool take_counts(struct subject *subject, const struct request *request, bool first_run, GError **error)
+{
+    struct trial *trial = subject->trial;
+    g_autoptr(GPtrArray) processes = simulate(subject, *request, error);
+    if (!processes)
+        return false;
+    g_auto(certificate) certificate = certificate_read(processes);
+    /* As for a verdict, what counts is a run that finds the caches that the first left behind. */
+    if (certificate.wrote_files && first_run)
+        return take_counts(subject, request, false, error);
+
+    for (guint i = 0; i < certificate.causes->len; i++)
+        result_add_cause(trial->result, certificate.causes->pdata[i]);
+    g_autofree char *output = stage_output_digest(trial->stage);
+    fields_set(trial->result->hashes, HASH_OUTPUT, output);
+    return programs_inspect(trial, certificate.objects, error) && (subject->counts = add_up(processes, error));
+}
+
+/* The counts stand without it, so a failure here is only noted. */
+static void take_graph(struct subject *subject, struct request request)
+{
+    const struct profile_plan *plan = &subject->plan;
+    bool counts_calls = profile_event(subject->counts, CALLS_EVENT) >= 0;
+    if (request.engine == &callgrind_engine || plan->graph == GRAPH_NEVER ||
+        (plan->graph == GRAPH_FOR_CALLS && counts_calls))
+        return;
+
+    request.engine = &callgrind_engine;
+    request.detail = PROFILE_FUNCTIONS;
+    if (plan->graph_of_instructions)
+        request.simulated = SIMULATE_NONE;
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(GPtrArray) processes = simulate(subject, request, &problem);
+    if (!processes || !(subject->graph = add_up(processes, &problem)))
+        subject->graph_refusal = g_strdup(problem->message);
+}
+
+struct progress {
+    atomic_uint done;
+    unsigned total;
+};
+
+static void simulate_subject(void *item, int cpu, void *data)
+{
+    struct subject *subject = item;
+    struct progress *progress = data;
+    struct trial *trial = subject->trial;
+    const struct settings *settings = trial->side->settings;
+    settings->progress("Profiling", trial->benchmark->name, progress->done, progress->total);
+
+    struct request request = simulator_request(settings->simulator);
+    request.detail = subject->plan.detail;
+    request.cpu = cpu;
+    /* A simulation would take a hundred times as long to reach a time limit. */
+    bool try_natively = settings->timeout || trial->benchmark->timeout;
+    g_autoptr(GError) problem = NULL;
+    if (trial_open(trial, &problem) && (!try_natively || trial_run(trial, &problem)) &&
+        take_counts(subject, &request, true, &problem))
+        take_graph(subject, request);
+    else
+        trial_fail(trial, problem);
+    trial_close(trial);
+    progress->done++;
+}
+
+void subjects_simulate(GPtrArray *subjects)
+{
+    struct progress progress = {.total = subjects->len};
+    /* Hooks change the checkout, so a benchmark that has them runs by itself. */
+    for (int hooks = 0; hooks <= 1; hooks++) {
+        g_autoptr(GPtrArray) batch = g_ptr_array_new();
+        unsigned jobs = 1;
+        for (guint i = 0; i < subjects->len; i++) {
+            const struct trial *trial = ((struct subject *)subjects->pdata[i])->trial;
+            if (benchmark_has_hooks(trial->benchmark) != hooks || !trial_alive(trial))
+                continue;
+            g_ptr_array_add(batch, subjects->pdata[i]);
+            jobs = hooks ? 1 : trial->side->settings->jobs;
+        }
+        parallel_each(batch, jobs, simulate_subject, &progress);
+    }
+}
