@@ -23,6 +23,8 @@ endif
 
 include parsers/model/Makemodule.am
 include parsers/suite/Makemodule.am
+include parsers/import/Makemodule.am
+include parsers/regions/Makemodule.am
 include parsers/Makemodule.am
 include compare/Makemodule.am
 include harness/process/Makemodule.am
@@ -30,6 +32,8 @@ include harness/native/Makemodule.am
 include harness/simulate/Makemodule.am
 include harness/measure/Makemodule.am
 include harness/git/Makemodule.am
+include harness/sweep/Makemodule.am
+include harness/include/Makemodule.am
 include harness/tally/Makemodule.am
 include harness/cli/Makemodule.am
 

@@ -20,7 +20,10 @@ struct command {
 };
 
 /* All of them, in the order of --help. */
-#define COMMANDS(X) X(init) X(run) X(compare) X(explain) X(gate) X(record) X(report) X(doctor)
+#define COMMANDS(X)                                                                                                    \
+    X(init)                                                                                                            \
+    X(run) X(compare) X(explain) X(gate) X(record) X(sweep) X(merge) X(history) X(bisect) X(import) X(report)          \
+        X(doctor)
 
 #define DECLARE_COMMAND(name) extern const struct command name##_command;
 COMMANDS(DECLARE_COMMAND)

@@ -1,5 +1,7 @@
 #include "harness/cli/console.h"
 
+#include "compare/report/text.h"
+
 #include <stdbool.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -16,20 +18,6 @@ static struct {
     bool line_drawn;
 } console;
 
-static char *harmless(const char *text, bool keep_lines)
-{
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    GString *shown = g_string_new(NULL);
-    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
-        gunichar character = g_utf8_get_char(at);
-        if (g_unichar_iscntrl(character) && !(keep_lines && character == '\n'))
-            g_string_append_printf(shown, "\\x%02x", character);
-        else
-            g_string_append_unichar(shown, character);
-    }
-    return g_string_free(shown, FALSE);
-}
-
 void console_clear(void)
 {
     g_mutex_lock(&console.lock);
@@ -45,9 +33,9 @@ void console_say(const char *format, ...)
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *shown = harmless(message, true);
+    g_autofree char *shown = text_harmless_lines(message, "");
     console_clear();
-    fprintf(stderr, PACKAGE ": %s\n", shown);
+    fprintf(stderr, PACKAGE ": %s", shown);
 }
 
 static char *progress_line(const char *phase, const char *subject, double done, unsigned total, double seconds)
@@ -59,7 +47,7 @@ static char *progress_line(const char *phase, const char *subject, double done, 
         long left = seconds * (total - done) / done + 1;
         g_string_append_printf(line, ", about %ld:%02ld left", left / 60, left % 60);
     }
-    g_autofree char *shown = harmless(subject ? subject : "", false);
+    g_autofree char *shown = text_harmless(subject ? subject : "");
     g_string_append_printf(line, ": %s", shown);
     return g_string_free(line, FALSE);
 }

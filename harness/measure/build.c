@@ -20,10 +20,12 @@ static bool run_build(struct side *side, char **log_tail, GError **error)
     g_autofree char *directory = g_canonicalize_filename(checkout->folder, root);
     g_autofree char *log = g_build_filename(scratch->path, "log", NULL);
     g_autoptr(GTree) variables = environment_of_build(checkout, root, directory);
+    if (side->variant)
+        fields_set_all(variables, side->variant->variables);
     g_auto(GStrv) environment = environment_to_strings(variables);
     struct launch launch = {
         .program = "/bin/sh",
-        .arguments = (char *[]){"sh", "-ec", side->suite->build, NULL},
+        .arguments = (char *[]){"sh", "-ec", (char *)side_build_command(side), NULL},
         .environment = environment,
         .directory = directory,
         .output = log,
@@ -45,7 +47,7 @@ static bool run_build(struct side *side, char **log_tail, GError **error)
 
 bool side_build(struct side *side, GError **error)
 {
-    if (side->built || !side->suite->build)
+    if (side->built || !side_build_command(side))
         return true;
     side->settings->progress("Building", side->results->label, 0, 0);
     g_autoptr(GError) problem = NULL;

@@ -17,10 +17,9 @@
 /* The sum over all processes, or NULL. */
 static struct result *add_up(GPtrArray *profiles, GError **error)
 {
-    g_autoptr(profile) sum = profile_new();
-    for (guint i = 0; i < profiles->len; i++)
-        if (!profile_add(sum, profiles->pdata[i], error))
-            return NULL;
+    g_autoptr(profile) sum = simulation_sum(profiles, error);
+    if (!sum)
+        return NULL;
     g_autoptr(result) run = result_new(NULL);
     for (guint i = 0; i < sum->events->len; i++)
         result_set_count(run, sum->events->pdata[i], sum->totals[i]);
@@ -174,7 +173,7 @@ bool counts_confirmed(const struct trial *trial)
 
 static bool count(struct trial *trial, int cpu, GError **error)
 {
-    struct request request = simulator_request(trial->side->settings->simulator);
+    struct request request = side_request(trial->side);
     request.cpu = cpu;
     bool confirming = trial->runs->len;
     if (!confirming && !count_first(trial, &request, error))
@@ -216,7 +215,7 @@ static void handle_failure(struct trial *trial, const GError *problem)
         give_up_counts(trial, problem->message, NULL);
     } else if (!may_be_valgrind) {
         trial_fail(trial, problem);
-    } else if (!trial_run(trial, &native_problem)) {
+    } else if (!trial_run(trial, NULL, &native_problem)) {
         trial_fail(trial, native_problem);
     } else {
         g_autofree char *reason = g_strconcat(problem->message, " under Valgrind, but not in a native run", NULL);
@@ -234,7 +233,7 @@ void trial_count(struct trial *trial, int cpu)
 
     /* A simulation would take a hundred times as long to find a hang, but counts alone should cost nothing more. */
     bool try_natively = !trial->runs->len && (settings->samples || settings->timeout || trial->benchmark->timeout);
-    if (try_natively && !trial_run(trial, &problem))
+    if (try_natively && !trial_run(trial, NULL, &problem))
         trial_fail(trial, problem);
     else if (!count(trial, cpu, &problem))
         handle_failure(trial, problem);

@@ -38,6 +38,28 @@ void side_free(struct side *side)
     g_free(side);
 }
 
+void side_use_variant(struct side *side, const struct variant *variant)
+{
+    side->variant = variant;
+    for (int i = 0; i < CACHES; i++)
+        if (variant->caches[i] && fields_get(side->results->fingerprint, cache_names[i]))
+            fields_set(side->results->fingerprint, cache_names[i], variant->caches[i]);
+}
+
+const char *side_build_command(const struct side *side)
+{
+    return side->variant && side->variant->build ? side->variant->build : side->suite->build;
+}
+
+struct request side_request(const struct side *side)
+{
+    struct request request = simulator_request(side->settings->simulator);
+    for (int i = 0; side->variant && i < CACHES; i++)
+        if (side->variant->caches[i])
+            request.caches[i] = side->variant->caches[i];
+    return request;
+}
+
 struct trial *side_add_trial(struct side *side, const struct benchmark *benchmark)
 {
     struct trial *trial = trial_new(side, benchmark);

@@ -8,6 +8,7 @@ struct side {
     const struct settings *settings;
     struct checkout *checkout;
     struct suite *suite;
+    const struct variant *variant; /* may be NULL */
     struct conditions conditions;
     struct results *results;
     GPtrArray *trials; /* struct trial */
@@ -22,6 +23,15 @@ struct side *side_new(const char *label, struct checkout *checkout, struct suite
                       const struct settings *settings);
 void side_free(struct side *side);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(side, side_free)
+
+/* Call before adding trials. @variant outlives the side. */
+void side_use_variant(struct side *side, const struct variant *variant);
+
+/* The suite's build command or the variant's; NULL if there is none. */
+const char *side_build_command(const struct side *side);
+
+/* A simulation for totals, with the variant's caches. */
+struct request side_request(const struct side *side);
 
 /* Adds a row and the trial that will fill it. @benchmark may be of another side's suite, and outlives the trial. */
 struct trial *side_add_trial(struct side *side, const struct benchmark *benchmark);

@@ -9,12 +9,14 @@
 #define ALONE_RUNS 20
 #define ALONE_SECONDS 1
 #define FEWEST_RUNS 5
+#define RUNS_PER_PASS 10
 
 struct session {
     struct trial *trials[2];
     unsigned size;
     const struct timing *timing;
     struct batch origin;
+    char **events; /* of the pass; NULL for the usual ones */
     char *first_outputs[2];
     unsigned runs;
 };
@@ -27,7 +29,7 @@ static bool run_round(struct session *session)
         unsigned index = (first + i) % session->size;
         struct trial *trial = session->trials[index];
         g_autoptr(GError) problem = NULL;
-        if (!trial_run(trial, &problem)) {
+        if (!trial_run(trial, session->events, &problem)) {
             trial_fail(trial, problem);
             return false;
         }
@@ -76,6 +78,37 @@ static bool sample(struct session *session)
     return true;
 }
 
+/* Of a later pass only its events are kept: its times were taken with other counters attached. */
+static void keep_events(struct result *pass, char **events, struct result *result)
+{
+    for (; *events; events++) {
+        guint index;
+        if (result_series(result, *events))
+            continue;
+        fields_set(result->absent, *events, fields_get(pass->absent, *events));
+        if (g_ptr_array_find(pass->samples, result_series(pass, *events), &index))
+            g_ptr_array_add(result->samples, g_ptr_array_steal_index(pass->samples, index));
+    }
+}
+
+static bool sample_pass(struct session *session, char **events)
+{
+    const struct settings *settings = session->trials[0]->side->settings;
+    g_autoptr(result) first = result_new(NULL), second = result_new(NULL);
+    struct result *passes[] = {first, second};
+    session->events = events;
+    session->origin.pass++;
+    for (unsigned run = 0; run < (settings->runs ? settings->runs : RUNS_PER_PASS); run++) {
+        if (!run_round(session))
+            return false;
+        for (unsigned i = 0; i < session->size; i++)
+            launcher_add_samples(session->trials[i]->stage->launcher, passes[i], &session->origin);
+    }
+    for (unsigned i = 0; i < session->size; i++)
+        keep_events(passes[i], events, session->trials[i]->result);
+    return true;
+}
+
 static void finish(struct trial *trial, const char *first_output)
 {
     g_autofree char *last_output = stage_output_digest(trial->stage);
@@ -90,7 +123,10 @@ static void finish(struct trial *trial, const char *first_output)
 
 static void run_session(struct session *session)
 {
+    GPtrArray *passes = session->trials[0]->side->settings->passes;
     bool complete = sample(session);
+    for (guint i = 0; complete && passes && i < passes->len; i++)
+        complete = sample_pass(session, passes->pdata[i]);
     for (unsigned i = 0; i < session->size; i++) {
         if (complete)
             finish(session->trials[i], session->first_outputs[i]);

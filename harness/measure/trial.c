@@ -9,6 +9,7 @@ struct trial *trial_new(struct side *side, const struct benchmark *benchmark)
         .result = benchmark_result(benchmark),
         .runs = g_ptr_array_new_with_free_func((GDestroyNotify)result_free),
     };
+    trial->result->variant = side->variant ? g_strdup(side->variant->name) : NULL;
     trial_set_pending(trial, ALL_COUNTS, side->settings->simulator);
     trial_set_pending(trial, ALL_SAMPLES, side->settings->samples);
     return trial;
@@ -40,7 +41,7 @@ void trial_close(struct trial *trial)
     g_clear_pointer(&trial->stage, stage_free);
 }
 
-bool trial_run(struct trial *trial, GError **error)
+bool trial_run(struct trial *trial, char **events, GError **error)
 {
     const struct settings *settings = trial->side->settings;
     struct launch launch;
@@ -48,6 +49,7 @@ bool trial_run(struct trial *trial, GError **error)
         return false;
     launch.cpu = settings->cpu;
     launch.count_events = settings->samples;
+    launch.events = events;
     return stage_run(trial->stage, &launch, error);
 }
 

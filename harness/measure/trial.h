@@ -26,8 +26,8 @@ bool trial_open(struct trial *trial, GError **error);
 /* Runs cleanup, if the trial is open. A failure there fails the row. */
 void trial_close(struct trial *trial);
 
-/* Runs the benchmark natively, once. Its samples are then in the stage's launcher. */
-bool trial_run(struct trial *trial, GError **error);
+/* Runs the benchmark natively, once, counting @events or the usual ones. The stage's launcher has the samples. */
+bool trial_run(struct trial *trial, char **events, GError **error);
 
 /* Fails the row because of @problem, unless that is an interruption, which leaves it unfinished. */
 void trial_fail(struct trial *trial, const GError *problem);

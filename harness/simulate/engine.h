@@ -12,7 +12,7 @@ enum simulated { SIMULATE_NONE = 0, SIMULATE_CACHE = 1, SIMULATE_BRANCH = 2, SIM
 struct request {
     const struct engine *engine;
     const struct valgrind *valgrind;
-    const char *const *caches; /* I1, D1 and LL, as Valgrind takes them */
+    const char *caches[CACHES]; /* as Valgrind takes them */
     enum simulated simulated;
     enum profile_detail detail;
     unsigned clock_rate; /* how many times faster a pinned clock runs; 0 for the usual rate */

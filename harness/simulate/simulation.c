@@ -158,3 +158,12 @@ GPtrArray *simulation_run(struct stage *stage, const struct request *request, GE
     }
     return collect(folder, request, watch, error);
 }
+
+struct profile *simulation_sum(GPtrArray *profiles, GError **error)
+{
+    g_autoptr(profile) sum = profile_new();
+    for (guint i = 0; i < profiles->len; i++)
+        if (!profile_add(sum, profiles->pdata[i], error))
+            return NULL;
+    return g_steal_pointer(&sum);
+}

@@ -9,4 +9,7 @@
  */
 GPtrArray *simulation_run(struct stage *stage, const struct request *request, GError **error);
 
+/* One profile for the whole run. */
+struct profile *simulation_sum(GPtrArray *profiles, GError **error);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "harness/process/elf_file.h"
 #include "parsers/model/digest.h"
+#include "parsers/model/quantity.h"
 #include "parsers/model/spelling.h"
 
 #include <dlfcn.h>
@@ -13,40 +14,8 @@
 /* Goes up whenever a change to the harness or to tally changes the counts of an unchanged program. */
 #define MODEL_VERSION "1"
 
-/* The widest register; Valgrind refuses shorter lines. */
-#define MIN_LINE_BYTES 32
-
-const char *const cache_names[CACHES] = {"I1", "D1", "LL"};
 static const char *const default_caches[CACHES] = {"32K,8,64", "32K,8,64", "8M,16,64"};
 static const char *const simulated_names[] = {"none", "cache", "branch", "all", NULL};
-
-static bool is_power_of_two(guint64 number)
-{
-    return number && !(number & (number - 1));
-}
-
-static char *parse_cache(const char *name, const char *text, GError **error)
-{
-    g_auto(GStrv) parts = g_regex_split_simple("^ *(\\d{1,10}) *([km]?)i?b? *, *(\\d{1,6}) *, *(\\d{1,6}) *$", text,
-                                               G_REGEX_CASELESS | G_REGEX_RAW, 0);
-    if (g_strv_length(parts) < 5) {
-        fail(error, ERROR_INPUT, "--%s takes SIZE,WAYS,LINE, such as 32K,8,64, not '%s'", name, text);
-        return NULL;
-    }
-    char unit = g_ascii_tolower(*parts[2]);
-    guint64 size = g_ascii_strtoull(parts[1], NULL, 10) << (unit == 'm' ? 20 : unit == 'k' ? 10 : 0);
-    guint64 ways = g_ascii_strtoull(parts[3], NULL, 10), line = g_ascii_strtoull(parts[4], NULL, 10);
-
-    if (!is_power_of_two(line) || line < MIN_LINE_BYTES)
-        fail(error, ERROR_INPUT, "--%s: the line size must be a power of two, %d or more", name, MIN_LINE_BYTES);
-    else if (size <= line || size > G_MAXINT)
-        fail(error, ERROR_INPUT, "--%s: the size must be more than one line and less than 2 GiB", name);
-    else if (!ways || size % (ways * line) || !is_power_of_two(size / (ways * line)))
-        fail(error, ERROR_INPUT, "--%s: the number of sets, SIZE / (WAYS * LINE), must be a power of two", name);
-    else
-        return g_strdup_printf("%d,%d,%d", (int)size, (int)ways, (int)line);
-    return NULL;
-}
 
 struct simulator *simulator_new(const char *engine, const char *simulated, char *const caches[CACHES], GError **error)
 {
@@ -55,9 +24,12 @@ struct simulator *simulator_new(const char *engine, const char *simulated, char 
     if (choice < 0 || !(simulator->engine = engine_find(engine, error)))
         return NULL;
     simulator->simulated = choice;
-    for (int i = 0; i < CACHES; i++)
-        if (!(simulator->caches[i] = parse_cache(cache_names[i], caches[i] ? caches[i] : default_caches[i], error)))
+    for (int i = 0; i < CACHES; i++) {
+        if (!(simulator->caches[i] = cache_parse(caches[i] ? caches[i] : default_caches[i], error))) {
+            g_prefix_error(error, "--%s: ", cache_names[i]);
             return NULL;
+        }
+    }
 
     simulator->valgrind = valgrind_find(error);
     if (!simulator->valgrind || (simulator->engine->check && !simulator->engine->check(simulator->valgrind, error)))
@@ -80,7 +52,7 @@ struct request simulator_request(const struct simulator *simulator)
     return (struct request){
         .engine = simulator->engine,
         .valgrind = simulator->valgrind,
-        .caches = (const char *const *)simulator->caches,
+        .caches = {simulator->caches[CACHE_I1], simulator->caches[CACHE_D1], simulator->caches[CACHE_LL]},
         .simulated = simulator->simulated,
         .detail = PROFILE_TOTALS,
         .cpu = -1,

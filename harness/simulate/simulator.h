@@ -4,9 +4,6 @@
 
 #include "harness/simulate/engine.h"
 
-enum { CACHE_I1, CACHE_D1, CACHE_LL, CACHES };
-extern const char *const cache_names[CACHES];
-
 struct simulator {
     const struct engine *engine;
     struct valgrind *valgrind;

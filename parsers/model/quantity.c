@@ -5,6 +5,9 @@
 
 #define MAX_SECONDS (366.0 * 24 * 3600)
 
+/* The widest register; Valgrind refuses shorter cache lines. */
+#define MIN_LINE_BYTES 32
+
 static const struct {
     const char *const names[6];
     double seconds;
@@ -68,4 +71,32 @@ bool duration_parse(const char *text, double *seconds, GError **error)
         return refuse(text, "a duration of up to a year, such as 90s, 1m30s or 250ms", error);
     *seconds = total;
     return true;
+}
+
+static bool is_power_of_two(guint64 number)
+{
+    return number && !(number & (number - 1));
+}
+
+char *cache_parse(const char *text, GError **error)
+{
+    g_auto(GStrv) parts = g_regex_split_simple("^ *(\\d{1,10}) *([km]?)i?b? *, *(\\d{1,6}) *, *(\\d{1,6}) *$", text,
+                                               G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    if (g_strv_length(parts) < 5) {
+        fail(error, ERROR_INPUT, "a cache is SIZE,WAYS,LINE, such as 32K,8,64, not '%s'", text);
+        return NULL;
+    }
+    char unit = g_ascii_tolower(*parts[2]);
+    guint64 size = g_ascii_strtoull(parts[1], NULL, 10) << (unit == 'm' ? 20 : unit == 'k' ? 10 : 0);
+    guint64 ways = g_ascii_strtoull(parts[3], NULL, 10), line = g_ascii_strtoull(parts[4], NULL, 10);
+
+    if (!is_power_of_two(line) || line < MIN_LINE_BYTES)
+        fail(error, ERROR_INPUT, "a cache's line size must be a power of two, %d or more", MIN_LINE_BYTES);
+    else if (size <= line || size > G_MAXINT)
+        fail(error, ERROR_INPUT, "a cache's size must be more than one line and less than 2 GiB");
+    else if (!ways || size % (ways * line) || !is_power_of_two(size / (ways * line)))
+        fail(error, ERROR_INPUT, "a cache's number of sets, SIZE / (WAYS * LINE), must be a power of two");
+    else
+        return g_strdup_printf("%d,%d,%d", (int)size, (int)ways, (int)line);
+    return NULL;
 }

@@ -5,6 +5,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
+const char *const cache_names[CACHES] = {"I1", "D1", "LL"};
+
 struct benchmark *benchmark_new(void)
 {
     struct benchmark *benchmark = g_new(struct benchmark, 1);
@@ -33,6 +35,7 @@ void benchmark_free(struct benchmark *benchmark)
     g_free(benchmark->prepare);
     g_free(benchmark->cleanup);
     g_free(benchmark->artifact);
+    g_free(benchmark->function);
     g_tree_unref(benchmark->thresholds);
     g_free(benchmark);
 }
@@ -58,6 +61,7 @@ char *benchmark_digest(const struct benchmark *benchmark)
     add_if_set(digest, "prepare", benchmark->prepare);
     add_if_set(digest, "cleanup", benchmark->cleanup);
     add_if_set(digest, "artifact", benchmark->artifact);
+    add_if_set(digest, "function", benchmark->function);
     add_if_set(digest, "clock", benchmark->real_clock ? "real" : NULL);
     add_if_set(digest, "entropy", benchmark->real_entropy ? "real" : NULL);
     fields_foreach (node, benchmark->variables) {
@@ -93,12 +97,32 @@ struct result *benchmark_result(const struct benchmark *benchmark)
     return result;
 }
 
+struct variant *suite_add_variant(struct suite *suite)
+{
+    struct variant *variant = g_new0(struct variant, 1);
+    variant->variables = fields_new();
+    g_ptr_array_add(suite->variants, variant);
+    return variant;
+}
+
+static void variant_free(void *data)
+{
+    struct variant *variant = data;
+    g_free(variant->name);
+    g_free(variant->build);
+    g_tree_unref(variant->variables);
+    for (int i = 0; i < CACHES; i++)
+        g_free(variant->caches[i]);
+    g_free(variant);
+}
+
 struct suite *suite_new(void)
 {
     struct suite *suite = g_new(struct suite, 1);
     *suite = (struct suite){
         .thresholds = fields_new(),
         .drift = fields_new(),
+        .variants = g_ptr_array_new_with_free_func(variant_free),
         .benchmarks = g_ptr_array_new_with_free_func((GDestroyNotify)benchmark_free),
     };
     return suite;
@@ -111,6 +135,7 @@ void suite_free(struct suite *suite)
     g_free(suite->build);
     g_tree_unref(suite->thresholds);
     g_tree_unref(suite->drift);
+    g_ptr_array_unref(suite->variants);
     g_ptr_array_unref(suite->benchmarks);
     g_free(suite);
 }

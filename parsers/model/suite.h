@@ -19,6 +19,7 @@ struct benchmark {
     char *prepare;
     char *cleanup;
     char *artifact;
+    char *function; /* count only inside this one */
     double timeout; /* seconds; 0 for the default */
     bool good_exits[EXIT_STATUSES];
     bool real_clock;
@@ -27,10 +28,22 @@ struct benchmark {
     bool gates;
 };
 
+enum { CACHE_I1, CACHE_D1, CACHE_LL, CACHES };
+extern const char *const cache_names[CACHES];
+
+/* Another way to build or simulate the whole suite, for sweeps. What is NULL stays as usual. */
+struct variant {
+    char *name;
+    char *build;
+    GTree *variables; /* for the build */
+    char *caches[CACHES];
+};
+
 struct suite {
     char *build;
     GTree *thresholds;
     GTree *drift;          /* thresholds for the total change since the last accepted one */
+    GPtrArray *variants;   /* struct variant */
     GPtrArray *benchmarks; /* struct benchmark */
 };
 
@@ -51,6 +64,9 @@ bool benchmark_has_hooks(const struct benchmark *benchmark);
 
 /* A row for this benchmark, with nothing measured yet. */
 struct result *benchmark_result(const struct benchmark *benchmark);
+
+/* Adds a variant with nothing set. */
+struct variant *suite_add_variant(struct suite *suite);
 
 struct suite *suite_new(void);
 void suite_free(struct suite *suite);

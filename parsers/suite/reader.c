@@ -8,10 +8,21 @@
 #define MAX_FILE_BYTES (8 << 20)
 #define MAX_BENCHMARKS 100000
 
-enum { SUITE_BUILD, SUITE_THRESHOLDS, SUITE_DRIFT, SUITE_ENV, SUITE_TIMEOUT, SUITE_BENCHMARKS, SUITE_KEYS };
+enum {
+    SUITE_BUILD,
+    SUITE_THRESHOLDS,
+    SUITE_DRIFT,
+    SUITE_ENV,
+    SUITE_TIMEOUT,
+    SUITE_VARIANTS,
+    SUITE_BENCHMARKS,
+    SUITE_KEYS
+};
 static const char *const suite_keys[SUITE_KEYS + 1] = {
-    [SUITE_BUILD] = "build", [SUITE_THRESHOLDS] = "thresholds", [SUITE_DRIFT] = "drift",
-    [SUITE_ENV] = "env",     [SUITE_TIMEOUT] = "timeout",       [SUITE_BENCHMARKS] = "benchmarks",
+    [SUITE_BUILD] = "build",           [SUITE_THRESHOLDS] = "thresholds",
+    [SUITE_DRIFT] = "drift",           [SUITE_ENV] = "env",
+    [SUITE_TIMEOUT] = "timeout",       [SUITE_VARIANTS] = "variants",
+    [SUITE_BENCHMARKS] = "benchmarks",
 };
 
 enum {
@@ -29,6 +40,7 @@ enum {
     EXIT,
     THRESHOLDS,
     ARTIFACT,
+    FUNCTION,
     GATE,
     CLOCK,
     ENTROPY,
@@ -49,6 +61,7 @@ static const char *const benchmark_keys[BENCHMARK_KEYS + 1] = {
     [EXIT] = "exit",
     [THRESHOLDS] = "thresholds",
     [ARTIFACT] = "artifact",
+    [FUNCTION] = "function",
     [GATE] = "gate",
     [CLOCK] = "clock",
     [ENTROPY] = "entropy",
@@ -121,6 +134,7 @@ static bool read_settings(struct reader *reader, yaml_node_t **values, struct be
            read_text(scope, values[STDIN], "stdin", EXPAND_TEXT, &benchmark->input, error) &&
            read_text(scope, values[DIRECTORY], "dir", EXPAND_TEXT, &benchmark->directory, error) &&
            read_text(scope, values[ARTIFACT], "artifact", EXPAND_TEXT, &benchmark->artifact, error) &&
+           read_text(scope, values[FUNCTION], "function", EXPAND_TEXT, &benchmark->function, error) &&
            read_text(scope, values[SETUP], "setup", EXPAND_SCRIPT, &benchmark->setup, error) &&
            read_text(scope, values[PREPARE], "prepare", EXPAND_SCRIPT, &benchmark->prepare, error) &&
            read_text(scope, values[CLEANUP], "cleanup", EXPAND_SCRIPT, &benchmark->cleanup, error) &&
@@ -210,7 +224,8 @@ static bool read_suite(struct reader *reader, GError **error)
     if (!document_pick(reader->document, root, "a suite", suite_keys, top, error) ||
         !read_text(&scope, top[SUITE_BUILD], "build", EXPAND_SCRIPT, &reader->suite->build, error) ||
         !read_thresholds(&scope, top[SUITE_THRESHOLDS], reader->suite->thresholds, error) ||
-        !read_thresholds(&scope, top[SUITE_DRIFT], reader->suite->drift, error))
+        !read_thresholds(&scope, top[SUITE_DRIFT], reader->suite->drift, error) ||
+        !read_variants(&scope, top[SUITE_VARIANTS], reader->suite, error))
         return false;
 
     yaml_node_t *list = top[SUITE_BENCHMARKS];

@@ -2,7 +2,6 @@
 
 #include "parsers/model/quantity.h"
 #include "parsers/model/spelling.h"
-#include "parsers/model/suite.h"
 #include "parsers/model/thresholds.h"
 
 #include <string.h>
@@ -118,4 +117,41 @@ bool read_exits(const struct scope *scope, yaml_node_t *node, bool *good_exits, 
             return document_place(scope->document, items->pdata[i], error);
     }
     return true;
+}
+
+static bool read_variant(const struct scope *scope, yaml_node_t *node, struct variant *variant, GError **error)
+{
+    enum { NAME = CACHES, BUILD, ENV, KEYS };
+    const char *keys[KEYS + 1] = {[NAME] = "name", [BUILD] = "build", [ENV] = "env"};
+    yaml_node_t *values[KEYS] = {0};
+    memcpy(keys, cache_names, sizeof cache_names);
+    if (!document_pick(scope->document, node, "a variant", keys, values, error))
+        return false;
+    if (!values[NAME])
+        return document_fail(scope->document, node, error, "this variant has no 'name'");
+
+    for (int i = 0; i < CACHES; i++) {
+        g_autofree char *typed = NULL;
+        if (!read_text(scope, values[i], keys[i], EXPAND_TEXT, &typed, error))
+            return false;
+        if (typed && !(variant->caches[i] = cache_parse(typed, error)))
+            return document_place(scope->document, values[i], error);
+    }
+    return read_text(scope, values[NAME], "name", EXPAND_TEXT, &variant->name, error) &&
+           read_text(scope, values[BUILD], "build", EXPAND_SCRIPT, &variant->build, error) &&
+           read_variables(scope, values[ENV], variant->variables, error);
+}
+
+bool read_variants(const struct scope *scope, yaml_node_t *node, struct suite *suite, GError **error)
+{
+    g_autoptr(GPtrArray) items = node ? document_items(scope->document, node, error) : NULL;
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; items && i < items->len; i++) {
+        struct variant *variant = suite_add_variant(suite);
+        if (!read_variant(scope, items->pdata[i], variant, error))
+            return false;
+        if (!g_hash_table_add(names, variant->name))
+            return document_fail(scope->document, items->pdata[i], error, "two variants are named '%s'", variant->name);
+    }
+    return items || !node;
 }

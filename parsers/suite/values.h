@@ -2,6 +2,7 @@
 #ifndef PARSERS_SUITE_VALUES_H
 #define PARSERS_SUITE_VALUES_H
 
+#include "parsers/model/suite.h"
 #include "parsers/suite/command_line.h"
 #include "parsers/suite/document.h"
 
@@ -22,5 +23,6 @@ bool read_duration(const struct scope *scope, yaml_node_t *node, const char *key
 bool read_thresholds(const struct scope *scope, yaml_node_t *node, GTree *thresholds, GError **error);
 bool read_variables(const struct scope *scope, yaml_node_t *node, GTree *variables, GError **error);
 bool read_exits(const struct scope *scope, yaml_node_t *node, bool *good_exits, GError **error);
+bool read_variants(const struct scope *scope, yaml_node_t *node, struct suite *suite, GError **error);
 
 #endif
