@@ -1,0 +1,35 @@
+/* All that a gate wants from the notes. It is gathered by a thread of its own while the head is built and counted. */
+#ifndef HARNESS_GATE_ARCHIVE_H
+#define HARNESS_GATE_ARCHIVE_H
+
+#include "harness/gate/drift.h"
+
+struct archive {
+    const struct repository *repository;
+    const char *remote; /* to fetch from first; may be NULL */
+    const char *base;
+    const char *folder;        /* the suite's */
+    const char *build_command; /* the base's */
+
+    /* After archive_wait(). Notes are only a cache, so trouble with them is a remark and leaves the rest empty. */
+    GTree *build;       /* the base's; see toolchain_describe() */
+    GPtrArray *entries; /* struct results: those stored for the base */
+    GPtrArray *remarks; /* char * */
+    struct notes *notes;
+    struct timeline *timeline; /* may be NULL */
+
+    GThread *thread;
+};
+
+typedef struct archive archive;
+
+/* The first fields are set by now, and outlive the archive. */
+void archive_start(struct archive *archive);
+void archive_wait(struct archive *archive);
+void archive_clear(struct archive *archive);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(archive, archive_clear)
+
+/* See drift_origins(). NULL if they cannot be had. */
+GHashTable *archive_drift_origins(struct archive *archive, const struct results *head);
+
+#endif

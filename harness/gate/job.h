@@ -1,0 +1,24 @@
+/* What a CI service says about the job that we run in. Each string is NULL where it says nothing. */
+#ifndef HARNESS_GATE_JOB_H
+#define HARNESS_GATE_JOB_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+struct job {
+    bool in_ci;
+    char *target_commit;  /* of a request to merge: the tip that it was merged onto for this job, or a merge base */
+    char *target_branch;  /* of a request to merge */
+    char *earlier_target; /* where that branch stood when the request was last pushed to */
+    char *default_branch;
+    char *previous_tip;        /* of a push to the default branch */
+    const char *depth_setting; /* how to have the service clone the whole history */
+};
+
+typedef struct job job;
+
+struct job job_describe(void);
+void job_clear(struct job *job);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job, job_clear)
+
+#endif

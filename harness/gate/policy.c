@@ -1,0 +1,55 @@
+#include "harness/gate/policy.h"
+
+#include "parsers/trailers.h"
+
+static bool impose_fields(GTree **head, GTree *base)
+{
+    bool differed = fields_difference(*head, base);
+    g_tree_unref(*head);
+    *head = fields_copy(base);
+    return differed;
+}
+
+bool policy_impose(struct suite *head, const struct suite *base)
+{
+    bool overruled = impose_fields(&head->drift, base->drift);
+    g_autoptr(GHashTable) earlier = suite_index(base);
+    for (guint i = 0; i < head->benchmarks->len; i++) {
+        struct benchmark *benchmark = head->benchmarks->pdata[i];
+        const struct benchmark *original = g_hash_table_lookup(earlier, benchmark->name);
+        if (!original)
+            continue;
+        overruled |= impose_fields(&benchmark->thresholds, original->thresholds);
+        overruled |= benchmark->gates != original->gates;
+        benchmark->gates = original->gates;
+    }
+    return overruled;
+}
+
+static void acceptance_free(void *data)
+{
+    struct acceptance *acceptance = data;
+    g_free(acceptance->glob);
+    g_free(acceptance->metric);
+    g_free(acceptance);
+}
+
+GPtrArray *acceptances_new(void)
+{
+    return g_ptr_array_new_with_free_func(acceptance_free);
+}
+
+void acceptances_add(GPtrArray *acceptances, const struct commit *commit, GPtrArray *problems)
+{
+    g_autoptr(GPtrArray) own_problems = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) trailers = trailers_parse(commit->message, own_problems);
+    for (guint i = 0; i < trailers->len; i++) {
+        const struct trailer *trailer = trailers->pdata[i];
+        struct acceptance *acceptance = g_new(struct acceptance, 1);
+        *acceptance = (struct acceptance){g_strdup(trailer->glob), g_strdup(trailer->metric), trailer->bound};
+        g_ptr_array_add(acceptances, acceptance);
+    }
+    for (guint i = 0; problems && i < own_problems->len; i++)
+        g_ptr_array_add(
+            problems, g_strdup_printf("In commit %.*s, %s.", SHORT_COMMIT, commit->id, (char *)own_problems->pdata[i]));
+}

@@ -1,0 +1,19 @@
+/* What a change is held to: the base's limits, and the trailers that accept going past them. */
+#ifndef HARNESS_GATE_POLICY_H
+#define HARNESS_GATE_POLICY_H
+
+#include "compare/comparison.h"
+#include "harness/git/repository.h"
+#include "parsers/model/suite.h"
+
+/* Gives @head the thresholds, "gate:" and "drift:" of @base. Returns whether that overruled anything. */
+bool policy_impose(struct suite *head, const struct suite *base);
+
+/* An empty array for struct acceptance. */
+GPtrArray *acceptances_new(void);
+
+/* Adds those in the message of @commit. What is wrong with a trailer goes to @problems (char *), unless that is NULL.
+ */
+void acceptances_add(GPtrArray *acceptances, const struct commit *commit, GPtrArray *problems);
+
+#endif

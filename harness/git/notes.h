@@ -1,0 +1,53 @@
+/* Results kept under refs/notes/benchgrind. parsers/notes/ knows what a note says; this knows where it is. */
+#ifndef HARNESS_GIT_NOTES_H
+#define HARNESS_GIT_NOTES_H
+
+#include "harness/git/repository.h"
+#include "parsers/model/results.h"
+
+#define NOTES_REF "refs/notes/benchgrind"
+
+/* The notes as they stood at one moment. */
+struct notes {
+    const struct repository *repository;
+    char *tip;         /* NULL if there are none yet */
+    GHashTable *files; /* commit to struct note_file */
+};
+
+struct note_file {
+    char *blob;
+    char *path;
+};
+
+typedef struct notes notes;
+
+struct notes *notes_open(const struct repository *repository, GError **error);
+
+/* Those of another commit of notes; NULL for none. */
+struct notes *notes_open_at(const struct repository *repository, const char *tip, GError **error);
+
+void notes_free(struct notes *notes);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(notes, notes_free)
+
+/* @text ends with a NUL, may be cut up by note_next_entry(), and is gone after the call. @index is into the commits. */
+typedef void note_visitor(unsigned index, char *text, void *data);
+
+/* Streams the notes of those @commits (char *) that have one, in that order, through one git process. */
+bool notes_scan(const struct notes *notes, const GPtrArray *commits, note_visitor *visit, void *data, GError **error);
+
+/*
+ * Each sound entry (struct results) on @commit. The first damaged one is described in *@damage, if that is wanted.
+ * NULL only if git fails.
+ */
+GPtrArray *notes_read(const struct notes *notes, const char *commit, char **damage, GError **error);
+
+/* Adds each struct results of @list to the note of its commit, as note_merge() says, all in one step. */
+bool notes_store(const struct repository *repository, const GPtrArray *list, GError **error);
+
+/* Merges the notes of @remote, if it has any, into ours. It never asks for a password. */
+bool notes_fetch(const struct repository *repository, const char *remote, GError **error);
+
+/* Merges and pushes until @remote has all of ours. */
+bool notes_push(const struct repository *repository, const char *remote, GError **error);
+
+#endif

@@ -1,0 +1,106 @@
+#include "harness/git/uncommitted.h"
+
+#include "harness/process/scratch.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define COPY_SIZE (1 << 30)
+
+enum origin { TRACKED = 1, UNTRACKED };
+
+/* A path that leads through a link belongs to whatever the link points at, which may be outside the checkout. */
+static bool passes_link(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *real = realpath(folder, NULL);
+    return real && strcmp(real, folder) != 0;
+}
+
+static bool list_reported(const struct repository *source, GTree *paths, GPtrArray *nested, GError **error)
+{
+    g_autoptr(GPtrArray) entries =
+        output_to_records(repository_git(source, error, "status", "--porcelain", "-z", "--no-renames",
+                                         "--untracked-files=all", "--ignore-submodules=all"),
+                          0);
+    for (guint i = 0; entries && i < entries->len; i++) {
+        const char *entry = entries->pdata[i], *path = entry + strlen("XY ");
+        if (g_str_has_suffix(path, "/"))
+            g_ptr_array_add(nested, g_strndup(path, strlen(path) - 1));
+        else
+            g_tree_insert(paths, g_strdup(path), GINT_TO_POINTER(*entry == '?' ? UNTRACKED : TRACKED));
+    }
+    return entries;
+}
+
+/* git status is silent about files marked assume-unchanged (a small letter) or skip-worktree (S). */
+static bool list_hidden(const struct repository *source, GTree *paths, GError **error)
+{
+    g_autoptr(GPtrArray) entries = output_to_records(repository_git(source, error, "ls-files", "-v", "-z"), 0);
+    for (guint i = 0; entries && i < entries->len; i++) {
+        const char *entry = entries->pdata[i], *path = entry + strlen("S ");
+        if (*entry != 'S' && !g_ascii_islower(*entry))
+            continue;
+        g_autofree char *file = g_build_filename(source->root, path, NULL);
+        if (g_file_test(file, G_FILE_TEST_IS_REGULAR))
+            g_tree_insert(paths, g_strdup(path), GINT_TO_POINTER(TRACKED));
+    }
+    return entries;
+}
+
+static bool copy_content(const char *from, const char *to, mode_t mode)
+{
+    int input = open(from, O_RDONLY | O_CLOEXEC);
+    if (input < 0)
+        return false;
+    int output = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode & S_IXUSR ? 0777 : 0666);
+    ssize_t size = -1;
+    while (output >= 0 && (size = sendfile(output, input, NULL, COPY_SIZE)) > 0)
+        continue;
+    close(input);
+    return output >= 0 && !close(output) && !size;
+}
+
+static bool copy_file(const char *from, const char *to, enum origin origin, GError **error)
+{
+    struct stat file;
+    if (lstat(from, &file) || passes_link(from) || !(S_ISREG(file.st_mode) || S_ISLNK(file.st_mode)))
+        return true;
+    g_autofree char *folder = g_path_get_dirname(to);
+    g_autofree char *target = g_file_read_link(from, NULL);
+    if (g_mkdir_with_parents(folder, 0777) || !(target ? !symlink(target, to) : copy_content(from, to, file.st_mode)))
+        return fail_errno(error, ERROR_MEASUREMENT, "cannot copy %s", from);
+    /* An untracked file may be left from an earlier build. It keeps its age, so that make builds it anew. */
+    if (origin == UNTRACKED)
+        utimensat(AT_FDCWD, to, (struct timespec[]){file.st_atim, file.st_mtim}, AT_SYMLINK_NOFOLLOW);
+    return true;
+}
+
+static int compare_paths(const void *one, const void *other, void *unused G_GNUC_UNUSED)
+{
+    return strcmp(one, other);
+}
+
+bool uncommitted_copy(const struct repository *source, const char *destination, GPtrArray *nested, GError **error)
+{
+    g_autoptr(GTree) paths = g_tree_new_full(compare_paths, NULL, g_free, NULL);
+    if (!list_reported(source, paths, nested, error) || !list_hidden(source, paths, error))
+        return false;
+    /* All removals come first, since a file may have become a folder, or a folder a file. */
+    for (GTreeNode *node = g_tree_node_first(paths); node; node = g_tree_node_next(node)) {
+        g_autofree char *to = g_build_filename(destination, g_tree_node_key(node), NULL);
+        if (!passes_link(to))
+            folder_remove(to);
+    }
+    for (GTreeNode *node = g_tree_node_first(paths); node; node = g_tree_node_next(node)) {
+        g_autofree char *from = g_build_filename(source->root, g_tree_node_key(node), NULL);
+        g_autofree char *to = g_build_filename(destination, g_tree_node_key(node), NULL);
+        if (!copy_file(from, to, GPOINTER_TO_INT(g_tree_node_value(node)), error))
+            return false;
+    }
+    return true;
+}
