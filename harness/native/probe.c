@@ -4,6 +4,7 @@
 #include "harness/native/recording.h"
 #include "harness/native/registers.h"
 #include "harness/native/uprobes.h"
+#include "parsers/function_name.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -44,7 +45,9 @@ static void note_mapping(const struct perf_record *record, size_t event G_GNUC_U
 /* The compiler splits these off a function, and they are entered in the course of a call to it. */
 static bool is_fragment(const char *symbol)
 {
-    return strstr(symbol, ".cold") || strstr(symbol, ".part.");
+    struct function_traits traits;
+    g_free(function_name_normalise(symbol, &traits));
+    return traits.piece != PIECE_WHOLE;
 }
 
 static bool probe_file(struct probe *probe, const char *path, const char *function, symbol_matcher *matches,
@@ -56,7 +59,7 @@ static bool probe_file(struct probe *probe, const char *path, const char *functi
     for (guint i = 0; i < symbols->len; i++) {
         const struct symbol *symbol = &g_array_index(symbols, struct symbol, i);
         if (!g_str_equal(symbol->name, function) &&
-            (!matches || is_fragment(symbol->name) || !matches(symbol->name, function)))
+            (!matches || !matches(symbol->name, function) || is_fragment(symbol->name)))
             continue;
         if (symbol->is_resolver)
             return fail(error, ERROR_INPUT, "%s in %s only picks a version for this CPU; probe that version by name",

@@ -4,7 +4,7 @@
 
 #include "harness/process/launcher.h"
 
-/* Sums over all runs. Each time includes the callees, and some microseconds for the probes themselves. */
+/* Sums over all runs. Each time includes the callees, and the microseconds that the probes take. */
 struct probe_totals {
     unsigned runs;
     uint64_t calls; /* exact, even if events were lost */

@@ -2,6 +2,7 @@
 
 #include "harness/native/address_space.h"
 #include "harness/process/process_table.h"
+#include "parsers/function_name.h"
 
 #include <errno.h>
 #include <libunwind-ptrace.h>
@@ -59,7 +60,8 @@ static struct address_space *read_mappings(pid_t thread, GPtrArray *objects)
 
 static void append_frame(GString *text, const struct frame *frame)
 {
-    const char *function = frame->object ? object_function(frame->object, frame->address) : NULL;
+    const char *symbol = frame->object ? object_function(frame->object, frame->address) : NULL;
+    g_autofree char *function = symbol ? function_name_normalise(symbol, NULL) : NULL;
     if (function)
         g_string_append(text, function);
     else
