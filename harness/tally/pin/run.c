@@ -2,10 +2,10 @@
 
 #include "harness/tally/pin/causes.h"
 
-#include "pub_tool_aspacemgr.h"
 #include "pub_tool_clientstate.h"
 #include "pub_tool_libcassert.h"
 #include "pub_tool_libcproc.h"
+#include "pub_tool_mallocfree.h"
 
 #include <linux/mman.h>
 
@@ -35,8 +35,9 @@ static void move_fd(Word from, Int to)
 static void map_memory(void)
 {
     SizeT size = VG_PGROUNDUP(sizeof *run);
-    run = VG_(am_shadow_alloc)(size);
-    require(run ? kernel(__NR_mmap, run, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, memory_fd) : -ENOMEM,
+    /* Over a block from Valgrind, so that it puts nothing else there. */
+    run = (void *)VG_PGROUNDUP(VG_(malloc)("pin.run", size + VKI_PAGE_SIZE));
+    require(kernel(__NR_mmap, run, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, memory_fd),
             "map shared memory");
 }
 

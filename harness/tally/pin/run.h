@@ -10,7 +10,7 @@ struct pin_options {
     const HChar *inherited_run; /* "FD,TASK", from the image before exec */
 };
 
-enum { MAX_TASKS = 1 << 20, MAX_INODES = 1 << 23, INODE_BUCKETS = 1 << 16 };
+enum { MAX_TASKS = 1 << 20, MAX_INODES = 1 << 22, INODE_BUCKETS = 1 << 16 };
 
 /* What the run's first process sees as its parent and its process group come before it. */
 enum { OUTER_PARENT, OUTER_GROUP, FIRST_TASK };
