@@ -116,32 +116,35 @@ static const struct change *telling_time(const struct row *row)
     return telling;
 }
 
+/* Whether @time stayed put although @instructions moved far enough to show in it. */
+static bool time_stood_still(const struct change *time, const struct change *instructions)
+{
+    return time && instructions->direction && fabs(instructions->relative.value) > 2 * time->threshold &&
+           fabs(time->relative.value) < time->threshold;
+}
+
 void note_disagreement(struct row *row)
 {
-    static const char *const amounts[] = {"fewer instructions", "as many instructions", "more instructions"};
+    static const char *const amounts[] = {"fewer", "as many", "more"};
+    static const char *const effects[] = {"faster", "about the same time", "slower"};
     const struct change *instructions = row_change(row, "Ir"), *estimate = row_change(row, "est_cycles");
     if (!instructions || !instructions->gates || instructions->verdict == VERDICT_INCONCLUSIVE)
         return;
 
     const struct change *time = telling_time(row);
-    const char *amount = amounts[instructions->direction + 1];
-    bool timed = time && time->direction;
-    int direction = timed ? time->direction : estimate ? estimate->direction : 0;
-    if (direction && direction != instructions->direction) {
-        g_autofree char *misses = blame_misses(row, direction, instructions->old.value);
-        const char *effect = direction > 0 ? "slower" : "faster";
-        if (!timed)
-            row_note(row, "%s, but estimated to be %s%s", amount, effect, misses ? misses : "");
-        else if (instructions->direction || (estimate ? estimate->direction == direction : misses != NULL))
-            row_note(row, "counts and time disagree: %s, but %s%s", amount, effect, misses ? misses : "");
-        else
-            row_note(row,
-                     "counts and time disagree: %s with unchanged counts, which may be luck of code layout, "
-                     "or time that counts do not see (the kernel, waiting)%s",
-                     effect, isnan(time->pairs) ? ", or noise between separate runs" : "");
-    } else if (time && !timed && instructions->direction && fabs(instructions->relative.value) > 2 * time->threshold &&
-               fabs(time->relative.value) < time->threshold) {
-        g_autofree char *misses = blame_misses(row, -instructions->direction, instructions->old.value);
-        row_note(row, "counts and time disagree: %s, but about the same time%s", amount, misses ? misses : "");
-    }
+    bool timed = (time && time->direction) || time_stood_still(time, instructions);
+    int counted = instructions->direction, estimated = estimate ? estimate->direction : 0;
+    int effect = timed ? time->direction : estimated;
+    if (effect == counted || (!timed && !effect))
+        return;
+
+    g_autofree char *misses = blame_misses(row, effect ? effect : -counted, instructions->old.value);
+    if (timed && !counted && (estimate ? estimated != effect : !misses))
+        row_note(row,
+                 "counts and time disagree: %s with unchanged counts, which may be luck of code layout, "
+                 "or time that counts do not see (the kernel, waiting)%s",
+                 effects[effect + 1], isnan(time->pairs) ? ", or noise between separate runs" : "");
+    else
+        row_note(row, "%s%s instructions, but %s%s%s", timed ? "counts and time disagree: " : "", amounts[counted + 1],
+                 timed ? "" : "estimated to be ", effects[effect + 1], misses ? misses : "");
 }

@@ -4,6 +4,9 @@
 #include <math.h>
 #include <string.h>
 
+/* Saved files keep 15 digits. A half must round the same way before and after the last bits are lost. */
+#define TIE_BREAKER (1 + 1e-12)
+
 static const struct {
     double step;
     const char *suffixes[7];
@@ -19,15 +22,20 @@ enum metric_unit unit_of(const char *metric)
     return known ? known->unit : UNIT_EVENTS;
 }
 
-char *number_format(const char *format, double number)
+static char *format_as_it_is(const char *format, double number)
 {
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     return g_strdup(g_ascii_formatd(text, sizeof text, format, number));
 }
 
+char *number_format(const char *format, double number)
+{
+    return format_as_it_is(format, number * TIE_BREAKER);
+}
+
 char *number_plain(double number)
 {
-    return isfinite(number) ? number_format(number == trunc(number) && fabs(number) < 1e19 ? "%.0f" : "%.15g", number)
+    return isfinite(number) ? format_as_it_is(number == trunc(number) && fabs(number) < 1e19 ? "%.0f" : "%.15g", number)
                             : g_strdup("");
 }
 

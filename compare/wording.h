@@ -19,7 +19,7 @@ char *number_percent(double fraction);
 /* For programs: a point, no grouping, and nothing at all for what is not finite. */
 char *number_plain(double number);
 
-/* With a printf @format for one double. */
+/* Rounded by a printf @format for one double. */
 char *number_format(const char *format, double number);
 
 #endif

@@ -19,6 +19,21 @@ mixed_comparison() {
 @test "the table has a line for each benchmark, with counts and samples side by side" {
     judge 1 "$(full compress-6 1), $(full lookup 1)" "$(full compress-6 1.25), $(full lookup 1)"
     diff - <(echo "$output") <<'TABLE'
+old: old.json
+new: new.json
+
+Benchmark      ----------- counts ------------  ---------- samples -----------
+                 Size  Allocs      Ir  Est.cyc  Cycles     CPU    Wall     RSS  Verdict
+compress-6       0.0%    0.0%  +25.0%!  +25.0%! +25.0%! +25.0%! +25.0%!   0.0%  regressed
+lookup           0.0%    0.0%    0.0%     0.0%    0.0%    0.0%    0.0%    0.0%  unchanged
+
+Min              0.0%    0.0%    0.0%     0.0%    0.0%    0.0%    0.0%    0.0%
+Max              0.0%    0.0%  +25.0%   +25.0%  +25.0%  +25.0%  +25.0%    0.0%
+Geometric mean   0.0%    0.0%  +11.8%   +11.8%  +11.8%  +11.8%  +11.8%    0.0%
+
+! past its threshold
+
+regressed: 1 regressed, 1 unchanged
 TABLE
 }
 
@@ -54,7 +69,7 @@ TABLE
         mixed_comparison --format "$format" --detail
         local live=$output
         LC_ALL=C run -3 benchgrind report out.json --format "$format" --detail
-        [ "$output" = "$live" ]
+        diff <(echo "$live") <(echo "$output")
     done
     holds out.json '[.old, .new | .benchmarks[1].samples.wall_ns | length] == [20, 20]'
 }
