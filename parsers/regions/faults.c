@@ -1,0 +1,22 @@
+#include "parsers/regions/faults.h"
+
+static const struct {
+    const char *kind;
+    const char *text;
+} faults[] = {
+    {"unended", "was begun and never ended; call BENCHGRIND_END in the same thread, on every path"},
+    {"unbegun", "was ended and never begun; call BENCHGRIND_BEGIN in the same thread first"},
+    {"name", "needs a name of 1 to 255 bytes"},
+    {"depth", "was begun inside 32 others, which is the limit"},
+    {"number", "is one more than the 4096 that a run may have"},
+};
+
+bool region_fail(GError **error, const char *kind, const char *region)
+{
+    const char *text = kind;
+    for (size_t i = 0; i < G_N_ELEMENTS(faults); i++)
+        if (g_str_equal(kind, faults[i].kind))
+            text = faults[i].text;
+    g_autofree char *shown = g_utf8_validate(region, -1, NULL) ? g_strdup(region) : g_strescape(region, NULL);
+    return fail(error, ERROR_MEASUREMENT, "region '%s' %s", g_strdelimit(shown, "\r\n", ' '), text);
+}
