@@ -4,7 +4,7 @@
 # samples as taken in pairs.
 side() {
     jq -n '
-        def noisy(x): [range(20) | x * (1 + (. * 7 % 20) / 2000)];
+        def noisy(x): [range(20) | x * (2000 + . * 7 % 20) / 2000];
         def paired: .origins = (.samples | map_values({batches: [{pair: "p", size: length}]}));
         {format: 1, fingerprint: {engine: "tally"}, benchmarks: ['"$2"']} + '"${3:-"{}"}" >"$1"
 }
