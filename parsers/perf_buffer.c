@@ -8,7 +8,7 @@
 #define KNOWN_FORMATS (BOTH_TIMES | PERF_FORMAT_ID | PERF_FORMAT_GROUP | FORMAT_LOST)
 
 /* The parts of a hybrid event read their clocks at slightly different moments. */
-#define WHOLE_SHARE 0.999
+#define CLOCK_SKEW 0.001
 
 static uint64_t word(const void *buffer, size_t index)
 {
@@ -50,7 +50,11 @@ bool perf_count_estimate(const struct perf_count *parts, size_t count, double *v
     }
     if (ran == 0)
         return false;
-    *running = ran >= enabled * (count > 1 ? WHOLE_SHARE : 1) ? 1 : ran / enabled;
-    *value = sum / *running;
+    /* Above 1, the kernel has ignored the kinds of core, and the parts have counted the same time. */
+    double share = enabled > 0 ? ran / enabled : 1;
+    if (count > 1 && share > 1 - CLOCK_SKEW && share < 1 + CLOCK_SKEW)
+        share = 1;
+    *running = share < 1 ? share : 1;
+    *value = sum / share;
     return true;
 }

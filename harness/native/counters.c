@@ -7,7 +7,7 @@
 
 #define READ_FORMAT (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 
-static void open_part(struct counter *counter, struct perf_event_attr *attributes)
+static void open_part(struct counters *counters, struct counter *counter, struct perf_event_attr *attributes)
 {
     int part = event_open(attributes, 0, -1);
     if (part < 0) {
@@ -16,10 +16,14 @@ static void open_part(struct counter *counter, struct perf_event_attr *attribute
     }
     counter->parts[counter->part_count++] = part;
     counter->opened.user_only = attributes->exclude_kernel;
+
+    /* Anchors also keep the kernel's perf hooks switched on, which takes milliseconds each time. */
+    bool *anchored = &counters->anchored[attributes->type == PERF_TYPE_SOFTWARE];
+    *anchored = *anchored || event_open_anchor(attributes, 0) >= 0;
 }
 
 /* Not as a group, which the kernel schedules whole or not at all. */
-static void open_counter(struct counter *counter, const char *name)
+static void open_counter(struct counters *counters, struct counter *counter, const char *name)
 {
     *counter = (struct counter){0};
     snprintf(counter->name, sizeof counter->name, "%s", name);
@@ -32,10 +36,10 @@ static void open_counter(struct counter *counter, const char *name)
     struct perf_event_attr parts[CORE_KINDS_LIMIT];
     size_t kinds = event_split(&whole, parts);
     for (size_t i = 0; i < kinds; i++)
-        open_part(counter, &parts[i]);
+        open_part(counters, counter, &parts[i]);
     /* An older kernel cannot be told the kind of core. It counts on one kind, and the value shows as scaled. */
     if (kinds > 1 && !counter->part_count)
-        open_part(counter, &whole);
+        open_part(counters, counter, &whole);
     if (!counter->part_count)
         counter->opened.state = READING_REFUSED;
 }
@@ -48,19 +52,16 @@ static bool is_selected(const struct counters *counters, char *const *names)
     return !names[counters->count];
 }
 
-void counters_select(struct counters *counters, char *const *names)
+bool counters_select(struct counters *counters, char *const *names)
 {
     if (is_selected(counters, names))
-        return;
-    /* It also keeps the kernel's perf hooks switched on, which takes milliseconds each time. */
-    if (!counters->anchored)
-        counters->anchored = event_open_anchor(0) >= 0;
-
+        return false;
     for (size_t i = 0; i < counters->count; i++)
         for (size_t part = 0; part < counters->items[i].part_count; part++)
             close(counters->items[i].parts[part]);
     for (counters->count = 0; counters->count < COUNTERS_LIMIT && names[counters->count]; counters->count++)
-        open_counter(&counters->items[counters->count], names[counters->count]);
+        open_counter(counters, &counters->items[counters->count], names[counters->count]);
+    return true;
 }
 
 static bool read_change(int part, struct perf_count *total, struct perf_count *change)

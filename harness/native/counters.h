@@ -35,13 +35,13 @@ struct counter {
 
 /* Starts out zeroed. */
 struct counters {
-    bool anchored;
+    bool anchored[2]; /* for hardware events, and for software events */
     size_t count;
     struct counter items[COUNTERS_LIMIT];
 };
 
-/* Makes the next children count the events in @names, which ends with NULL. Cheap if nothing changes. */
-void counters_select(struct counters *counters, char *const *names);
+/* Makes the next children count the events in @names, which ends with NULL. Returns whether that is a change. */
+bool counters_select(struct counters *counters, char *const *names);
 
 /* What each event has counted since the last reading. */
 void counters_read(struct counters *counters, struct reading *readings);

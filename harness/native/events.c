@@ -127,8 +127,8 @@ int event_open(struct perf_event_attr *attributes, pid_t process, int cpu)
     return open_as_given(attributes, process, cpu);
 }
 
-int event_open_anchor(pid_t process)
+int event_open_anchor(const struct perf_event_attr *like, pid_t process)
 {
-    struct perf_event_attr attributes = {.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY, .disabled = true};
+    struct perf_event_attr attributes = {.type = like->type, .config = like->config, .disabled = true};
     return event_open(&attributes, process, -1);
 }

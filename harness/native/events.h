@@ -34,8 +34,9 @@ int event_open(struct perf_event_attr *attributes, pid_t process, int cpu);
 
 /*
  * Opens an idle event that children do not inherit. While @process has one, the kernel never swaps its events with
- * a child's at a context switch, after which the child's exec would enable the originals.
+ * a child's at a context switch, after which the child's exec would enable the originals. Before Linux 6.2, hardware
+ * and software events need one each.
  */
-int event_open_anchor(pid_t process);
+int event_open_anchor(const struct perf_event_attr *like, pid_t process);
 
 #endif

@@ -173,7 +173,7 @@ static bool open_events(struct recorder *recorder, pid_t parent, GError **error)
 static bool attach(struct observer *observer, pid_t parent, GError **error)
 {
     struct recorder *recorder = observer->data;
-    recorder->anchor = event_open_anchor(parent);
+    recorder->anchor = event_open_anchor(&recorder->recording->events[0], parent);
     observer->descriptor = recorder->poller;
     size_t ring_count = recorder->recording->event_count * get_nprocs_conf();
     size_t largest = recorder->recording->events[0].sample_stack_user ? LARGEST_RING_WITH_STACKS : LARGEST_RING;

@@ -45,6 +45,9 @@ Test(perf_buffer, adds_the_parts_of_a_hybrid_cpu_unscaled)
     struct perf_count multiplexed[] = {{900, 1000, 500}, {0, 1000, 0}};
     cr_assert(perf_count_estimate(multiplexed, 2, &value, &running));
     cr_assert(value == 1800 && running == 0.5);
+    struct perf_count overlapping[] = {{900, 1000, 1000}, {900, 1000, 1000}};
+    cr_assert(perf_count_estimate(overlapping, 2, &value, &running));
+    cr_assert(value == 900 && running == 1);
 }
 
 static void add_cycles(struct result *result, struct reading reading)

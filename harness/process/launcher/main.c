@@ -54,9 +54,8 @@ static bool serve(struct counters *counters)
     if (!request)
         return false;
     struct reply reply = {0};
-    bool has_counted = counters->anchored;
-    counters_select(counters, request->lists[LIST_EVENTS]);
-    if (counters->anchored != has_counted)
+    bool has_counted = counters->anchored[0] || counters->anchored[1];
+    if (counters_select(counters, request->lists[LIST_EVENTS]) && !has_counted)
         footprint_shrink();
     bool connected = command_run(request, &reply);
     free(request);

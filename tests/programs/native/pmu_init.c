@@ -1,4 +1,5 @@
-/* The first process of the emulated AArch64 machine in scripts/check-pmu. It drives the real launcher, and is its load. */
+/* The first process of the emulated AArch64 machine in scripts/check-pmu. It drives the real launcher, and is its load.
+ */
 #include "harness/process/protocol.h"
 
 #include <errno.h>
@@ -113,13 +114,15 @@ static void check_multiplexing(int launcher)
     char *events[CROWD + 1] = {0};
     for (int i = 0; i < CROWD; i++)
         events[i] = "instructions";
-    struct reply crowded = run(launcher, "500000000", "alone", events), brief = run(launcher, "1", "alone", events);
+    struct reply brief = run(launcher, "1", "alone", events);
+    run(launcher, MILLIONS_200, "family", events);
+    struct reply crowded = run(launcher, "500000000", "alone", events);
     int scaled = 0, starved = 0;
     for (int i = 0; i < CROWD; i++) {
         scaled += is_near(crowded.readings[i], 1000e6, 0.02) && crowded.readings[i].running < 0.5;
         starved += brief.readings[i].state == READING_NOT_COUNTED;
     }
-    expect(scaled == CROWD, "multiplexed counters are scaled, and marked");
+    expect(scaled == CROWD, "multiplexed counters are scaled and marked, in a later run too");
     expect(starved > 0 && starved < CROWD, "a counter that gets no turn is not counted, not zero");
 }
 
@@ -150,7 +153,7 @@ static void check_hybrid(void)
     expect(event_split(&whole, parts) == 2 && (parts[0].config >> 32) + (parts[1].config >> 32) == 201,
            "a hybrid CPU gets an event for each kind of core");
     expect(is_near(instructions(start_launcher(0), MILLIONS_200, "alone"), 200e6, 0.02),
-           "a kernel that refuses those still counts");
+           "a kernel that ignores the kinds does not count twice");
 }
 
 int main(int argc, char **argv)
