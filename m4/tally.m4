@@ -11,15 +11,22 @@ AC_DEFUN([_TALLY_LINKS], [
     CFLAGS=$tally_saved_CFLAGS LDFLAGS=$tally_saved_LDFLAGS LIBS=$tally_saved_LIBS
 ])
 
-# _TALLY_WRAP(SYMBOL): defines TALLY_WRAPS_SYMBOL if the linker can send Valgrind's own calls of SYMBOL through us.
-# If a link without the wrapper succeeds too, Valgrind makes no call that the linker sees.
+# _TALLY_WRAP(FEATURE, SYMBOLS): turns FEATURE on if the linker can send Valgrind's calls of all SYMBOLS through us.
+# Where a link without the wrapper succeeds too, Valgrind makes no call that the linker sees.
 AC_DEFUN([_TALLY_WRAP], [
-    AC_MSG_CHECKING([whether tally can wrap Valgrind's $1])
-    tally_wraps_$1=no
-    _TALLY_LINKS([void __real_$1(void); void __wrap_$1(void) { __real_$1(); }], [-Wl,--wrap=$1],
-        [tally_wraps_$1=yes])
-    _TALLY_LINKS([], [-Wl,--wrap=$1], [tally_wraps_$1=no])
-    AC_MSG_RESULT([$tally_wraps_$1])
+    AC_MSG_CHECKING([whether tally can wrap $2])
+    tally_$1=yes
+    for tally_symbol in $2; do
+        _TALLY_LINKS([void __real_$tally_symbol(void); void __wrap_$tally_symbol(void) { __real_$tally_symbol(); }],
+            [-Wl,--wrap=$tally_symbol], [], [tally_$1=no])
+        _TALLY_LINKS([], [-Wl,--wrap=$tally_symbol], [tally_$1=no])
+    done
+    AC_MSG_RESULT([$tally_$1])
+    AS_IF([test "$tally_$1" = yes], [
+        TALLY_CPPFLAGS="$TALLY_CPPFLAGS -DTALLY_$1"
+        for tally_symbol in $2; do
+            tally_wrap_flags="$tally_wrap_flags -Wl,--wrap=$tally_symbol"
+        done])
 ])
 
 # _TALLY_FIND: sets the TALLY_ flags, or sets tally_obstacle to the reason why tally cannot be built.
@@ -55,13 +62,13 @@ AC_DEFUN([_TALLY_FIND], [
 
 # _TALLY_SHORTCUTS: each use of a private symbol of Valgrind's saves time, and tally counts the same without it.
 AC_DEFUN([_TALLY_SHORTCUTS], [
-    tally_wrapped=
-    _TALLY_WRAP([vgPlain_di_notify_mmap])
-    AS_IF([test "$tally_wraps_vgPlain_di_notify_mmap" = yes], [tally_wrapped="$tally_wrapped vgPlain_di_notify_mmap"])
-    for tally_symbol in $tally_wrapped; do
-        TALLY_CPPFLAGS="$TALLY_CPPFLAGS -DTALLY_WRAPS_$tally_symbol"
-        TALLY_LDFLAGS="$TALLY_LDFLAGS -Wl,--wrap=$tally_symbol"
-    done
+    tally_wrap_flags=
+    _TALLY_WRAP([SKIPS_SYMBOLS], [vgPlain_di_notify_mmap])
+    _TALLY_WRAP([SKIPS_CHECKS], [sanityCheckIRSB])
+    # Splicing relies on how VEX encodes a few instructions and on the registers it leaves free, which no link shows.
+    AS_IF([test "$tally_arch" = amd64 && $PKG_CONFIG --exists 'valgrind < 3.28'],
+        [_TALLY_WRAP([SPLICES], [LibVEX_Translate emit_AMD64Instr cprop_BB do_deadcode_BB])])
+    TALLY_LDFLAGS="$TALLY_LDFLAGS$tally_wrap_flags"
 ])
 
 AC_DEFUN([BENCHGRIND_TALLY], [
@@ -87,6 +94,7 @@ AC_DEFUN([BENCHGRIND_TALLY], [
     [AC_MSG_WARN([tally will not be built, so cachegrind is the default engine: $tally_obstacle])])
 
     AM_CONDITIONAL([HAVE_TALLY], [test -z "$tally_obstacle"])
+    AM_CONDITIONAL([TALLY_SPLICES], [test "$tally_SPLICES" = yes])
     AC_SUBST([TALLY_PLATFORM])
     AC_SUBST([TALLY_NARROW_PLATFORM])
     AC_SUBST([TALLY_PRELOAD])

@@ -29,7 +29,7 @@ static struct cache build(const struct geometry *geometry)
     struct cache cache = {
         .line_mask = -(Addr)geometry->line_size,
         .set_mask = way_size - geometry->line_size,
-        .stride = 1,
+        .stride = geometry->line_size <= 256 ? 8 : 1,
         .ways = geometry->ways,
     };
     while ((ULong)geometry->line_size / 8 * cache.stride < geometry->ways * sizeof(Addr))

@@ -1,4 +1,5 @@
 /* tally: a Valgrind tool that gives Cachegrind's counts in less time. This file ties its parts to Valgrind's core. */
+#include "harness/tally/amd64/splice.h"
 #include "harness/tally/calls.h"
 #include "harness/tally/image.h"
 #include "harness/tally/objects.h"
@@ -7,6 +8,8 @@
 #include "harness/tally/report.h"
 
 #include "pub_tool_options.h"
+
+static back_end *add_batch = calls_add_batch;
 
 static Bool take_option(const HChar *argument)
 {
@@ -23,6 +26,10 @@ static void start(void)
 {
     if (options.simulate_caches)
         cache_start(options.geometries);
+#ifdef TALLY_SPLICES
+    if (options.splice && splice_start())
+        add_batch = splice_add_batch;
+#endif
     costs_start();
     image_start();
     pin_start();
@@ -32,7 +39,7 @@ static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestL
                         const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word, IRType host_word)
 {
     (void)closure, (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
-    IRSB *counted = instrument_block(block, calls_add_batch);
+    IRSB *counted = instrument_block(block, add_batch);
     pin_instrument(counted);
     return counted;
 }

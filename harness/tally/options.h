@@ -11,7 +11,9 @@ struct options {
     enum detail detail;
     Bool simulate_caches;
     Bool simulate_branches;
-    Bool portable;   /* use none of the host's machine code */
+    Bool splice;
+    Bool vectors;
+    Bool check_ir;
     Bool after_exec; /* an earlier image of this run started this one */
 };
 

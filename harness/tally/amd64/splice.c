@@ -1,0 +1,206 @@
+#include "harness/tally/amd64/splice.h"
+
+#include "harness/tally/amd64/steps.h"
+
+#include "libvex.h"
+#include "pub_tool_libcassert.h"
+#include "pub_tool_libcbase.h"
+
+/* Valgrind allows a translation 60,000 bytes. An instruction of VEX's, or a step, takes at least 1 and 8 of them. */
+enum { MAX_SIZE = 65536, MAX_STEPS = MAX_SIZE / 8, MARKER_BASE = 0x7a110000 };
+
+enum step_kind { STEP_COUNT, STEP_ACCESS, STEP_CONDITIONAL, STEP_INDIRECT };
+
+struct step {
+    enum step_kind kind;
+    union {
+        ULong *counter;
+        struct access access;
+        struct branch branch;
+    };
+};
+
+/* The block being translated. A marker's number is that of the steps to be done once it is passed. */
+static struct step steps[MAX_STEPS];
+static UInt step_count, steps_done;
+static UChar instruction_sizes[MAX_SIZE];
+static UInt instruction_count;
+
+Bool splice_start(void)
+{
+    return steps_start();
+}
+
+static void add_step(struct step step)
+{
+    tl_assert(step_count < MAX_STEPS);
+    steps[step_count++] = step;
+}
+
+static void add_marker(IRSB *block, IRExpr *value)
+{
+    addStmtToIRSB(block, IRStmt_Put(MARKER_BASE + step_count, value ? value : ir_word(0)));
+}
+
+void splice_add_batch(IRSB *block, const struct batch *batch)
+{
+    for (UInt i = 0; i < batch->counter_count; i++)
+        add_step((struct step){STEP_COUNT, .counter = batch->counters[i]});
+
+    /* Each marker brings one value, and serves all the steps up to the next that needs another. */
+    IRExpr *value = NULL;
+    for (UInt i = 0; i < batch->access_count; i++) {
+        IRExpr *base = batch->accesses[i].base;
+        if (value && base && !eqIRAtom(value, base))
+            add_marker(block, value);
+        value = base ? base : value;
+        add_step((struct step){STEP_ACCESS, .access = batch->accesses[i]});
+    }
+
+    const struct branch *branch = &batch->branch;
+    if (branch->kind == BRANCH_INDIRECT) {
+        if (value)
+            add_marker(block, value);
+        value = branch->value;
+    }
+    if (branch->kind != BRANCH_NONE)
+        add_step((struct step){branch->kind == BRANCH_INDIRECT ? STEP_INDIRECT : STEP_CONDITIONAL, .branch = *branch});
+    add_marker(block, value);
+}
+
+struct rewrite {
+    struct translation translation;
+    const VexTranslateArgs *request;
+    const struct branch *pending; /* the conditional branch that the next exit stands for */
+};
+
+static void check_room(const struct rewrite *rewrite)
+{
+    const struct translation *translation = &rewrite->translation;
+    tl_assert(code_size(&translation->hot) + code_size(&translation->cold) <= (UInt)rewrite->request->host_bytes_size);
+}
+
+static void do_steps(struct rewrite *rewrite, UInt end, enum reg value)
+{
+    struct translation *translation = &rewrite->translation;
+    tl_assert(steps_done < end && end <= step_count && !rewrite->pending);
+    for (; steps_done < end; steps_done++) {
+        const struct step *step = &steps[steps_done];
+        if (step->kind == STEP_COUNT)
+            steps_count(translation, step->counter);
+        else if (step->kind == STEP_ACCESS)
+            steps_access(translation, &step->access, 1, value);
+        else if (step->kind == STEP_INDIRECT)
+            steps_indirect(translation, &step->branch, value);
+        else
+            rewrite->pending = &step->branch;
+        check_room(rewrite);
+    }
+}
+
+/* Matches a store of a register, or of a constant, to a marker's offset from rbp. */
+static Bool replace_marker(struct rewrite *rewrite, const UChar *bytes, UInt size)
+{
+    Bool of_register = size == 7 && bytes[1] == 0x89, of_constant = size == 11 && bytes[1] == 0xc7;
+    if (!(of_register || of_constant) || (bytes[0] & ~4) != 0x48 || (bytes[2] & 0xc7) != 0x85)
+        return False;
+    UInt number = *(const UInt *)(bytes + 3) - MARKER_BASE;
+    if (number > MAX_STEPS)
+        return False;
+    do_steps(rewrite, number, of_register ? (bytes[0] & 4) << 1 | (bytes[2] >> 3 & 7) : NO_REGISTER);
+    return True;
+}
+
+static void copy(struct code *code, const UChar *bytes, UInt size)
+{
+    for (UInt i = 0; i < size; i += 16)
+        __builtin_memcpy(code->end + i, bytes + i, 16);
+    code->end += size;
+}
+
+/* Matches a short jump over code that ends by loading r11 with one of the dispatcher's addresses and going there. */
+static Bool is_side_exit(const VexTranslateArgs *request, const UChar *bytes, UInt size)
+{
+    if (size < 15 || (bytes[0] & 0xf0) != 0x70 || bytes[1] != size - 2)
+        return False;
+    const void *target = *(const void *const *)(bytes + size - 11);
+    return target && (target == request->disp_cp_chain_me_to_slowEP || target == request->disp_cp_chain_me_to_fastEP ||
+                      target == request->disp_cp_xassisted);
+}
+
+/* Each way out of the branch gets its own copy of the predictor, which then knows the outcome. */
+static void replace_side_exit(struct rewrite *rewrite, const UChar *bytes, UInt size)
+{
+    struct code *hot = &rewrite->translation.hot;
+    const struct branch *branch = rewrite->pending;
+    copy(hot, bytes, 2);
+    UChar *skipped = hot->end;
+    steps_conditional(&rewrite->translation, branch, !branch->inverted);
+    copy(hot, bytes + 2, size - 2);
+    tl_assert(hot->end - skipped < 128);
+    skipped[-1] = hot->end - skipped;
+    steps_conditional(&rewrite->translation, branch, branch->inverted);
+    rewrite->pending = NULL;
+}
+
+static void rewrite_translation(const VexTranslateArgs *request, VexTranslateResult *result)
+{
+    static UChar hot[MAX_SIZE + STEP_MAX_SIZE], cold[MAX_SIZE + STEP_MAX_SIZE];
+    static struct jump jumps[MAX_SIZE / 5 + STEP_MAX_JUMPS];
+    struct rewrite rewrite = {{{hot, hot}, {cold, cold}, 0, jumps}, request, NULL};
+    struct translation *translation = &rewrite.translation;
+
+    const UChar *bytes = request->host_bytes;
+    Int profile_offset = result->offs_profInc;
+    for (UInt i = 0; i < instruction_count; bytes += instruction_sizes[i++]) {
+        UInt size = instruction_sizes[i];
+        if (bytes - request->host_bytes == profile_offset)
+            result->offs_profInc = code_size(&translation->hot);
+        if (rewrite.pending && is_side_exit(request, bytes, size))
+            replace_side_exit(&rewrite, bytes, size);
+        else if (!replace_marker(&rewrite, bytes, size))
+            copy(&translation->hot, bytes, size);
+        check_room(&rewrite);
+    }
+    tl_assert(bytes == request->host_bytes + *request->host_bytes_used && steps_done == step_count && !rewrite.pending);
+
+    steps_link(translation);
+    VG_(memcpy)(request->host_bytes, hot, code_size(&translation->hot));
+    VG_(memcpy)(request->host_bytes + code_size(&translation->hot), cold, code_size(&translation->cold));
+    *request->host_bytes_used = code_size(&translation->hot) + code_size(&translation->cold);
+}
+
+/* VEX assembles one instruction and returns its size. What the ten arguments mean is no concern of ours. */
+Int __real_emit_AMD64Instr(UWord, UWord, UWord, UWord, UWord, UWord, UWord, UWord, UWord, UWord);
+Int __wrap_emit_AMD64Instr(UWord a, UWord b, UWord c, UWord d, UWord e, UWord f, UWord g, UWord h, UWord i, UWord j)
+{
+    Int size = __real_emit_AMD64Instr(a, b, c, d, e, f, g, h, i, j);
+    tl_assert(instruction_count < MAX_SIZE && size < 256);
+    instruction_sizes[instruction_count++] = size;
+    return size;
+}
+
+VexTranslateResult __real_LibVEX_Translate(VexTranslateArgs *request);
+VexTranslateResult __wrap_LibVEX_Translate(VexTranslateArgs *request)
+{
+    step_count = steps_done = instruction_count = 0;
+    VexTranslateResult result = __real_LibVEX_Translate(request);
+    if (result.status == VexTransOK && step_count)
+        rewrite_translation(request, &result);
+    return result;
+}
+
+/* VEX optimises once more after instrumenting. There is nothing in markers to fold, and the rewrite relies on each exit
+ * and marker staying as it was. */
+IRSB *__real_cprop_BB(IRSB *block);
+IRSB *__wrap_cprop_BB(IRSB *block)
+{
+    return step_count ? block : __real_cprop_BB(block);
+}
+
+void __real_do_deadcode_BB(IRSB *block);
+void __wrap_do_deadcode_BB(IRSB *block)
+{
+    if (!step_count)
+        __real_do_deadcode_BB(block);
+}

@@ -1,0 +1,35 @@
+/* The machine code for each step of a batch.
+ *
+ * The usual outcome of a step, a hit on the newest line of a set or a branch that confirms its prediction, runs
+ * straight through a few instructions. Any other takes a detour, which is kept out of the way after the block. */
+#pragma once
+
+#include "harness/tally/amd64/assembler.h"
+#include "harness/tally/instrument.h"
+
+/* A translation being written. Jumps between its two parts are 32 bits long and fixed by steps_link. */
+struct translation {
+    struct code hot, cold;
+    UInt jump_count;
+    struct jump {
+        UInt end, target;
+        Bool to_cold;
+    } *jumps;
+};
+
+/* No call below adds more than this to either part, or more jumps. */
+enum { STEP_MAX_SIZE = 1024, STEP_MAX_JUMPS = 8 };
+
+/* Chooses the routines for the caches and the host. Returns False if the caches are too large to be reached. */
+Bool steps_start(void);
+
+void steps_count(struct translation *translation, ULong *counter);
+
+/* @base is the register that holds the accesses' common base, if they have one. */
+void steps_access(struct translation *translation, const struct access *accesses, UInt count, enum reg base);
+
+void steps_conditional(struct translation *translation, const struct branch *branch, Bool taken);
+void steps_indirect(struct translation *translation, const struct branch *branch, enum reg target);
+
+/* Fixes the jumps, for the cold part to follow the hot one directly. */
+void steps_link(struct translation *translation);
