@@ -6,12 +6,13 @@
 #include "pub_tool_machine.h"
 #include "pub_tool_mallocfree.h"
 
-enum { HOST_LINE_SIZE = 64, POOL_SIZE = 2 << 20 };
+enum { HOST_LINE_SIZE = 64, SKEW = 23 * HOST_LINE_SIZE, POOL_SIZE = 2 << 20 };
 
 struct cache caches[CACHE_COUNT];
+ULong cache_clock;
 
 /* Static memory costs nothing until it is touched, and machine code reaches it with a 32-bit address. */
-static void *allocate_sets(SizeT size)
+static void *allocate(SizeT size)
 {
     static UChar pool[POOL_SIZE] __attribute__((aligned(HOST_LINE_SIZE)));
     static SizeT used;
@@ -23,18 +24,21 @@ static void *allocate_sets(SizeT size)
     return pool + used - size;
 }
 
-static struct cache build(const struct geometry *geometry)
+static struct cache build(const struct geometry *geometry, enum cache_level level)
 {
-    Addr way_size = geometry->size / geometry->ways;
+    SizeT line_count = geometry->size / geometry->line_size;
     struct cache cache = {
-        .line_mask = -(Addr)geometry->line_size,
-        .set_mask = way_size - geometry->line_size,
-        .stride = geometry->line_size <= 256 ? 8 : 1,
+        .lines = allocate(line_count * sizeof(Addr)),
+        .set_mask = line_count / geometry->ways - 1,
+        .line_bits = __builtin_ctz(geometry->line_size),
         .ways = geometry->ways,
     };
-    while ((ULong)geometry->line_size / 8 * cache.stride < geometry->ways * sizeof(Addr))
-        cache.stride *= 2;
-    cache.sets = allocate_sets(way_size / 8 * cache.stride);
+    if (level != CACHE_LL) {
+        /* The host would take a line's address for its time, just stored, if they lay a multiple of 4 KiB apart. */
+        allocate(SKEW);
+        cache.times = allocate(line_count * sizeof(ULong));
+        cache.hints = allocate(CACHE_HINTS * sizeof(UShort));
+    }
     return cache;
 }
 
@@ -46,18 +50,39 @@ void cache_start(const struct geometry geometries[CACHE_COUNT])
             VG_(fmsg)("--I1, --D1 and --LL need lines of at least %u bytes, the size of a register here\n", widest);
             VG_(exit)(1);
         }
-        caches[level] = build(&geometries[level]);
+        caches[level] = build(&geometries[level], level);
     }
 }
 
 UInt cache_shortest_line(void)
 {
-    return -(caches[CACHE_I1].line_mask | caches[CACHE_D1].line_mask | caches[CACHE_LL].line_mask);
+    return 1U << VG_MIN(VG_MIN(caches[CACHE_I1].line_bits, caches[CACHE_D1].line_bits), caches[CACHE_LL].line_bits);
 }
 
-static inline Bool line_misses(const struct cache *cache, Addr line)
+static inline Bool first_level_misses(const struct cache *cache, Addr line)
 {
-    Addr *set = cache_set(cache, line);
+    UWord start = cache_set(cache, line) * cache->ways, end = start + cache->ways;
+    UWord index = start;
+    while (index < end && cache->lines[index] != line)
+        index++;
+
+    Bool missed = index == end;
+    if (missed) {
+        ULong earliest = ~0ULL;
+        for (UWord other = start; other < end; other++) {
+            index = cache->times[other] < earliest ? other : index;
+            earliest = VG_MIN(cache->times[other], earliest);
+        }
+        cache->lines[index] = line;
+    }
+    cache->times[index] = ++cache_clock;
+    *cache_hint(cache, line) = index;
+    return missed;
+}
+
+static inline Bool last_level_misses(const struct cache *cache, Addr line)
+{
+    Addr *set = &cache->lines[cache_set(cache, line) * cache->ways];
     Addr newer = line;
     for (UInt way = 0; way < cache->ways; way++) {
         Addr older = set[way];
@@ -69,20 +94,20 @@ static inline Bool line_misses(const struct cache *cache, Addr line)
     return True;
 }
 
-static inline Bool access_misses(const struct cache *cache, Addr address, UInt size)
+static inline Bool either_misses(Bool (*misses)(const struct cache *, Addr), const struct cache *cache, Addr address,
+                                 UInt size)
 {
-    Addr first = address & cache->line_mask;
-    Addr last = (address + size - 1) & cache->line_mask;
-    Bool missed = line_misses(cache, first);
+    Addr first = cache_line(cache, address), last = cache_line(cache, address + size - 1);
+    Bool missed = misses(cache, first);
     if (last != first)
-        missed |= line_misses(cache, last);
+        missed |= misses(cache, last);
     return missed;
 }
 
 void cache_access(const struct cache *first, Addr address, UInt size, ULong *misses)
 {
-    if (!access_misses(first, address, size))
+    if (!either_misses(first_level_misses, first, address, size))
         return;
     misses[0]++;
-    misses[1] += access_misses(&caches[CACHE_LL], address, size);
+    misses[1] += either_misses(last_level_misses, &caches[CACHE_LL], address, size);
 }

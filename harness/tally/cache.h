@@ -13,16 +13,25 @@ struct geometry {
     UInt size, ways, line_size;
 };
 
-/* A set is an array of the full addresses of its lines, the most recently used first. */
+enum { CACHE_HINTS = 1 << 16 };
+
+/* In the last level, each set keeps its lines in order, the most recently used first.
+ *
+ * In the first levels, where nearly every access hits, lines stay where they are and a hit only notes the time.
+ * A hint says where to look first. It may be wrong, so a line counts as found only by its full address. */
 struct cache {
-    UChar *sets;
-    Addr line_mask; /* leaves of an address that of its line */
-    Addr set_mask;  /* leaves of an address the bits that choose its set */
-    UInt stride;    /* what those bits are multiplied by to give the set's offset, in eighths */
+    Addr *lines; /* their addresses, set after set */
+    ULong *times;
+    UShort *hints; /* indexes into both, by the low bits of a line's number */
+    Addr set_mask;
+    UInt line_bits;
     UInt ways;
 };
 
 extern struct cache caches[CACHE_COUNT];
+
+/* No time of use is later than this. */
+extern ULong cache_clock;
 
 /* Builds empty caches. Exits with a message if a line is too short for the guest's widest register. */
 void cache_start(const struct geometry geometries[CACHE_COUNT]);
@@ -30,16 +39,35 @@ void cache_start(const struct geometry geometries[CACHE_COUNT]);
 /* The shortest line of any cache. No access may be longer. */
 UInt cache_shortest_line(void);
 
-static inline Addr *cache_set(const struct cache *cache, Addr address)
+static inline UInt cache_line_size(const struct cache *cache)
 {
-    return (Addr *)(cache->sets + (address & cache->set_mask) / 8 * cache->stride);
+    return 1U << cache->line_bits;
 }
 
-/* True if the access lies within the newest line of its set, where it hits and changes nothing. */
-static inline Bool cache_hits_newest(const struct cache *cache, Addr address, UInt size)
+static inline Addr cache_line(const struct cache *cache, Addr address)
 {
-    return address - *cache_set(cache, address) <= -cache->line_mask - size;
+    return address >> cache->line_bits << cache->line_bits;
 }
 
-/* Simulates an access through @first and the last level, and adds their misses to @misses[0] and @misses[1]. */
+static inline UWord cache_set(const struct cache *cache, Addr address)
+{
+    return address >> cache->line_bits & cache->set_mask;
+}
+
+static inline UShort *cache_hint(const struct cache *cache, Addr address)
+{
+    return &cache->hints[(address >> cache->line_bits) % CACHE_HINTS];
+}
+
+/* Simulates an access and returns True, if all of it lies in the line that its hint points to. */
+static inline Bool cache_try_hint(const struct cache *first, Addr address, UInt size)
+{
+    UWord index = *cache_hint(first, address);
+    if (UNLIKELY(address - first->lines[index] > cache_line_size(first) - size))
+        return False;
+    first->times[index] = ++cache_clock;
+    return True;
+}
+
+/* Simulates any access through @first and the last level, and adds their misses to @misses[0] and @misses[1]. */
 void cache_access(const struct cache *first, Addr address, UInt size, ULong *misses);

@@ -15,7 +15,7 @@ static inline void simulate(Addr address, ULong packed)
 {
     const struct cache *cache = &caches[packed >> 15 & 1];
     UInt size = packed & 0x7fff;
-    if (UNLIKELY(!cache_hits_newest(cache, address, size)))
+    if (!cache_try_hint(cache, address, size))
         cache_access(cache, address, size, (ULong *)(packed >> 16));
 }
 

@@ -36,9 +36,9 @@ struct walk {
 static Bool fetch_line(struct walk *walk, Addr address)
 {
     const struct cache *cache = &caches[CACHE_I1];
-    Addr *fetched = &walk->fetched[((address & cache->set_mask) >> __builtin_ctzl(cache->line_mask)) % REMEMBERED_SETS];
+    Addr *fetched = &walk->fetched[cache_set(cache, address) % REMEMBERED_SETS];
     Addr before = *fetched;
-    *fetched = address & cache->line_mask;
+    *fetched = cache_line(cache, address);
     return before == *fetched;
 }
 

@@ -18,6 +18,8 @@ enum opcode {
     LOAD = 0x8b,
     LOAD_ADDRESS = 0x8d,
     LOAD_BYTE = 0x0fb6,
+    LOAD_SHORT = 0x0fb7,
+    SHIFT_RIGHT = 0xc1 | EXTENSION(5),
     ADD_BYTE = 0x80 | EXTENSION(0),
     ADD_WITH_CARRY_BYTE = 0x80 | EXTENSION(2),
     COMPARE_BYTE = 0x80 | EXTENSION(7),

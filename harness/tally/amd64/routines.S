@@ -4,6 +4,8 @@
 #define D1 (caches + CACHE_STRUCT_SIZE)
 #define LL (caches + 2 * CACHE_STRUCT_SIZE)
 #define LINE 64
+#define LINE_BITS 6
+#define MATCH_ORDER 0, 1, 4, 5, 2, 3, 6, 7
 
     .text
 
@@ -25,13 +27,14 @@
     movups %xmm\number, (\number - 3) * 16(%rsp)
     .endr
 
+    mov %rdx, cache_clock
     mov $\cache, %edi
     mov %rcx, %rsi
-    mov %rdx, %rcx
-    sar $ROUTINE_SIZE_BITS, %rcx
-    add $caches, %rcx
-    movzwl %dx, %edx
+    movzwl %ax, %edx
+    sar $ROUTINE_SIZE_BITS, %rax
+    lea caches(%rax), %rcx
     call cache_access
+    mov cache_clock, %rdx
 
     .irp number, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12
     movups (\number - 3) * 16(%rsp), %xmm\number
@@ -47,15 +50,21 @@
     plain_access routine_fetch, I1
     plain_access routine_data, D1
 
-/* Points r11 at the set of the address in rcx, and fills ymm0 with the address of its line. */
-.macro find_set cache, ways
+/* Fills ymm0 with the address of the line that holds rcx, and leaves the line's number in rax. */
+.macro find_line
     mov %rcx, %rax
     and $-LINE, %rax
     vmovq %rax, %xmm0
     vpbroadcastq %xmm0, %ymm0
-    and \cache + CACHE_SET_MASK, %rax
-    mov \cache + CACHE_SETS, %r11
-    lea (%r11, %rax, \ways / 8), %r11
+    shr $LINE_BITS, %rax
+.endm
+
+/* Compares ymm0 with the eight lines in ymm1 and ymm2, and leaves in eax a bit for each match, in MATCH_ORDER. */
+.macro match_lines
+    vpcmpeqq %ymm0, %ymm1, %ymm13
+    vpcmpeqq %ymm0, %ymm2, %ymm15
+    vshufps $0x88, %ymm15, %ymm13, %ymm13
+    vmovmskps %ymm13, %eax
 .endm
 
 /* Moves the line in ymm0 to the front of the eight ways at \offset(%r11), with no branch. Sets the zero flag if it was
@@ -63,10 +72,7 @@
 .macro promote offset, carried
     vmovdqa \offset(%r11), %ymm1
     vmovdqa \offset + 32(%r11), %ymm2
-    vpcmpeqq %ymm0, %ymm1, %ymm13
-    vpcmpeqq %ymm0, %ymm2, %ymm15
-    vshufps $0x88, %ymm15, %ymm13, %ymm13
-    vmovmskps %ymm13, %eax
+    match_lines
     vpermq $0x93, %ymm1, %ymm13
     vpermq $0x93, %ymm2, %ymm15
     vpblendd $3, %ymm13, %ymm15, %ymm15
@@ -81,14 +87,65 @@
     vmovdqa %ymm2, \offset + 32(%r11)
 .endm
 
-/* These touch the line of the address in rcx, and set the zero flag if it missed. */
+/* Leaves in eax the way whose time is earliest among the eight at \times. A time is made to look like a positive
+ * double with its way in the low bits, as AVX2 has no minimum of 64-bit integers. */
+.macro find_oldest times
+    vmovdqa (\times), %ymm1
+    vmovdqa 32(\times), %ymm2
+    vpsllq $3, %ymm1, %ymm1
+    vpsllq $3, %ymm2, %ymm2
+    vpor numbered_ways, %ymm1, %ymm1
+    vpor numbered_ways + 32, %ymm2, %ymm2
+    vminpd %ymm2, %ymm1, %ymm1
+    vextractf128 $1, %ymm1, %xmm2
+    vminpd %xmm2, %xmm1, %xmm1
+    vpermilpd $1, %xmm1, %xmm2
+    vminpd %xmm2, %xmm1, %xmm1
+    vmovd %xmm1, %eax
+    and $7, %eax
+.endm
+
+/* Gives the line in ymm0, whose number ends in esi, way eax of the set that starts at index r11. */
+.macro use_way cache
+    add %r11d, %eax
+    mov \cache + CACHE_HINT_TABLE, %r11
+    mov %ax, (%r11, %rsi, 2)
+    mov \cache + CACHE_LINES, %r11
+    vmovq %xmm0, (%r11, %rax, 8)
+    mov \cache + CACHE_TIMES, %r11
+    inc %rdx
+    mov %rdx, (%r11, %rax, 8)
+.endm
+
+/* These touch the line that holds rcx, and set the zero flag if it missed. */
 .macro touch_first_level cache
-    find_set \cache, 8
-    promote 0, %ymm0
+    find_line
+    movzwl %ax, %esi
+    and \cache + CACHE_SET_MASK, %rax
+    lea (, %rax, 8), %r11
+    mov \cache + CACHE_LINES, %rax
+    vmovdqa (%rax, %r11, 8), %ymm1
+    vmovdqa 32(%rax, %r11, 8), %ymm2
+    match_lines
+    test %eax, %eax
+    jz 8f
+    movzbl first_match(%rax), %eax
+    use_way \cache
+    jmp 9f
+8:  mov \cache + CACHE_TIMES, %rax
+    lea (%rax, %r11, 8), %rax
+    find_oldest %rax
+    use_way \cache
+    xor %eax, %eax
+9:
 .endm
 
 .macro touch_last_level
-    find_set LL, 16
+    find_line
+    and LL + CACHE_SET_MASK, %rax
+    shl $7, %rax
+    mov LL + CACHE_LINES, %r11
+    add %rax, %r11
     promote 0, %ymm0
     jnz 9f
     promote 64, %ymm14
@@ -109,50 +166,72 @@
 .endm
 
 .macro count_misses touch:vararg
-    sar $ROUTINE_SIZE_BITS, %rdx
-    incq caches(%rdx)
+    sar $ROUTINE_SIZE_BITS, %rdi
+    incq caches(%rdi)
     \touch
     setz %al
     movzbl %al, %eax
-    add %rax, caches + 8(%rdx)
+    add %rax, caches + 8(%rdi)
 .endm
 
 .macro leave_vectors
     vzeroupper
+    pop %rdi
+    pop %rsi
     ret
 .endm
 
 .macro vector_access name, cache
     routine \name
-    lea -1(%rcx, %rdx), %eax
+    push %rsi
+    push %rdi
+    mov %rax, %rdi
+    lea -1(%rcx, %rax), %eax
     xor %ecx, %eax
     test $LINE, %al
     jnz 2f
     touch_first_level \cache
-    jz 1f
-    leave_vectors
-1:  count_misses touch_last_level
-    leave_vectors
+    jnz 1f
+    count_misses touch_last_level
+1:  leave_vectors
 
 2:  touch_both touch_first_level \cache
-    jz 3f
-    leave_vectors
-3:  count_misses touch_both touch_last_level
-    leave_vectors
+    jnz 3f
+    count_misses touch_both touch_last_level
+3:  leave_vectors
     .size \name, . - \name
 .endm
 
     vector_access routine_fetch_avx2, I1
     vector_access routine_data_avx2, D1
 
-/* For each mask of matching ways, in the order that vshufps leaves, the ways that move: up to the first match. */
     .section .rodata
     .p2align 6
+numbered_ways:
+    .irp way, 0, 1, 2, 3, 4, 5, 6, 7
+    .quad 1 << 62 | \way
+    .endr
+
+/* For each result of match_lines, the first way that matches. */
+first_match:
+    .set matches, 0
+    .rept 256
+    .set way, 0
+    .set searching, 1
+    .irp bit, MATCH_ORDER
+    .set searching, searching & ~(matches >> \bit)
+    .set way, way + searching
+    .endr
+    .byte way
+    .set matches, matches + 1
+    .endr
+
+/* For each result of match_lines, the ways that move: those up to the first match. */
 moved_ways:
     .set matches, 0
     .rept 256
     .set moves, -1
-    .irp bit, 0, 1, 4, 5, 2, 3, 6, 7
+    .irp bit, MATCH_ORDER
     .quad moves
     .if matches >> \bit & 1
     .set moves, 0

@@ -15,7 +15,10 @@ struct step {
     enum step_kind kind;
     union {
         ULong *counter;
-        struct access access;
+        struct {
+ const struct access *accesses;
+ UInt access_count;
+};
         struct branch branch;
     };
 };
@@ -23,6 +26,8 @@ struct step {
 /* The block being translated. A marker's number is that of the steps to be done once it is passed. */
 static struct step steps[MAX_STEPS];
 static UInt step_count, steps_done;
+static struct access all_accesses[MAX_STEPS];
+static UInt access_count;
 static UChar instruction_sizes[MAX_SIZE];
 static UInt instruction_count;
 
@@ -47,14 +52,20 @@ void splice_add_batch(IRSB *block, const struct batch *batch)
     for (UInt i = 0; i < batch->counter_count; i++)
         add_step((struct step){STEP_COUNT, .counter = batch->counters[i]});
 
-    /* Each marker brings one value, and serves all the steps up to the next that needs another. */
+    /* Each marker brings one value, and serves the accesses up to the next that needs another. */
+    tl_assert(access_count + batch->access_count <= MAX_STEPS);
+    struct access *accesses = &all_accesses[access_count];
+    access_count += batch->access_count;
     IRExpr *value = NULL;
     for (UInt i = 0; i < batch->access_count; i++) {
-        IRExpr *base = batch->accesses[i].base;
-        if (value && base && !eqIRAtom(value, base))
+        accesses[i] = batch->accesses[i];
+        Bool needs_another = value && accesses[i].base && !eqIRAtom(value, accesses[i].base);
+        if (needs_another)
             add_marker(block, value);
-        value = base ? base : value;
-        add_step((struct step){STEP_ACCESS, .access = batch->accesses[i]});
+        if (needs_another || i == 0)
+            add_step((struct step){STEP_ACCESS, .accesses = &accesses[i]});
+        steps[step_count - 1].access_count++;
+        value = accesses[i].base ? accesses[i].base : value;
     }
 
     const struct branch *branch = &batch->branch;
@@ -89,7 +100,8 @@ static void do_steps(struct rewrite *rewrite, UInt end, enum reg value)
         if (step->kind == STEP_COUNT)
             steps_count(translation, step->counter);
         else if (step->kind == STEP_ACCESS)
-            steps_access(translation, &step->access, 1, value);
+            for (UInt i = 0; i < step->access_count;)
+ i += steps_access(translation, step->accesses + i, step->access_count - i, value);
         else if (step->kind == STEP_INDIRECT)
             steps_indirect(translation, &step->branch, value);
         else
@@ -147,7 +159,7 @@ static void rewrite_translation(const VexTranslateArgs *request, VexTranslateRes
 {
     static UChar hot[MAX_SIZE + STEP_MAX_SIZE], cold[MAX_SIZE + STEP_MAX_SIZE];
     static struct jump jumps[MAX_SIZE / 5 + STEP_MAX_JUMPS];
-    struct rewrite rewrite = {{{hot, hot}, {cold, cold}, 0, jumps}, request, NULL};
+    struct rewrite rewrite = {{{hot, hot}, {cold, cold}, False, 0, jumps}, request, NULL};
     struct translation *translation = &rewrite.translation;
 
     const UChar *bytes = request->host_bytes;
@@ -156,9 +168,12 @@ static void rewrite_translation(const VexTranslateArgs *request, VexTranslateRes
         UInt size = instruction_sizes[i];
         if (bytes - request->host_bytes == profile_offset)
             result->offs_profInc = code_size(&translation->hot);
+        if (replace_marker(&rewrite, bytes, size))
+            continue;
+        steps_yield(translation);
         if (rewrite.pending && is_side_exit(request, bytes, size))
             replace_side_exit(&rewrite, bytes, size);
-        else if (!replace_marker(&rewrite, bytes, size))
+        else
             copy(&translation->hot, bytes, size);
         check_room(&rewrite);
     }
@@ -183,7 +198,7 @@ Int __wrap_emit_AMD64Instr(UWord a, UWord b, UWord c, UWord d, UWord e, UWord f,
 VexTranslateResult __real_LibVEX_Translate(VexTranslateArgs *request);
 VexTranslateResult __wrap_LibVEX_Translate(VexTranslateArgs *request)
 {
-    step_count = steps_done = instruction_count = 0;
+    step_count = steps_done = access_count = instruction_count = 0;
     VexTranslateResult result = __real_LibVEX_Translate(request);
     if (result.status == VexTransOK && step_count)
         rewrite_translation(request, &result);

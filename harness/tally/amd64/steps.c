@@ -10,8 +10,7 @@ static routine *routines[CACHE_LL];
 
 static Bool is_reachable(const struct cache *cache)
 {
-    return fits_32_bits((Addr)cache->sets) && cache->stride >= 8 && cache->stride <= 64 &&
-           fits_32_bits(cache->set_mask - cache->line_mask);
+    return fits_32_bits((Addr)cache->lines | (Addr)cache->times | (Addr)cache->hints) && cache->line_bits <= 16;
 }
 
 static Bool has_layout(enum cache_level level, UInt ways)
@@ -63,10 +62,18 @@ void steps_link(struct translation *translation)
     }
 }
 
+/* For a word that is read soon after it was written. Recent processors pass it on at no cost if it is reached through a
+ * register, but take some seven cycles if the instruction holds its address. */
+static struct memory busy_word(struct code *code, enum reg pointer, const void *word)
+{
+    code_constant(code, pointer, (Addr)word);
+    return memory_at(pointer, 0);
+}
+
 void steps_count(struct translation *translation, ULong *counter)
 {
     struct code *hot = &translation->hot;
-    code_memory(hot, WIDE | INCREMENT, 0, code_reach(hot, counter));
+    code_memory(hot, WIDE | INCREMENT, 0, busy_word(hot, RAX, counter));
 }
 
 static void call_routine(struct code *code, const struct access *access, enum reg base)
@@ -75,63 +82,125 @@ static void call_routine(struct code *code, const struct access *access, enum re
         code_memory(code, WIDE | LOAD_ADDRESS, RCX, memory_at(base, access->offset));
     else
         code_constant(code, RCX, access->offset);
-    code_constant(code, RDX, ((Addr)access->misses - (Addr)caches) << ROUTINE_SIZE_BITS | access->size);
+    code_constant(code, RAX, ((Addr)access->misses - (Addr)caches) << ROUTINE_SIZE_BITS | access->size);
     code_memory(code, CALL, 0, code_reach(code, &routines[access->level]));
 }
 
-static void check_known_line(struct translation *translation, const struct cache *cache, Addr line)
+static struct memory element(const void *array, UInt size)
+{
+    return (struct memory){NO_REGISTER, RAX, size, (Addr)array};
+}
+
+static void note_use(struct code *code, const struct cache *cache)
+{
+    code_registers(code, WIDE | INCREMENT, 0, RDX);
+    code_memory(code, WIDE | STORE, RDX, element(cache->times, sizeof *cache->times));
+}
+
+static void try_known_line(struct translation *translation, const struct cache *cache, Addr line)
 {
     struct code *hot = &translation->hot;
-    struct memory newest = code_reach(hot, cache_set(cache, line));
+    code_memory(hot, LOAD_SHORT, RAX, code_reach(hot, cache_hint(cache, line)));
     if (fits_32_bits(line)) {
-        code_memory(hot, WIDE | COMPARE_LARGE, 0, newest);
+        code_memory(hot, WIDE | COMPARE_LARGE, 0, element(cache->lines, sizeof(Addr)));
         code_int(hot, line);
     } else {
-        code_constant(hot, RAX, line);
-        code_memory(hot, WIDE | COMPARE, RAX, newest);
+        code_constant(hot, RCX, line);
+        code_memory(hot, WIDE | COMPARE, RCX, element(cache->lines, sizeof(Addr)));
     }
     start_detour(translation, IF_NOT_EQUAL);
+    note_use(hot, cache);
 }
 
-static void check_known_bytes(struct translation *translation, const struct cache *cache, Addr address, UInt size)
+static void try_known_bytes(struct translation *translation, const struct cache *cache, Addr address, UInt size)
 {
-    Addr first = address & cache->line_mask, last = (address + size - 1) & cache->line_mask;
-    check_known_line(translation, cache, first);
+    Addr first = cache_line(cache, address), last = cache_line(cache, address + size - 1);
+    try_known_line(translation, cache, first);
     if (last != first)
-        check_known_line(translation, cache, last);
+        try_known_line(translation, cache, last);
 }
 
-/* cache_hits_newest, in machine code. */
-static void check_bytes(struct translation *translation, const struct cache *cache, struct memory address, UInt size)
+/* cache_try_hint, in machine code. */
+static void try_bytes(struct translation *translation, const struct cache *cache, struct memory address, UInt size)
 {
     struct code *hot = &translation->hot;
     code_memory(hot, WIDE | LOAD_ADDRESS, RCX, address);
     code_registers(hot, LOAD, RAX, RCX);
-    code_byte(hot, 0x25); /* and eax */
-    code_int(hot, cache->set_mask);
+    code_registers(hot, SHIFT_RIGHT, 0, RAX);
+    code_byte(hot, cache->line_bits);
+    code_registers(hot, LOAD_SHORT, RAX, RAX);
+    code_memory(hot, LOAD_SHORT, RAX, element(cache->hints, sizeof *cache->hints));
+    code_memory(hot, WIDE | SUBTRACT, RCX, element(cache->lines, sizeof(Addr)));
 
-    struct memory newest = {NO_REGISTER, RAX, cache->stride / 8, (Addr)cache->sets};
-    code_memory(hot, WIDE | SUBTRACT, RCX, newest.scale == 1 ? memory_at(RAX, newest.offset) : newest);
-
-    Int room = -cache->line_mask - size;
+    Int room = cache_line_size(cache) - size;
     code_registers(hot, WIDE | (room == (Char)room ? COMPARE_SMALL : COMPARE_LARGE), 0, RCX);
     if (room == (Char)room)
         code_byte(hot, room);
     else
         code_int(hot, room);
     start_detour(translation, IF_ABOVE);
+    note_use(hot, cache);
 }
 
-void steps_access(struct translation *translation, const struct access *accesses, UInt count, enum reg base)
+/* The bytes that some accesses off one base cover. */
+struct span {
+    Long start, end;
+    UInt longest;
+};
+
+static struct span widen(struct span span, const struct access *access)
+{
+    return (struct span){VG_MIN(span.start, access->offset), VG_MAX(span.end, access->offset + access->size),
+                         VG_MAX(span.longest, access->size)};
+}
+
+/* Accesses in a row that lie within a line's length touch two neighbouring lines at most. If both hit, it is enough to
+ * touch each once, and in any order, as they are in different sets. Returns how many can be taken together so. */
+static UInt gather(const struct access *accesses, UInt limit, struct span *span)
 {
     const struct cache *cache = &caches[accesses->level];
-    if (accesses->base)
-        check_bytes(translation, cache, memory_at(base, accesses->offset), accesses->size);
-    else
-        check_known_bytes(translation, cache, accesses->offset, accesses->size);
+    *span = (struct span){accesses->offset, accesses->offset + accesses->size, accesses->size};
+    if (!accesses->base || !cache->set_mask)
+        return 1;
+
+    UInt count = 1;
+    for (; count < limit && accesses[count].base; count++) {
+        struct span wider = widen(*span, &accesses[count]);
+        if (wider.end - wider.start > cache_line_size(cache))
+            break;
+        *span = wider;
+    }
+    return count;
+}
+
+UInt steps_access(struct translation *translation, const struct access *accesses, UInt limit, enum reg base)
+{
+    const struct cache *cache = &caches[accesses->level];
+    if (!translation->holds_clock)
+        code_memory(&translation->hot, WIDE | LOAD, RDX, busy_word(&translation->hot, RAX, &cache_clock));
+    translation->holds_clock = True;
+
+    struct span span;
+    UInt count = gather(accesses, limit, &span);
+    if (!accesses->base) {
+        try_known_bytes(translation, cache, accesses->offset, accesses->size);
+    } else if (span.end - span.start == span.longest) {
+        try_bytes(translation, cache, memory_at(base, span.start), span.longest);
+    } else {
+        try_bytes(translation, cache, memory_at(base, span.start), 1);
+        try_bytes(translation, cache, memory_at(base, span.end - 1), 1);
+    }
     for (UInt i = 0; i < count; i++)
         call_routine(&translation->cold, &accesses[i], base);
     end_detour(translation);
+    return count;
+}
+
+void steps_yield(struct translation *translation)
+{
+    if (translation->holds_clock)
+        code_memory(&translation->hot, WIDE | STORE, RDX, busy_word(&translation->hot, RAX, &cache_clock));
+    translation->holds_clock = False;
 }
 
 static void with_byte(struct code *code, UInt opcode, struct memory memory, Char byte)
@@ -144,7 +213,7 @@ static void with_byte(struct code *code, UInt opcode, struct memory memory, Char
 void steps_conditional(struct translation *translation, const struct branch *branch, Bool taken)
 {
     struct code *hot = &translation->hot, *cold = &translation->cold;
-    struct memory history = code_reach(hot, &predictor_history);
+    struct memory history = busy_word(hot, RDX, &predictor_history);
     struct memory counter = memory_at(RAX, (Addr)predictor_counters(branch->address));
 
     code_memory(hot, LOAD, RAX, history);

@@ -10,6 +10,7 @@
 /* A translation being written. Jumps between its two parts are 32 bits long and fixed by steps_link. */
 struct translation {
     struct code hot, cold;
+    Bool holds_clock; /* rdx stands for cache_clock */
     UInt jump_count;
     struct jump {
         UInt end, target;
@@ -17,19 +18,23 @@ struct translation {
     } *jumps;
 };
 
-/* No call below adds more than this to either part, or more jumps. */
-enum { STEP_MAX_SIZE = 1024, STEP_MAX_JUMPS = 8 };
+/* No batch adds more than this to either part, or more jumps. */
+enum { STEP_MAX_SIZE = 2048, STEP_MAX_JUMPS = 64 };
 
 /* Chooses the routines for the caches and the host. Returns False if the caches are too large to be reached. */
 Bool steps_start(void);
 
 void steps_count(struct translation *translation, ULong *counter);
 
-/* @base is the register that holds the accesses' common base, if they have one. */
-void steps_access(struct translation *translation, const struct access *accesses, UInt count, enum reg base);
+/* Makes the first of @limit accesses, and any after it that come cheaply with it, and returns how many.
+ * @base is the register that holds the base of those that have one. */
+UInt steps_access(struct translation *translation, const struct access *accesses, UInt limit, enum reg base);
 
 void steps_conditional(struct translation *translation, const struct branch *branch, Bool taken);
 void steps_indirect(struct translation *translation, const struct branch *branch, enum reg target);
+
+/* Call between a step and any code of VEX's. */
+void steps_yield(struct translation *translation);
 
 /* Fixes the jumps, for the cold part to follow the hot one directly. */
 void steps_link(struct translation *translation);
