@@ -6,10 +6,10 @@
 #include "pub_tool_machine.h"
 #include "pub_tool_mallocfree.h"
 
-enum { HOST_LINE_SIZE = 64, SKEW = 23 * HOST_LINE_SIZE, POOL_SIZE = 2 << 20 };
+enum { HOST_LINE_SIZE = 64, POOL_SIZE = 2 << 20 };
 
 struct cache caches[CACHE_COUNT];
-ULong cache_clock;
+struct recent recent;
 
 /* Static memory costs nothing until it is touched, and machine code reaches it with a 32-bit address. */
 static void *allocate(SizeT size)
@@ -28,17 +28,21 @@ static struct cache build(const struct geometry *geometry, enum cache_level leve
 {
     SizeT line_count = geometry->size / geometry->line_size;
     struct cache cache = {
-        .lines = allocate(line_count * sizeof(Addr)),
         .set_mask = line_count / geometry->ways - 1,
         .line_bits = __builtin_ctz(geometry->line_size),
         .ways = geometry->ways,
     };
-    if (level != CACHE_LL) {
-        /* The host would take a line's address for its time, just stored, if they lay a multiple of 4 KiB apart. */
-        allocate(SKEW);
-        cache.times = allocate(line_count * sizeof(ULong));
-        cache.hints = allocate(CACHE_HINTS * sizeof(UShort));
+    if (level == CACHE_LL) {
+        cache.sets = allocate(line_count * sizeof(Addr));
+        return cache;
     }
+
+    static UInt hints[CACHE_LL][CACHE_HINTS];
+    cache.hints = hints[level];
+    cache.sets = allocate(2 * line_count * sizeof(Addr));
+    cache.origin = (Addr)cache.sets >> 31 ? (Addr)cache.sets : 0;
+    for (UInt i = 0; i < CACHE_HINTS; i++)
+        cache.hints[i] = (Addr)cache.sets - cache.origin;
     return cache;
 }
 
@@ -61,28 +65,29 @@ UInt cache_shortest_line(void)
 
 static inline Bool first_level_misses(const struct cache *cache, Addr line)
 {
-    UWord start = cache_set(cache, line) * cache->ways, end = start + cache->ways;
-    UWord index = start;
-    while (index < end && cache->lines[index] != line)
-        index++;
+    Addr *lines = &cache->sets[cache_set(cache, line) * cache->ways * 2];
+    Addr *times = lines + cache->ways;
+    UInt way = 0;
+    while (way < cache->ways && lines[way] != line)
+        way++;
 
-    Bool missed = index == end;
+    Bool missed = way == cache->ways;
     if (missed) {
-        ULong earliest = ~0ULL;
-        for (UWord other = start; other < end; other++) {
-            index = cache->times[other] < earliest ? other : index;
-            earliest = VG_MIN(cache->times[other], earliest);
+        Addr earliest = ~0UL;
+        for (UInt other = 0; other < cache->ways; other++) {
+            way = times[other] < earliest ? other : way;
+            earliest = VG_MIN(times[other], earliest);
         }
-        cache->lines[index] = line;
+        lines[way] = line;
     }
-    cache->times[index] = ++cache_clock;
-    *cache_hint(cache, line) = index;
+    times[way] = ++recent.clock;
+    *cache_hint(cache, line) = (Addr)&lines[way] - cache->origin;
     return missed;
 }
 
 static inline Bool last_level_misses(const struct cache *cache, Addr line)
 {
-    Addr *set = &cache->lines[cache_set(cache, line) * cache->ways];
+    Addr *set = &cache->sets[cache_set(cache, line) * cache->ways];
     Addr newer = line;
     for (UInt way = 0; way < cache->ways; way++) {
         Addr older = set[way];

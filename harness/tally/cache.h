@@ -5,7 +5,7 @@
  * - An access that straddles two lines touches both, at each level it reaches, and misses once if either does. */
 #pragma once
 
-#include "pub_tool_basics.h"
+#include "harness/tally/recent.h"
 
 enum cache_level { CACHE_I1, CACHE_D1, CACHE_LL, CACHE_COUNT };
 
@@ -20,18 +20,15 @@ enum { CACHE_HINTS = 1 << 16 };
  * In the first levels, where nearly every access hits, lines stay where they are and a hit only notes the time.
  * A hint says where to look first. It may be wrong, so a line counts as found only by its full address. */
 struct cache {
-    Addr *lines; /* their addresses, set after set */
-    ULong *times;
-    UShort *hints; /* indexes into both, by the low bits of a line's number */
+    Addr *sets; /* each has its lines' addresses and, in a first level, then their times of use */
     Addr set_mask;
     UInt line_bits;
     UInt ways;
+    UInt *hints; /* by the low bits of a line's number: the distance from origin to a line in sets */
+    Addr origin; /* zero if sets lies within 32 bits */
 };
 
 extern struct cache caches[CACHE_COUNT];
-
-/* No time of use is later than this. */
-extern ULong cache_clock;
 
 /* Builds empty caches. Exits with a message if a line is too short for the guest's widest register. */
 void cache_start(const struct geometry geometries[CACHE_COUNT]);
@@ -54,7 +51,7 @@ static inline UWord cache_set(const struct cache *cache, Addr address)
     return address >> cache->line_bits & cache->set_mask;
 }
 
-static inline UShort *cache_hint(const struct cache *cache, Addr address)
+static inline UInt *cache_hint(const struct cache *cache, Addr address)
 {
     return &cache->hints[(address >> cache->line_bits) % CACHE_HINTS];
 }
@@ -62,10 +59,10 @@ static inline UShort *cache_hint(const struct cache *cache, Addr address)
 /* Simulates an access and returns True, if all of it lies in the line that its hint points to. */
 static inline Bool cache_try_hint(const struct cache *first, Addr address, UInt size)
 {
-    UWord index = *cache_hint(first, address);
-    if (UNLIKELY(address - first->lines[index] > cache_line_size(first) - size))
+    Addr *line = (Addr *)(first->origin + *cache_hint(first, address));
+    if (UNLIKELY(address - *line > cache_line_size(first) - size))
         return False;
-    first->times[index] = ++cache_clock;
+    line[first->ways] = ++recent.clock;
     return True;
 }
 

@@ -90,7 +90,7 @@ Bool options_take(const HChar *argument)
            VG_BOOL_CLO(argument, "--cache-sim", options.simulate_caches) ||
            VG_BOOL_CLO(argument, "--branch-sim", options.simulate_branches) ||
            VG_BOOL_CLO(argument, "--splice", options.splice) || VG_BOOL_CLO(argument, "--vectors", options.vectors) ||
-VG_BOOL_CLO(argument, "--check-ir", options.check_ir) ||
+           VG_BOOL_CLO(argument, "--check-ir", options.check_ir) ||
            VG_BOOL_CLO(argument, "--after-exec", options.after_exec);
 }
 
@@ -108,10 +108,11 @@ void options_print_usage(void)
 
 void options_print_debug_usage(void)
 {
-    static const HChar usage[] = "    --splice=yes|no                  use tally's own machine code, if built in [yes]\n"
-"    --vectors=yes|no                 let that code use AVX2, if the host has it [yes]\n"
-"    --check-ir=no|yes                have VEX check the types in each block [no]\n"
-                                 "    --after-exec=no|yes              set by tally for the programs it follows [no]\n";
+    static const HChar usage[] =
+        "    --splice=yes|no                  use tally's own machine code, if built in [yes]\n"
+        "    --vectors=yes|no                 let that code use AVX2, if the host has it [yes]\n"
+        "    --check-ir=no|yes                have VEX check the types in each block [no]\n"
+        "    --after-exec=no|yes              set by tally for the programs it follows [no]\n";
     VG_(printf)("%s", usage);
 }
 

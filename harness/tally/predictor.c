@@ -8,8 +8,6 @@ enum { INSTRUCTION_ALIGNMENT = 4 };
 enum { INSTRUCTION_ALIGNMENT = 1 };
 #endif
 
-UInt predictor_history;
-
 UChar *predictor_counters(Addr address)
 {
     static UChar counters[ROWS][PREDICTOR_HISTORY_MASK + 1] __attribute__((aligned(64)));

@@ -5,11 +5,9 @@
  * - An indirect branch is predicted to go where the last one with the same nine address bits went. */
 #pragma once
 
-#include "pub_tool_basics.h"
+#include "harness/tally/recent.h"
 
 enum { PREDICTOR_HISTORY_MASK = 127, PREDICTOR_STRONGLY_TAKEN = 3 };
-
-extern UInt predictor_history;
 
 /* The counters of the conditional branch at @address, one for each history. */
 UChar *predictor_counters(Addr address);
@@ -20,9 +18,9 @@ Addr *predictor_target(Addr address);
 /* Learns the outcome @taken, 0 or 1, of the branch that has @counters, and adds to @misses if it was a surprise. */
 static inline void predictor_learn(UChar *counters, ULong taken, ULong *misses)
 {
-    UChar *counter = &counters[predictor_history];
+    UChar *counter = &counters[recent.history];
     ULong state = *counter;
-    predictor_history = (predictor_history * 2 + taken) & PREDICTOR_HISTORY_MASK;
+    recent.history = (recent.history * 2 + taken) & PREDICTOR_HISTORY_MASK;
     if (state == taken * PREDICTOR_STRONGLY_TAKEN)
         return;
     *counter = state + taken * 2 - 1;

@@ -55,11 +55,3 @@ void code_constant(struct code *code, enum reg reg, ULong value)
     if (is_wide)
         code_int(code, value >> 32);
 }
-
-struct memory code_reach(struct code *code, const void *address)
-{
-    if (fits_32_bits((Addr)address))
-        return memory_at(NO_REGISTER, (Addr)address);
-    code_constant(code, R11, (Addr)address);
-    return memory_at(R11, 0);
-}

@@ -80,6 +80,3 @@ void code_registers(struct code *code, UInt opcode, enum reg reg, enum reg other
 
 /* Sets @reg to @value and leaves the flags alone. */
 void code_constant(struct code *code, enum reg reg, ULong value);
-
-/* The operand for @address. If that needs more than 32 bits, R11 is loaded with it first. */
-struct memory code_reach(struct code *code, const void *address);

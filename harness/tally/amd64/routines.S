@@ -27,14 +27,16 @@
     movups %xmm\number, (\number - 3) * 16(%rsp)
     .endr
 
-    mov %rdx, cache_clock
+    mov %rdx, recent
     mov $\cache, %edi
     mov %rcx, %rsi
-    movzwl %ax, %edx
+    mov %eax, %edx
+    and $(1 << ROUTINE_SIZE_BITS) - 1, %edx
     sar $ROUTINE_SIZE_BITS, %rax
-    lea caches(%rax), %rcx
+    lea ROUTINE_MISSES_ORIGIN(%rax), %rcx
     call cache_access
-    mov cache_clock, %rdx
+    mov $recent, %r11d
+    mov (%r11), %rdx
 
     .irp number, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12
     movups (\number - 3) * 16(%rsp), %xmm\number
@@ -87,11 +89,11 @@
     vmovdqa %ymm2, \offset + 32(%r11)
 .endm
 
-/* Leaves in eax the way whose time is earliest among the eight at \times. A time is made to look like a positive
+/* Leaves in eax the way whose time is earliest in the set at r11. A time is made to look like a positive
  * double with its way in the low bits, as AVX2 has no minimum of 64-bit integers. */
-.macro find_oldest times
-    vmovdqa (\times), %ymm1
-    vmovdqa 32(\times), %ymm2
+.macro find_oldest
+    vmovdqa 64(%r11), %ymm1
+    vmovdqa 96(%r11), %ymm2
     vpsllq $3, %ymm1, %ymm1
     vpsllq $3, %ymm2, %ymm2
     vpor numbered_ways, %ymm1, %ymm1
@@ -105,38 +107,36 @@
     and $7, %eax
 .endm
 
-/* Gives the line in ymm0, whose number ends in esi, way eax of the set that starts at index r11. */
-.macro use_way cache
-    add %r11d, %eax
-    mov \cache + CACHE_HINT_TABLE, %r11
-    mov %ax, (%r11, %rsi, 2)
-    mov \cache + CACHE_LINES, %r11
-    vmovq %xmm0, (%r11, %rax, 8)
-    mov \cache + CACHE_TIMES, %r11
+/* Gives the line in ymm0, whose hint is at rsi, way eax of the set at r11. */
+.macro use_way
+    lea (%r11, %rax, 8), %eax
+    mov %eax, (%rsi)
+    vmovq %xmm0, (%rax)
     inc %rdx
-    mov %rdx, (%r11, %rax, 8)
+    mov %rdx, 64(%rax)
 .endm
 
 /* These touch the line that holds rcx, and set the zero flag if it missed. */
 .macro touch_first_level cache
     find_line
     movzwl %ax, %esi
+    shl $2, %esi
+    add \cache + CACHE_HINT_TABLE, %rsi
     and \cache + CACHE_SET_MASK, %rax
-    lea (, %rax, 8), %r11
-    mov \cache + CACHE_LINES, %rax
-    vmovdqa (%rax, %r11, 8), %ymm1
-    vmovdqa 32(%rax, %r11, 8), %ymm2
+    shl $7, %rax
+    mov \cache + CACHE_SETS, %r11
+    add %rax, %r11
+    vmovdqa (%r11), %ymm1
+    vmovdqa 32(%r11), %ymm2
     match_lines
     test %eax, %eax
-    jz 8f
-    movzbl first_match(%rax), %eax
-    use_way \cache
-    jmp 9f
-8:  mov \cache + CACHE_TIMES, %rax
-    lea (%rax, %r11, 8), %rax
-    find_oldest %rax
-    use_way \cache
+    jnz 8f
+    find_oldest
+    use_way
     xor %eax, %eax
+    jmp 9f
+8:  movzbl first_match(%rax), %eax
+    use_way
 9:
 .endm
 
@@ -144,7 +144,7 @@
     find_line
     and LL + CACHE_SET_MASK, %rax
     shl $7, %rax
-    mov LL + CACHE_LINES, %r11
+    mov LL + CACHE_SETS, %r11
     add %rax, %r11
     promote 0, %ymm0
     jnz 9f
@@ -167,15 +167,16 @@
 
 .macro count_misses touch:vararg
     sar $ROUTINE_SIZE_BITS, %rdi
-    incq caches(%rdi)
+    incq ROUTINE_MISSES_ORIGIN(%rdi)
     \touch
     setz %al
     movzbl %al, %eax
-    add %rax, caches + 8(%rdi)
+    add %rax, ROUTINE_MISSES_ORIGIN + 8(%rdi)
 .endm
 
 .macro leave_vectors
     vzeroupper
+    mov $recent, %r11d
     pop %rdi
     pop %rsi
     ret

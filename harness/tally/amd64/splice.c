@@ -16,9 +16,9 @@ struct step {
     union {
         ULong *counter;
         struct {
- const struct access *accesses;
- UInt access_count;
-};
+            const struct access *accesses;
+            UInt access_count;
+        };
         struct branch branch;
     };
 };
@@ -101,7 +101,7 @@ static void do_steps(struct rewrite *rewrite, UInt end, enum reg value)
             steps_count(translation, step->counter);
         else if (step->kind == STEP_ACCESS)
             for (UInt i = 0; i < step->access_count;)
- i += steps_access(translation, step->accesses + i, step->access_count - i, value);
+                i += steps_access(translation, step->accesses + i, step->access_count - i, value);
         else if (step->kind == STEP_INDIRECT)
             steps_indirect(translation, &step->branch, value);
         else
@@ -140,11 +140,21 @@ static Bool is_side_exit(const VexTranslateArgs *request, const UChar *bytes, UI
                       target == request->disp_cp_xassisted);
 }
 
+/* VEX uses r11 only in sequences that first load it with a constant. */
+static Bool names_r11(const UChar *bytes, UInt size)
+{
+    for (UInt i = 0; i + 9 < size; i++)
+        if (bytes[i] == 0x49 && (bytes[i + 1] == 0xbb || (bytes[i + 1] == 0xc7 && bytes[i + 2] == 0xc3)))
+            return True;
+    return False;
+}
+
 /* Each way out of the branch gets its own copy of the predictor, which then knows the outcome. */
 static void replace_side_exit(struct rewrite *rewrite, const UChar *bytes, UInt size)
 {
     struct code *hot = &rewrite->translation.hot;
     const struct branch *branch = rewrite->pending;
+    steps_anchor(&rewrite->translation);
     copy(hot, bytes, 2);
     UChar *skipped = hot->end;
     steps_conditional(&rewrite->translation, branch, !branch->inverted);
@@ -159,7 +169,7 @@ static void rewrite_translation(const VexTranslateArgs *request, VexTranslateRes
 {
     static UChar hot[MAX_SIZE + STEP_MAX_SIZE], cold[MAX_SIZE + STEP_MAX_SIZE];
     static struct jump jumps[MAX_SIZE / 5 + STEP_MAX_JUMPS];
-    struct rewrite rewrite = {{{hot, hot}, {cold, cold}, False, 0, jumps}, request, NULL};
+    struct rewrite rewrite = {{{hot, hot}, {cold, cold}, False, False, 0, jumps}, request, NULL};
     struct translation *translation = &rewrite.translation;
 
     const UChar *bytes = request->host_bytes;
@@ -168,10 +178,11 @@ static void rewrite_translation(const VexTranslateArgs *request, VexTranslateRes
         UInt size = instruction_sizes[i];
         if (bytes - request->host_bytes == profile_offset)
             result->offs_profInc = code_size(&translation->hot);
+        Bool is_exit = is_side_exit(request, bytes, size);
         if (replace_marker(&rewrite, bytes, size))
             continue;
-        steps_yield(translation);
-        if (rewrite.pending && is_side_exit(request, bytes, size))
+        steps_yield(translation, !is_exit && names_r11(bytes, size));
+        if (rewrite.pending && is_exit)
             replace_side_exit(&rewrite, bytes, size);
         else
             copy(&translation->hot, bytes, size);

@@ -10,7 +10,7 @@ static routine *routines[CACHE_LL];
 
 static Bool is_reachable(const struct cache *cache)
 {
-    return fits_32_bits((Addr)cache->lines | (Addr)cache->times | (Addr)cache->hints) && cache->line_bits <= 16;
+    return !cache->origin && cache_line_size(cache) < 1 << ROUTINE_SIZE_BITS;
 }
 
 static Bool has_layout(enum cache_level level, UInt ways)
@@ -62,18 +62,37 @@ void steps_link(struct translation *translation)
     }
 }
 
-/* For a word that is read soon after it was written. Recent processors pass it on at no cost if it is reached through a
- * register, but take some seven cycles if the instruction holds its address. */
-static struct memory busy_word(struct code *code, enum reg pointer, const void *word)
+void steps_anchor(struct translation *translation)
+{
+    if (!translation->holds_anchor)
+        code_constant(&translation->hot, R11, (Addr)&recent);
+    translation->holds_anchor = True;
+}
+
+/* Recent processors pass on a word that was just stored at no cost if it is reached through a register, but take some
+ * seven cycles if the instruction holds its address. They tell such words apart by the low bits of the offset alone, so
+ * only `recent` is reached through r11. */
+static struct memory recent_word(struct translation *translation, const void *word)
+{
+    steps_anchor(translation);
+    return memory_at(R11, (Addr)word - (Addr)&recent);
+}
+
+static struct memory pointed_to(struct code *code, enum reg pointer, const void *word)
 {
     code_constant(code, pointer, (Addr)word);
     return memory_at(pointer, 0);
 }
 
+static struct memory static_word(const void *word)
+{
+    return memory_at(NO_REGISTER, (Addr)word);
+}
+
 void steps_count(struct translation *translation, ULong *counter)
 {
     struct code *hot = &translation->hot;
-    code_memory(hot, WIDE | INCREMENT, 0, busy_word(hot, RAX, counter));
+    code_memory(hot, WIDE | INCREMENT, 0, pointed_to(hot, RAX, counter));
 }
 
 static void call_routine(struct code *code, const struct access *access, enum reg base)
@@ -82,31 +101,26 @@ static void call_routine(struct code *code, const struct access *access, enum re
         code_memory(code, WIDE | LOAD_ADDRESS, RCX, memory_at(base, access->offset));
     else
         code_constant(code, RCX, access->offset);
-    code_constant(code, RAX, ((Addr)access->misses - (Addr)caches) << ROUTINE_SIZE_BITS | access->size);
-    code_memory(code, CALL, 0, code_reach(code, &routines[access->level]));
-}
-
-static struct memory element(const void *array, UInt size)
-{
-    return (struct memory){NO_REGISTER, RAX, size, (Addr)array};
+    code_constant(code, RAX, ((Addr)access->misses - (Addr)ROUTINE_MISSES_ORIGIN) << ROUTINE_SIZE_BITS | access->size);
+    code_memory(code, CALL, 0, static_word(&routines[access->level]));
 }
 
 static void note_use(struct code *code, const struct cache *cache)
 {
     code_registers(code, WIDE | INCREMENT, 0, RDX);
-    code_memory(code, WIDE | STORE, RDX, element(cache->times, sizeof *cache->times));
+    code_memory(code, WIDE | STORE, RDX, memory_at(RAX, cache->ways * sizeof(Addr)));
 }
 
 static void try_known_line(struct translation *translation, const struct cache *cache, Addr line)
 {
     struct code *hot = &translation->hot;
-    code_memory(hot, LOAD_SHORT, RAX, code_reach(hot, cache_hint(cache, line)));
+    code_memory(hot, LOAD, RAX, static_word(cache_hint(cache, line)));
     if (fits_32_bits(line)) {
-        code_memory(hot, WIDE | COMPARE_LARGE, 0, element(cache->lines, sizeof(Addr)));
+        code_memory(hot, WIDE | COMPARE_LARGE, 0, memory_at(RAX, 0));
         code_int(hot, line);
     } else {
         code_constant(hot, RCX, line);
-        code_memory(hot, WIDE | COMPARE, RCX, element(cache->lines, sizeof(Addr)));
+        code_memory(hot, WIDE | COMPARE, RCX, memory_at(RAX, 0));
     }
     start_detour(translation, IF_NOT_EQUAL);
     note_use(hot, cache);
@@ -129,8 +143,8 @@ static void try_bytes(struct translation *translation, const struct cache *cache
     code_registers(hot, SHIFT_RIGHT, 0, RAX);
     code_byte(hot, cache->line_bits);
     code_registers(hot, LOAD_SHORT, RAX, RAX);
-    code_memory(hot, LOAD_SHORT, RAX, element(cache->hints, sizeof *cache->hints));
-    code_memory(hot, WIDE | SUBTRACT, RCX, element(cache->lines, sizeof(Addr)));
+    code_memory(hot, LOAD, RAX, (struct memory){NO_REGISTER, RAX, sizeof *cache->hints, (Addr)cache->hints});
+    code_memory(hot, WIDE | SUBTRACT, RCX, memory_at(RAX, 0));
 
     Int room = cache_line_size(cache) - size;
     code_registers(hot, WIDE | (room == (Char)room ? COMPARE_SMALL : COMPARE_LARGE), 0, RCX);
@@ -177,7 +191,7 @@ UInt steps_access(struct translation *translation, const struct access *accesses
 {
     const struct cache *cache = &caches[accesses->level];
     if (!translation->holds_clock)
-        code_memory(&translation->hot, WIDE | LOAD, RDX, busy_word(&translation->hot, RAX, &cache_clock));
+        code_memory(&translation->hot, WIDE | LOAD, RDX, recent_word(translation, &recent.clock));
     translation->holds_clock = True;
 
     struct span span;
@@ -196,11 +210,12 @@ UInt steps_access(struct translation *translation, const struct access *accesses
     return count;
 }
 
-void steps_yield(struct translation *translation)
+void steps_yield(struct translation *translation, Bool changes_r11)
 {
     if (translation->holds_clock)
-        code_memory(&translation->hot, WIDE | STORE, RDX, busy_word(&translation->hot, RAX, &cache_clock));
+        code_memory(&translation->hot, WIDE | STORE, RDX, recent_word(translation, &recent.clock));
     translation->holds_clock = False;
+    translation->holds_anchor &= !changes_r11;
 }
 
 static void with_byte(struct code *code, UInt opcode, struct memory memory, Char byte)
@@ -213,7 +228,7 @@ static void with_byte(struct code *code, UInt opcode, struct memory memory, Char
 void steps_conditional(struct translation *translation, const struct branch *branch, Bool taken)
 {
     struct code *hot = &translation->hot, *cold = &translation->cold;
-    struct memory history = busy_word(hot, RDX, &predictor_history);
+    struct memory history = recent_word(translation, &recent.history);
     struct memory counter = memory_at(RAX, (Addr)predictor_counters(branch->address));
 
     code_memory(hot, LOAD, RAX, history);
@@ -227,7 +242,7 @@ void steps_conditional(struct translation *translation, const struct branch *bra
     /* The comparison leaves a carry if the prediction was "not taken". */
     with_byte(cold, COMPARE_BYTE, counter, 2);
     with_byte(cold, WIDE | (taken ? ADD_WITH_CARRY_SMALL : SUBTRACT_WITH_BORROW_SMALL),
-              code_reach(cold, branch->misses), taken ? 0 : -1);
+              pointed_to(cold, RCX, branch->misses), taken ? 0 : -1);
     with_byte(cold, ADD_BYTE, counter, taken ? 1 : -1);
     end_detour(translation);
 }
@@ -235,10 +250,10 @@ void steps_conditional(struct translation *translation, const struct branch *bra
 void steps_indirect(struct translation *translation, const struct branch *branch, enum reg target)
 {
     struct code *hot = &translation->hot;
-    struct memory predicted = code_reach(hot, predictor_target(branch->address));
+    struct memory predicted = static_word(predictor_target(branch->address));
     code_memory(hot, WIDE | LOAD, RAX, predicted);
     code_memory(hot, WIDE | STORE, target, predicted);
     code_registers(hot, WIDE | SUBTRACT, RAX, target);
     code_registers(hot, WIDE | NEGATE, 0, RAX); /* leaves a carry unless it was zero */
-    with_byte(hot, WIDE | ADD_WITH_CARRY_SMALL, code_reach(hot, branch->misses), 0);
+    with_byte(hot, WIDE | ADD_WITH_CARRY_SMALL, pointed_to(hot, RCX, branch->misses), 0);
 }

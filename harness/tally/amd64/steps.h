@@ -10,12 +10,13 @@
 /* A translation being written. Jumps between its two parts are 32 bits long and fixed by steps_link. */
 struct translation {
     struct code hot, cold;
-    Bool holds_clock; /* rdx stands for cache_clock */
+    Bool holds_anchor; /* r11 has the address of `recent` */
+    Bool holds_clock;  /* rdx stands for recent.clock */
     UInt jump_count;
     struct jump {
         UInt end, target;
         Bool to_cold;
-    } *jumps;
+    } * jumps;
 };
 
 /* No batch adds more than this to either part, or more jumps. */
@@ -23,6 +24,10 @@ enum { STEP_MAX_SIZE = 2048, STEP_MAX_JUMPS = 64 };
 
 /* Chooses the routines for the caches and the host. Returns False if the caches are too large to be reached. */
 Bool steps_start(void);
+
+/* Readies r11 for the steps that follow, and leaves the flags alone. Steps call it themselves, but each way out of a
+ * branch would then need to. */
+void steps_anchor(struct translation *translation);
 
 void steps_count(struct translation *translation, ULong *counter);
 
@@ -34,7 +39,7 @@ void steps_conditional(struct translation *translation, const struct branch *bra
 void steps_indirect(struct translation *translation, const struct branch *branch, enum reg target);
 
 /* Call between a step and any code of VEX's. */
-void steps_yield(struct translation *translation);
+void steps_yield(struct translation *translation, Bool changes_r11);
 
 /* Fixes the jumps, for the cold part to follow the hot one directly. */
 void steps_link(struct translation *translation);
