@@ -53,7 +53,7 @@ AC_DEFUN([_TALLY_FIND], [
 
     AS_CASE([$host_cpu/$TALLY_PLATFORM],
         [x86_64/amd64-linux], [TALLY_NARROW_PLATFORM=x86-linux],
-        [aarch64/arm64-linux], [TALLY_NARROW_PLATFORM=arm-linux],
+        [aarch64/arm64-linux], [TALLY_NARROW_PLATFORM=arm-linux TALLY_CFLAGS="$TALLY_CFLAGS -mno-outline-atomics"],
         [tally_obstacle="it runs on x86-64 and arm64, but this is $host_cpu with a Valgrind for $TALLY_PLATFORM"])
     AS_IF([test -n "$tally_obstacle"], [],
         [test -z "$TALLY_PRELOAD"], [tally_obstacle="no vgpreload_core-$TALLY_PLATFORM.so is under $tally_prefix"],

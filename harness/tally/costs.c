@@ -1,5 +1,6 @@
 #include "harness/tally/costs.h"
 
+#include "harness/tally/objects.h"
 #include "harness/tally/options.h"
 
 #include "pub_tool_debuginfo.h"
@@ -74,6 +75,8 @@ static struct place locate(Addr address)
     }
     if (VG_(get_fnname)(epoch, address, &function))
         place.function = intern(function);
+    else if (options.name_objects && (file = objects_path_at(address)))
+        place = (struct place){.file = intern(file), .function = UNKNOWN};
     return place;
 }
 
@@ -93,6 +96,12 @@ struct place *costs_place(Addr address)
         VG_(OSetGen_Insert)(places, latest);
     }
     return latest;
+}
+
+Bool costs_is_call(Addr address)
+{
+    const HChar *function;
+    return options.count_calls && VG_(get_fnname_if_entry)(VG_(current_DiEpoch)(), address, &function);
 }
 
 static ULong *whole_program_runs(struct shape shape)
@@ -131,6 +140,7 @@ static void add_references(ULong counts[EVENT_COUNT], struct shape shape, ULong 
     counts[EVENT_DW] += runs * shape.writes;
     counts[EVENT_BC] += runs * shape.conditionals;
     counts[EVENT_BI] += runs * shape.indirects;
+    counts[EVENT_CALLS] += runs * shape.calls;
 }
 
 void costs_visit(void (*visit)(const struct place *place, const ULong counts[EVENT_COUNT], void *data), void *data)

@@ -7,7 +7,7 @@
 
 #include "pub_tool_basics.h"
 
-/* In Cachegrind's order: each kind of reference is followed by its misses. */
+/* In Cachegrind's order, where each kind of reference is followed by its misses. The last is our own. */
 enum event {
     EVENT_IR,
     EVENT_I1MR,
@@ -22,6 +22,7 @@ enum event {
     EVENT_BCM,
     EVENT_BI,
     EVENT_BIM,
+    EVENT_CALLS,
     EVENT_COUNT
 };
 
@@ -30,6 +31,7 @@ enum { SHAPE_MAX_ACCESSES = 16 };
 /* The references that one run of a piece of code makes: up to SHAPE_MAX_ACCESSES to memory, and up to one branch. */
 struct shape {
     UChar fetches, reads, writes, conditionals, indirects;
+    UChar calls; /* fetches of the first instruction of a function */
 };
 
 /* A line, a function's share of a file, or the whole program, as --detail says. */
@@ -45,6 +47,9 @@ void costs_start(void);
 
 /* The place of the instruction at @address. It lives for ever. */
 struct place *costs_place(Addr address);
+
+/* True if calls are counted and a function starts at @address. */
+Bool costs_is_call(Addr address);
 
 /* The counter that code of @shape at @place must add its runs to. */
 ULong *costs_runs(struct place *place, struct shape shape);

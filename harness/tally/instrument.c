@@ -12,6 +12,7 @@ struct reference {
     struct place *place;
     IRExpr *address;
     UInt size;
+    Bool is_call;
 };
 
 /* References wait here until there are 16, or the block may end. Cachegrind settles at just these points, and when an
@@ -91,6 +92,7 @@ static struct shape shape_of(const struct reference *references, UInt count, enu
         shape.fetches += references[i].event == EVENT_IR;
         shape.reads += references[i].event == EVENT_DR;
         shape.writes += references[i].event == EVENT_DW;
+        shape.calls += references[i].is_call;
     }
     return shape;
 }
@@ -142,7 +144,8 @@ static void add_reference(struct walk *walk, enum event event, IRExpr *address, 
 {
     if (walk->waiting_count == SHAPE_MAX_ACCESSES)
         settle(walk);
-    walk->waiting[walk->waiting_count++] = (struct reference){event, walk->place, address, size};
+    walk->waiting[walk->waiting_count++] =
+        (struct reference){event, walk->place, address, size, event == EVENT_IR && costs_is_call(walk->instruction)};
     walk->may_modify = event == EVENT_DR;
 }
 

@@ -24,6 +24,7 @@ static void print_usage(void)
 
 static void start(void)
 {
+    options_check();
     if (options.simulate_caches)
         cache_start(options.geometries);
 #ifdef TALLY_SPLICES

@@ -13,6 +13,12 @@ const HChar *objects_path(Word index)
     return index < VG_(sizeXA)(paths) ? *(const HChar **)VG_(indexXA)(paths, index) : NULL;
 }
 
+const HChar *objects_path_at(Addr address)
+{
+    const NSegment *segment = VG_(am_find_nsegment)(address);
+    return segment && segment->kind == SkFileC ? VG_(am_get_filename)(segment) : NULL;
+}
+
 /* Valgrind lends the program a page of the tool's own file, and has the loader add its preload library. */
 static Bool is_valgrinds(const NSegment *segment, const HChar *path)
 {
@@ -24,7 +30,7 @@ static Bool is_valgrinds(const NSegment *segment, const HChar *path)
 
 static void note_segment(const NSegment *segment)
 {
-    const HChar *path = segment->kind == SkFileC ? VG_(am_get_filename)(segment) : NULL;
+    const HChar *path = objects_path_at(segment->start);
     if (!path || is_valgrinds(segment, path))
         return;
     for (Word i = 0; objects_path(i); i++)

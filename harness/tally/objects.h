@@ -6,5 +6,8 @@
 /* Call before the options are read. */
 void objects_register(void);
 
+/* Returns the path of the file that is mapped at @address, or NULL. */
+const HChar *objects_path_at(Addr address);
+
 /* Returns the path of the object at @index, in order of first mapping, or NULL after the last. */
 const HChar *objects_path(Word index);

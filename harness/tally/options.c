@@ -89,20 +89,33 @@ Bool options_take(const HChar *argument)
            VG_STR_CLO(argument, "--cachegrind-out-file", options.out_file) ||
            VG_BOOL_CLO(argument, "--cache-sim", options.simulate_caches) ||
            VG_BOOL_CLO(argument, "--branch-sim", options.simulate_branches) ||
+           VG_BOOL_CLO(argument, "--count-calls", options.count_calls) ||
+           VG_BOOL_CLO(argument, "--name-objects", options.name_objects) ||
            VG_BOOL_CLO(argument, "--splice", options.splice) || VG_BOOL_CLO(argument, "--vectors", options.vectors) ||
            VG_BOOL_CLO(argument, "--check-ir", options.check_ir) ||
            VG_BOOL_CLO(argument, "--after-exec", options.after_exec);
 }
 
+void options_check(void)
+{
+    if (options.count_calls && options.detail == DETAIL_TOTALS) {
+        VG_(fmsg)("--count-calls=yes needs --detail=functions or --detail=lines\n");
+        VG_(exit)(1);
+    }
+}
+
 void options_print_usage(void)
 {
-    static const HChar usage[] = "    --cachegrind-out-file=<file>     where the counts go [cachegrind.out.%p]\n"
-                                 "    --detail=totals|functions|lines  how finely they are broken down [functions]\n"
-                                 "    --cache-sim=yes|no               count data accesses and cache misses [yes]\n"
-                                 "    --branch-sim=yes|no              count branches and mispredictions [yes]\n"
-                                 "    --I1=<size>,<ways>,<line size>   the first-level instruction cache [32768,8,64]\n"
-                                 "    --D1=<size>,<ways>,<line size>   the first-level data cache [32768,8,64]\n"
-                                 "    --LL=<size>,<ways>,<line size>   the last-level cache [8388608,16,64]\n";
+    static const HChar usage[] =
+        "    --cachegrind-out-file=<file>     where the counts go [cachegrind.out.%p]\n"
+        "    --detail=totals|functions|lines  how finely they are broken down [functions]\n"
+        "    --cache-sim=yes|no               count data accesses and cache misses [yes]\n"
+        "    --branch-sim=yes|no              count branches and mispredictions [yes]\n"
+        "    --count-calls=no|yes             count entries into each function, as Calls [no]\n"
+        "    --name-objects=no|yes            file code without symbols under its object [no]\n"
+        "    --I1=<size>,<ways>,<line size>   the first-level instruction cache [32768,8,64]\n"
+        "    --D1=<size>,<ways>,<line size>   the first-level data cache [32768,8,64]\n"
+        "    --LL=<size>,<ways>,<line size>   the last-level cache [8388608,16,64]\n";
     VG_(printf)("%s", usage);
 }
 

@@ -11,6 +11,8 @@ struct options {
     enum detail detail;
     Bool simulate_caches;
     Bool simulate_branches;
+    Bool count_calls;
+    Bool name_objects; /* code without a symbol has its object for a file */
     Bool splice;
     Bool vectors;
     Bool check_ir;
@@ -21,6 +23,9 @@ extern struct options options;
 
 /* Returns False if @argument is not one of ours. Exits if its value is bad. */
 Bool options_take(const HChar *argument);
+
+/* Exits if the options contradict each other. */
+void options_check(void);
 
 void options_print_usage(void);
 void options_print_debug_usage(void);

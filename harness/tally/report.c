@@ -11,7 +11,7 @@
 #include "pub_tool_libcbase.h"
 
 static const HChar *const event_names[EVENT_COUNT] = {"Ir",   "I1mr", "ILmr", "Dr",  "D1mr", "DLmr", "Dw",
-                                                      "D1mw", "DLmw", "Bc",   "Bcm", "Bi",   "Bim"};
+                                                      "D1mw", "DLmw", "Bc",   "Bcm", "Bi",   "Bim",  "Calls"};
 
 struct body {
     VgFile *file;
@@ -20,6 +20,8 @@ struct body {
 
 static Bool is_counted(enum event event)
 {
+    if (event == EVENT_CALLS)
+        return options.count_calls;
     return event == EVENT_IR || (event < EVENT_BC ? options.simulate_caches : options.simulate_branches);
 }
 
