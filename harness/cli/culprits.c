@@ -6,12 +6,6 @@
 /* Counts are taken to explain a change in time only if they rose by at least this part of it. */
 #define EXPLAINED_SHARE 0.25
 
-static bool counted_by_function(const struct change *change)
-{
-    const struct metric *metric = metric_find(change->metric);
-    return metric && metric >= metric_find("Ir") && metric <= metric_find("est_cycles");
-}
-
 /* Fills in how to look for the cause. False if functions have no part in it, as with a larger file. */
 static bool choose_evidence(const struct row *row, struct inquiry *inquiry)
 {
@@ -20,9 +14,9 @@ static bool choose_evidence(const struct row *row, struct inquiry *inquiry)
     changes_foreach (change, row) {
         if (change->verdict != VERDICT_REGRESSED || !change->gates)
             continue;
-        if (counted_by_function(change) && !inquiry->metric)
-            inquiry->metric = change->metric;
         const struct metric *metric = metric_find(change->metric);
+        if (metric && counted_by_function(metric) && !inquiry->metric)
+            inquiry->metric = metric->name;
         if (metric && metric->is_time)
             slowdown = fmax(slowdown, change->relative.value);
         from_running |= !g_str_equal(change->metric, "size_bytes");

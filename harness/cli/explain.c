@@ -4,7 +4,6 @@
 #include "harness/cli/explaining.h"
 #include "harness/cli/sides.h"
 #include "harness/measure/build.h"
-#include "parsers/model/metric.h"
 #include "parsers/model/spelling.h"
 
 #include <string.h>
@@ -86,6 +85,20 @@ static GPtrArray *explain_files(const struct options *options, const struct side
     return g_steal_pointer(&explanations);
 }
 
+static bool check_metric(const char *typed, enum simulated simulated, GError **error)
+{
+    const struct metric *metric = metric_choose(typed, error);
+    if (!metric)
+        return false;
+    if (!counted_by_function(metric))
+        return fail(error, ERROR_INPUT, "--metric takes one of Cachegrind's counts or est_cycles, not '%s'", typed);
+    enum simulated needed = g_str_equal(metric->name, "Ir")           ? SIMULATE_NONE
+                            : g_str_equal(metric->name, "est_cycles") ? SIMULATE_ALL
+                            : metric->name[0] == 'B'                  ? SIMULATE_BRANCH
+                                                                      : SIMULATE_CACHE;
+    return (simulated & needed) == needed || fail(error, ERROR_INPUT, "--sim leaves out %s", metric->name);
+}
+
 /* Refuses now what would otherwise fail after all the runs. */
 static bool check_plan(const struct options *options, const GArray *targets, enum ranking ranking, GError **error)
 {
@@ -98,7 +111,7 @@ static bool check_plan(const struct options *options, const GArray *targets, enu
     if (ranking == RANK_TIME && !settings->samples)
         return fail(error, ERROR_INPUT, "--sort time needs --measure time or --measure both");
     const char *metric = options_text(options, "metric"), *keep = options_text(options, "keep");
-    if (metric && !metric_choose(metric, error))
+    if (metric && !check_metric(metric, settings->simulator->simulated, error))
         return false;
     if (keep && (g_mkdir_with_parents(keep, 0777) != 0 || access(keep, W_OK | X_OK) != 0))
         return fail_errno(error, ERROR_INPUT, "--keep: cannot write to %s", keep);

@@ -5,6 +5,12 @@
 
 #include <math.h>
 
+bool counted_by_function(const struct metric *metric)
+{
+    /* The table lists Cachegrind's 13 counts and then their weighted sum. */
+    return metric >= metric_find("Ir") && metric <= metric_find("est_cycles");
+}
+
 GHashTable *trials_by_name(const struct side *side)
 {
     GHashTable *trials = g_hash_table_new(g_str_hash, g_str_equal);

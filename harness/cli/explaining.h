@@ -4,6 +4,7 @@
 
 #include "compare/explain/explanation.h"
 #include "harness/measure/profiles.h"
+#include "parsers/model/metric.h"
 
 /* What to find out about one benchmark. */
 struct inquiry {
@@ -20,6 +21,9 @@ struct inquiry {
  */
 GPtrArray *inquiries_answer(struct side *old, struct side *new, const GArray *inquiries, const char *const labels[2],
                             GError **error);
+
+/* Whether engines tell this metric function by function. */
+bool counted_by_function(const struct metric *metric);
 
 /* From a benchmark's name to its struct trial on @side. */
 GHashTable *trials_by_name(const struct side *side);

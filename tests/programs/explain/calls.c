@@ -54,13 +54,6 @@ SEPARATE void attempt(void)
     after_leap();
 }
 
-/* Its loop starts at its first instruction, and going round is no call. */
-SEPARATE void count_down(volatile long *counter)
-{
-    while (--*counter > 0)
-        continue;
-}
-
 int main(int argc, char **argv)
 {
     long n = argc > 1 ? atol(argv[1]) : 10;
@@ -68,7 +61,5 @@ int main(int argc, char **argv)
     is_even(100 * n);
     for (long i = 0; i < n; i++)
         attempt();
-    volatile long counter = n;
-    count_down(&counter);
     return 0;
 }

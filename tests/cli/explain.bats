@@ -1,0 +1,142 @@
+#!/usr/bin/env bats
+# explain with sides that it runs.
+load common
+
+# calls FILE FUNCTION OLD NEW
+calls() {
+    holds "$1" ".benchmarks[0].functions | map(select(.name == \"$2\").calls) == [{old: $3, new: $4}]"
+}
+
+two_builds() {
+    compile explain/lookup -DSTEPS="$1" -o old
+    compile explain/lookup -DSTEPS="$2" -o new
+}
+
+@test "calls are exact through recursion, tail calls and longjmp, under either engine" {
+    compile explain/calls -O2
+    for engine in "" callgrind; do
+        benchgrind explain --commands './calls 10' './calls 12' ${engine:+--engine "$engine"} -o out.json
+        calls out.json fibonacci 177 465
+        calls out.json is_even 501 601
+        calls out.json is_odd 500 600
+        calls out.json descend 30 36
+        calls out.json leap 10 12
+        calls out.json after_leap 10 12
+        holds out.json '.benchmarks[0].functions[0] | .name == "fibonacci" and .inclusive == .Ir'
+        holds out.json '.benchmarks[0].functions | INDEX(.name) | .is_even.inclusive.new == .is_even.Ir.new + .is_odd.Ir.new'
+    done
+}
+
+@test "calls are exact through exceptions, under demangled names" {
+    need c++
+    c++ -O2 -g -o throws "$SOURCE_DIR/tests/programs/explain/throws.cc"
+    for engine in "" callgrind; do
+        benchgrind explain --commands './throws 10' './throws 20' ${engine:+--engine "$engine"} --sim none -o out.json
+        calls out.json 'shop::descend(int)' 30 60
+        calls out.json 'shop::Guard::~Guard()' 30 60
+        calls out.json 'shop::attempt(long)' 10 20
+        calls out.json 'shop::recover(long)' 10 20
+    done
+}
+
+@test "a function called 100 million times is counted exactly, in small files" {
+    compile explain/lookup
+    benchgrind explain --commands './lookup 1' './lookup 100000000' --sim none --no-graph --keep kept -o out.json
+    jq -e '.benchmarks[0].functions[0].calls' out.json || skip 'only tally counts calls without Callgrind'
+    calls out.json EQ 1 100000000
+    [ "$(du -sk kept | cut -f1)" -lt 10000 ]
+}
+
+@test "the totals are those that compare judges" {
+    two_builds 5 9
+    benchgrind explain --commands './old 1000' './new 1000' --metric est_cycles -o explained.json
+    benchgrind compare --commands './old 1000' './new 1000' --measure counts --threshold Ir=off \
+        --threshold est_cycles=99% -o compared.json
+    for metric in Ir est_cycles; do
+        holds explained.json ".benchmarks[0].totals.$metric == $(jq ".benchmarks[0].metrics.$metric | {old, new}" compared.json)"
+    done
+    holds explained.json '.benchmarks[0].functions[0] | .name == "EQ" and .inclusive.new >= .Ir.new'
+}
+
+@test "--function shows callers and each checkout's own source" {
+    for side in old new; do
+        mkdir $side
+        cp "$SOURCE_DIR/tests/programs/explain/lookup.c" $side
+        printf '%s\n' 'build: cc -O1 -g -DSTEPS=9 lookup.c -o lookup' 'benchmarks:' \
+            '  - {name: lookup, command: ./lookup 1000}' '  - {name: other, command: "false"}' >$side/benchgrind.yaml
+    done
+    sed -i 's/^    return left == right;/    left ^= left >> 7;\n&/' new/lookup.c
+    run -0 benchgrind explain --dirs old new -b 'look*' --function EQ
+    [[ $output =~ 1,000\ +1,000\ +search ]]
+    [[ $output =~ \ 0\ +[1-9],000\ +-\ +16\ +left\ \^=\ left ]]
+    [[ $output =~ 16\ +17\ +return\ left ]]
+}
+
+@test "stripped code is grouped by object, and kept profiles give the same answer" {
+    two_builds 5 50
+    strip old new
+    mkdir kept && touch kept/callgrind.out.a%2Fb.new.2
+    benchgrind explain --commands './old 1000' './new 1000' --name a/b --keep kept -o live.json
+    benchgrind explain kept/callgrind.out.a%2Fb.{old,new}.1 -o kept.json
+    [ ! -e kept/callgrind.out.a%2Fb.new.2 ]
+    for file in live.json kept.json; do
+        holds $file '.benchmarks[0].functions[0] | .name == "[unnamed code in old or new]" and .Ir.new - .Ir.old > 100000'
+    done
+}
+
+@test "a fork that Callgrind would miscount leaves right calls and no graph" {
+    compile explain/lookup
+    run benchgrind explain --commands './lookup 100 fork' './lookup 200 fork' --engine tally -o out.json
+    [[ $output != *'tally is not part'* ]] || skip 'tally was not built'
+    [ "$status" = 0 ]
+    calls out.json EQ 200 400
+    holds out.json '.benchmarks[0] | (.functions | all(.inclusive == null)) and (.notes[0] | test("no inclusive"))'
+}
+
+@test "a side that fails is reported with its stderr, and no function" {
+    compile explain/lookup
+    run -3 benchgrind explain --commands './lookup 1' './lookup 1 fail' -o out.json
+    contains "$output" 'Failed: new side'
+    contains "$output" 'the index is corrupt'
+    holds out.json '.benchmarks[0] | .status == "failed" and .functions == [] and .totals == null'
+}
+
+@test "sampled time stands beside the counts, with its error" {
+    two_builds 0 1000
+    run benchgrind explain --commands './old 20000' './new 20000' --measure both --sim none --no-graph --runs 8 \
+        --sort time -o out.json
+    [[ $output != *perf_event* ]] || skip "$output"
+    [ "$status" = 0 ]
+    contains "$output" '+/-'
+    holds out.json '.benchmarks[0] | .sampled.pairs == 8 and
+        (.functions[0] | .name == "EQ" and .Ir.new > 20000000 and .time_ns.error.new > 0)'
+}
+
+@test "probes count native calls, or say what they need" {
+    compile explain/lookup
+    run benchgrind explain --commands './lookup 100' './lookup 300' --no-graph --probe EQ --runs 2 -o out.json
+    if [ "$status" = 3 ]; then
+        holds out.json '.benchmarks[0] | (.error | test("root|CAP_|uprobe")) and .functions != []'
+        skip 'uprobes are refused here'
+    fi
+    holds out.json '.benchmarks[0].probe | .calls == {old: 100, new: 300} and .lost.new == 0 and .per_call_ns.new > 0'
+    run -2 benchgrind explain --commands './lookup 1' './lookup 1' --no-graph --probe NE
+    contains "$output" "no function 'NE'"
+}
+
+@test "a regressed row names the functions that account for it" {
+    two_builds 5 50
+    run -1 benchgrind compare --commands './old 1000' './new 1000' --measure counts -o out.json
+    contains "$output" EQ
+    holds out.json '.benchmarks[0].functions | length == 1 and .[0].Ir.new > .[0].Ir.old'
+    calls out.json EQ 1000 1000
+}
+
+@test "options that cannot work together are refused before anything runs" {
+    for options in '--measure time -o flame.svg' '--sort time' '--measure time --keep kept' '--metric Irr' \
+        '--metric wall_ns' '--metric D1mr --sim branch'; do
+        read -ra words <<<"$options"
+        run -2 benchgrind explain --commands 'touch ran' 'touch ran' "${words[@]}"
+    done
+    [ ! -e ran ]
+}

@@ -1,0 +1,104 @@
+#!/usr/bin/env bats
+# explain with two profiles as its sides.
+load common
+
+# profile FILE COST_OF_PARSE [NAME_OF_LEAF]: main calls parse and print, and both call a leaf.
+profile() {
+    local leaf=${3:-copy}
+    printf '%s\n' 'version: 1' 'cmd: ./tool' 'events: Ir' "fl=$1.c" \
+        fn=main '1 100' cfn=parse 'calls=2 1' "1 $(($2 + 300))" cfn=print 'calls=1 1' '1 600' \
+        fn=parse "2 $2" "cfn=$leaf" 'calls=30 1' '2 300' \
+        fn=print '3 500' "cfn=$leaf" 'calls=10 1' '3 100' \
+        "fn=$leaf" '4 400' >"$1"
+}
+
+@test "two profiles give one line a function, the largest change first" {
+    profile old 1000
+    profile new 1700
+    run -0 benchgrind explain old new
+    contains "$output" 'Ir: 2,000 -> 2,700 (+35.0%)'
+    [[ ${lines[6]} =~ ^\ +\+700\ +1.000k\ +1.700k\ +1.300k\ +2.000k\ +2\ +2\ +650\ +1.000k\ +parse$ ]]
+
+    run -0 benchgrind explain old new --top 1 --sort inclusive
+    contains "${lines[6]}" main
+    contains "$output" '3 more, of which 1 changed'
+}
+
+@test "folded stacks share a function among its callers and lose nothing" {
+    profile old 1000
+    profile new 1700
+    run -0 benchgrind explain old new --format folded
+    [ "$output" = './tool;main 100 100
+./tool;main;parse 1000 1700
+./tool;main;parse;copy 300 300
+./tool;main;print 500 500
+./tool;main;print;copy 100 100' ]
+}
+
+@test "the flame graph is one valid file, red where cost rose and blue where it fell" {
+    need xmllint
+    profile old 1000
+    profile new 1700
+    benchgrind explain old new -o slower.svg
+    benchgrind explain new old -o svg:faster
+    colour='string(//*[*[local-name()="text"]="parse"]/*[local-name()="rect"]/@fill)'
+    [ "$(xmllint --xpath "$colour" slower.svg)" = '#ff6050' ]
+    [ "$(xmllint --xpath "$colour" faster)" = '#5896ff' ]
+    [ "$(xmllint --xpath 'count(//@href | //@src)' slower.svg)" = 0 ]
+}
+
+@test "a function's name stays text in every format" {
+    need xmllint
+    name=$'vec<[u8; 4]>&"</text>\e[31m\xff'
+    profile old 1000 "$name"
+    profile new 1700 "$name"
+    run -0 benchgrind explain old new -o out.svg -o out.json -o out.folded
+    contains "$output" '</text>\x1b[31m'
+    xmllint --noout out.svg
+    holds out.json '.benchmarks[0].functions | any(.name | startswith("vec<[u8; 4]>"))'
+    contains "$(cat out.folded)" 'parse;vec<[u8, 4]>'
+}
+
+@test "source lines stay paired when an edit above moves them" {
+    mkdir a b
+    printf 'int f() {\n\tone();\n\ttwo();\n' >a/f.c
+    printf 'int f() {\r\n  added();\r\n  one();\r\n  two();\r\n' >b/f.c
+    printf 'events: Ir\nfl=a/f.c\nfn=f\n2 10\n3 20\nsummary: 30\n' >old
+    printf 'events: Ir\nfl=b/f.c\nfn=f\n2 5\n3 10\n4 20\nfn=f.cold\n4 1\nsummary: 36\n' >new
+    benchgrind explain old new --function f -o out.json
+    holds out.json '.benchmarks[0].functions[0].lines | map([.text, .line.old, .line.new, .Ir.old, .Ir.new]) ==
+        [["  added();", null, 2, 0, 5], ["  one();", 2, 3, 10, 10], ["  two();", 3, 4, 20, 21]]'
+
+    rm -r a b
+    run -0 benchgrind explain old new --function f
+    contains "$output" 'b/f.c (source not found)'
+}
+
+@test "other tools' profiles can be explained in every format" {
+    need_shared corpus/callgrind
+    need xmllint
+    for file in "$SHARED_DIR"/corpus/ca*grind/*; do
+        [[ $file != */gungraun-summary_and_totals.out ]] || continue
+        benchgrind explain "$file" "$file" -o out.svg -o out.folded -o out.json
+        xmllint --noout out.svg
+        holds out.json '.benchmarks[0] | .metric as $metric | .functions | all(.[$metric] | .old == .new)'
+    done
+}
+
+@test "bad input is named, with exit status 2" {
+    profile old 1000
+    printf 'events: Ir\nfn=f\n1 5\n' >short
+    echo '{"format": 1}' >results.json
+    run -2 benchgrind explain old short
+    contains "$output" 'short:3: the profile is cut short'
+    run -2 benchgrind explain results.json old
+    contains "$output" 'result files hold no functions'
+    run -2 benchgrind explain old old --function pars
+    contains "$output" "no function 'pars'"
+    run -2 benchgrind explain old old --metric D1mr
+    contains "$output" 'the choices are: Ir'
+    run -2 benchgrind explain old old -o flame.png
+    contains "$output" "flame.png: unknown extension"
+    run -2 benchgrind explain old old --probe parse
+    contains "$output" 'not for two profiles'
+}
