@@ -131,7 +131,7 @@ static void simulate_subject(void *item, int cpu, void *data)
     /* A simulation would take a hundred times as long to reach a time limit. */
     bool try_natively = settings->timeout || trial->benchmark->timeout;
     g_autoptr(GError) problem = NULL;
-    if (trial_open(trial, &problem) && (!try_natively || trial_run(trial, &problem)) &&
+    if (trial_open(trial, &problem) && (!try_natively || trial_run(trial, NULL, &problem)) &&
         take_counts(subject, &request, true, &problem))
         take_graph(subject, request);
     else

@@ -84,7 +84,7 @@ static bool make_ready(struct subject *subject, const char *function, GError **e
     if (!trial_open(trial, error))
         return false;
     for (unsigned i = 0; i < trial->side->settings->warm_ups; i++)
-        if (!trial_run(trial, error))
+        if (!trial_run(trial, NULL, error))
             return false;
     if (function && !set_probes(subject, function, error))
         return false;
