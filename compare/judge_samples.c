@@ -144,10 +144,17 @@ static void compare_pairs(struct row *row, struct change *change, GArray *pairs,
     change->new = estimate_taking(couples_seconds(pairs), pairs->len);
 }
 
-static GTree *machine_of(const GArray *runs, GHashTable *machines)
+/* Without the hashes, which would tell a reader nothing. NULL if the machine is not described. */
+static GTree *copy_machine(const GArray *runs, GHashTable *machines)
 {
     const char *machine = g_array_index(runs, struct couple, 0).machine;
-    return machine && machines ? g_hash_table_lookup(machines, machine) : NULL;
+    GTree *fields = machine && machines ? g_hash_table_lookup(machines, machine) : NULL;
+    if (!fields)
+        return NULL;
+    GTree *copy = fields_copy(fields);
+    fields_set(copy, "class", NULL);
+    fields_set(copy, "id", NULL);
+    return copy;
 }
 
 /* Narrows each side to one machine, the same if they share one. Returns how the two differ, or NULL. */
@@ -158,7 +165,7 @@ static char *choose_machines(GArray *old, GArray *new, const struct judge *judge
     bool shared = couples_keep_shared_machines(old, new);
     couples_keep_one_machine(old);
 
-    GTree *before = machine_of(old, judge->old_machines), *after = machine_of(new, judge->new_machines);
+    g_autoptr(GTree) before = copy_machine(old, judge->old_machines), after = copy_machine(new, judge->new_machines);
     const char *field = before && after ? fields_difference(before, after) : NULL;
     if (field)
         return describe_difference(field, fields_get(before, field), fields_get(after, field));

@@ -53,7 +53,7 @@ stored() {
         '{machines: {x: {cpu: "old chip"}}}'
     side new.json '{name: "a", samples: {wall_ns: (noisy(900) + noisy(900) + noisy(100))},
         origins: {wall_ns: {batches: [{machine: "y", size: 40}, {machine: "x", size: 20}]}}}' \
-        '{machines: {x: {cpu: "old chip"}, y: {cpu: "new chip"}}}'
+        '{machines: {x: {cpu: "old chip"}, y: {class: "2", cpu: "new chip"}}}'
     run -0 benchgrind compare old.json new.json --gate-stored-times
     says "0.0% unchanged"
 
