@@ -54,6 +54,7 @@ void explanation_free(struct explanation *explanation)
     g_ptr_array_unref(explanation->events);
     g_ptr_array_unref(explanation->functions);
     g_ptr_array_unref(explanation->edges);
+    explanation_free(explanation->ungrouped);
     g_hash_table_unref(explanation->by_name);
     g_string_chunk_free(explanation->strings);
     if (explanation->probed)
@@ -97,14 +98,17 @@ struct explained_function *explanation_function(struct explanation *explanation,
 {
     struct function_traits found;
     g_autofree char *name = function_name_normalise(function->name, &found);
+    g_autofree char *own_key = NULL;
     if (found.unnamed) {
+        /* Each profile has its own copy of an object's name, so the sides' addresses stay apart too. */
+        own_key = explanation->is_ungrouped ? g_strdup_printf("%p %s", (void *)function->object, name) : NULL;
         g_free(name);
         name = name_unnamed_code(explanation, function);
     }
     if (traits)
         *traits = found;
 
-    struct explained_function *entry = g_hash_table_lookup(explanation->by_name, name);
+    struct explained_function *entry = g_hash_table_lookup(explanation->by_name, own_key ? own_key : name);
     if (!entry) {
         entry = g_malloc0(sizeof *entry + explanation->events->len * sizeof *entry->self);
         entry->name = g_string_chunk_insert(explanation->strings, name);
@@ -112,7 +116,9 @@ struct explained_function *explanation_function(struct explanation *explanation,
         entry->unnamed = found.unnamed;
         for (int side = OLD; side <= NEW; side++)
             entry->calls[side] = entry->inclusive[side] = NAN;
-        g_hash_table_insert(explanation->by_name, (char *)entry->name, entry);
+        g_hash_table_insert(explanation->by_name,
+                            own_key ? g_string_chunk_insert(explanation->strings, own_key) : (char *)entry->name,
+                            entry);
         g_ptr_array_add(explanation->functions, entry);
     }
     if (!entry->object && !g_str_equal(function->object, PROFILE_UNKNOWN))

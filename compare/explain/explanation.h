@@ -38,7 +38,7 @@ struct explained_function {
     guint index; /* in order of first mention, whatever the sorting */
     bool unnamed;
     double calls[OLD_AND_NEW];
-    double inclusive[OLD_AND_NEW];  /* recursion counts once */
+    double inclusive[OLD_AND_NEW];  /* recursion counts once; unknown for unnamed code */
     double graph_self[OLD_AND_NEW]; /* self cost as the call graph has it */
     GPtrArray *callers, *callees;   /* struct explained_edge; NULL if none */
     GArray *lines[OLD_AND_NEW];     /* struct explained_line; NULL if none */
@@ -79,6 +79,13 @@ struct explanation {
     const char *sampled_event;
     struct sampled_time total_time;
     struct probed_function *probed; /* or NULL */
+
+    /*
+     * The graph again, with an entry for each unnamed function, under its group's name. Grouped, they would join
+     * stacks that have nothing to do with each other. NULL without a graph.
+     */
+    struct explanation *ungrouped;
+    bool is_ungrouped;
 
     GHashTable *by_name;
     GStringChunk *strings;

@@ -201,6 +201,17 @@ static bool counts_calls(const struct profile *graph)
     return false;
 }
 
+static void add_sides(struct explanation *explanation, const struct evidence *sides, const struct formula *formulas)
+{
+    g_autoptr(GHashTable) index = g_hash_table_new(edge_hash, edge_equal);
+    for (int side = OLD; side <= NEW; side++)
+        add_side(explanation, side, sides[side].graph, &formulas[side], index);
+    for (guint i = 0; i < explanation->functions->len; i++)
+        for (int side = OLD; side <= NEW; side++)
+            add_inclusive(explanation->functions->pdata[i], side, 0);
+    explanation->has_graph = true;
+}
+
 void graph_add(struct explanation *explanation, const struct evidence sides[OLD_AND_NEW])
 {
     struct formula formulas[OLD_AND_NEW];
@@ -209,20 +220,21 @@ void graph_add(struct explanation *explanation, const struct evidence sides[OLD_
             !formula_find(sides[side].graph, explanation->events->pdata[explanation->metric], &formulas[side]))
             return;
 
-    g_autoptr(GHashTable) index = g_hash_table_new(edge_hash, edge_equal);
-    for (int side = OLD; side <= NEW; side++)
-        add_side(explanation, side, sides[side].graph, &formulas[side], index);
+    add_sides(explanation, sides, formulas);
+    bound_cycles(explanation);
+    explanation->ungrouped = explanation_new(explanation->title, sides);
+    explanation->ungrouped->is_ungrouped = true;
+    add_sides(explanation->ungrouped, sides, formulas);
 
     bool counted = counts_calls(sides[OLD].graph) && counts_calls(sides[NEW].graph);
     for (guint i = 0; i < explanation->functions->len; i++) {
         struct explained_function *function = explanation->functions->pdata[i];
         for (int side = OLD; side <= NEW; side++) {
-            add_inclusive(function, side, 0);
-            if (counted && !function->unnamed && isnan(function->calls[side]))
+            if (function->unnamed)
+                function->inclusive[side] = NAN;
+            else if (counted && isnan(function->calls[side]))
                 function->calls[side] = calls_to(function, side);
         }
     }
-    explanation->has_graph = true;
     explanation->has_calls |= counted;
-    bound_cycles(explanation);
 }

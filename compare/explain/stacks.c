@@ -95,7 +95,6 @@ static struct frame *expand(const struct builder *builder, const struct explaine
             for (int side = OLD; side <= NEW; side++)
                 rest[side] += part[side] * builder->nodes[edge->callee->index].total[side];
     }
-    g_ptr_array_sort(frame->children, by_name);
 
     struct frame *others = rest[OLD] || rest[NEW] ? frame_new("[other calls]") : NULL;
     for (int side = OLD; side <= NEW; side++) {
@@ -109,8 +108,43 @@ static struct frame *expand(const struct builder *builder, const struct explaine
     return frame;
 }
 
+/* Moves the self cost and children of @source to @target, and frees @source. */
+static void absorb(struct frame *target, struct frame *source)
+{
+    for (int side = OLD; side <= NEW; side++)
+        target->self[side] += source->self[side];
+    while (source->children->len)
+        g_ptr_array_add(target->children, g_ptr_array_steal_index(source->children, source->children->len - 1));
+    frame_free(source);
+}
+
+/* Unnamed functions share a name: one frame stands for siblings among them, and for a chain of them. */
+static void merge_namesakes(struct frame *frame, bool is_root)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    GPtrArray *children = frame->children;
+    for (guint i = 0; i < children->len;) {
+        struct frame *child = children->pdata[i];
+        struct frame *sibling = g_hash_table_lookup(seen, child->name);
+        if (sibling) {
+            for (int side = OLD; side <= NEW; side++)
+                sibling->total[side] += child->total[side];
+            absorb(sibling, g_ptr_array_steal_index_fast(children, i));
+        } else if (!is_root && g_str_equal(child->name, frame->name)) {
+            absorb(frame, g_ptr_array_steal_index_fast(children, i));
+        } else {
+            g_hash_table_insert(seen, (char *)child->name, children->pdata[i++]);
+        }
+    }
+    g_ptr_array_sort(children, by_name);
+    for (guint i = 0; i < children->len; i++)
+        merge_namesakes(children->pdata[i], false);
+}
+
 struct frame *stacks_new(const struct explanation *explanation)
 {
+    if (explanation->ungrouped)
+        explanation = explanation->ungrouped;
     g_autofree struct node *nodes = weigh_nodes(explanation);
     struct builder builder = {.nodes = nodes};
     struct frame *root = frame_new(explanation->title);
@@ -127,6 +161,6 @@ struct frame *stacks_new(const struct explanation *explanation)
         if (share[OLD] * node->total[OLD] + share[NEW] * node->total[NEW] > 0)
             g_ptr_array_add(root->children, expand(&builder, function, share, 1));
     }
-    g_ptr_array_sort(root->children, by_name);
+    merge_namesakes(root, true);
     return root;
 }

@@ -35,6 +35,18 @@ profile() {
 ./tool;main;print;copy 100 100' ]
 }
 
+@test "stacks through stripped code keep apart what ran apart" {
+    printf '%s\n' 'version: 1' 'events: Ir' ob=lib.so fn=read cfn=0x10 'calls=1 0' '0 7' fn=write cfn=0x20 'calls=1 0' '0 50' \
+        fn=0x10 '0 1' cfn=0x30 'calls=1 0' '0 6' fn=0x30 '0 2' cfn=fill 'calls=1 0' '0 4' fn=fill '0 4' \
+        fn=0x20 '0 10' cfn=flush 'calls=1 0' '0 40' fn=flush '0 40' >old
+    sed 's/0x/0xf/' old >new
+    run -0 benchgrind explain old new --format folded
+    [ "$output" = 'new;read;[unnamed code in lib.so] 3 3
+new;read;[unnamed code in lib.so];fill 4 4
+new;write;[unnamed code in lib.so] 10 10
+new;write;[unnamed code in lib.so];flush 40 40' ]
+}
+
 @test "the flame graph is one valid file, red where cost rose and blue where it fell" {
     need xmllint
     profile old 1000
