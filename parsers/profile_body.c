@@ -113,7 +113,7 @@ static bool add_call(struct profile_parser *parser, const int64_t *costs, int co
 
 static bool add_self(struct profile_parser *parser, const int64_t *costs, int count)
 {
-    parser->part_open = true;
+    parser->has_costs = parser->part_open = true;
     if (!costs_add(parser->part_sums, costs, count))
         return false;
     if (parser->detail == PROFILE_TOTALS || count == 0)

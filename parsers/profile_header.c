@@ -59,6 +59,9 @@ static bool parse_totals(struct profile_parser *parser, const char *value, GErro
 
 static bool parse_summary(struct profile_parser *parser, const char *value, GError **error)
 {
+    /* Only in Callgrind's format does a summary of something come before the body. */
+    if (!parser->has_costs && value[strspn(value, "0. \t")])
+        profile_note_callgrind_format(parser);
     if (parser->writer == WRITER_CACHEGRIND)
         return check_sums(parser, "summary", value, error);
     memset(parser->part_summary, 0, sizeof parser->part_summary);

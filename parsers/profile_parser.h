@@ -41,6 +41,7 @@ struct profile_parser {
     bool in_call;                      /* the next cost line belongs to a "calls=" */
     int64_t call_count;
 
+    bool has_costs;
     bool part_announced; /* by "part:", and not yet closed */
     bool part_open;
     int64_t part_sums[PROFILE_EVENT_LIMIT];

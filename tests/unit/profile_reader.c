@@ -91,6 +91,12 @@ Test(profile_reader, adds_up_parts_each_by_its_true_total)
     cr_assert_eq(sum_over_functions(read, 0), 30);
 }
 
+Test(profile_reader, takes_a_leading_summary_for_callgrind_format)
+{
+    g_autoptr(profile) read = profile_from_text("events: Ir\nsummary: 9\nfn=f\n1 7\n");
+    cr_assert_eq(read->totals[0], 9);
+}
+
 Test(profile_reader, follows_inlined_files_and_names_defined_by_jumps)
 {
     g_autoptr(profile) read =
