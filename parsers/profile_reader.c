@@ -37,7 +37,7 @@ static bool parse_line(struct profile_parser *parser, char *line, GError **error
 /* Parses the text from @start to @end, the byte at which it overwrites. */
 static bool take_line(struct profile_parser *parser, char *start, char *end, uint64_t number, GError **error)
 {
-    if (end > start && end[-1] == '\r')
+    while (end > start && (end[-1] == '\r' || is_blank(end[-1])))
         end--;
     *end = '\0';
     if (number == 1 && g_str_has_prefix(start, "\xef\xbb\xbf"))

@@ -125,7 +125,7 @@ static void simulate_subject(void *item, int cpu, void *data)
     const struct settings *settings = trial->side->settings;
     settings->progress("Profiling", trial->benchmark->name, progress->done, progress->total);
 
-    struct request request = simulator_request(settings->simulator);
+    struct request request = side_request(trial->side);
     request.detail = subject->plan.detail;
     request.cpu = cpu;
     /* A simulation would take a hundred times as long to reach a time limit. */

@@ -75,10 +75,10 @@ Test(profile_reader, keeps_a_command_that_spans_lines)
     cr_assert_eq(read->totals[0], 7);
 }
 
-Test(profile_reader, accepts_a_byte_order_mark_and_crlf)
+Test(profile_reader, accepts_a_byte_order_mark_crlf_and_trailing_blanks)
 {
     g_autoptr(profile) read = profile_from_text("\xef\xbb\xbf"
-                                                "cmd: x\r\nevents: Ir\r\nfl=a\r\nfn=f\r\n1 7\r\nsummary: 7\r\n\r\n");
+                                                "cmd: x\r\nevents: Ir\r\nfl=a\r\nfn=f \r\n1 7\r\nsummary: 7\r\n\r\n");
     cr_assert_eq(function_at(read, "???", "a", "f")->self[0], 7);
 }
 
