@@ -66,7 +66,7 @@ static void add_event(struct result *result, const char *name, const struct read
     bool counted = reading->state == READING_COUNTED && !(partial && !strcmp(name, "cpu-migrations"));
     double value;
     if ((!counted || partial) && find_in_usage(name, usage, &value)) {
-        result_add_sample(result, name, value, origin);
+        result_add_sample(result, name, counted ? fmax(value, reading->value) : value, origin);
     } else if (counted) {
         struct series *series = result_add_sample(result, name, round(reading->value), origin);
         series->running = MIN(series->running, reading->running);
@@ -79,11 +79,30 @@ static void add_event(struct result *result, const char *name, const struct read
     }
 }
 
+static double counted_value(const struct reply *reply, char *const *names, const char *name)
+{
+    for (size_t i = 0; names && names[i]; i++)
+        if (!strcmp(names[i], name) && reply->readings[i].state == READING_COUNTED)
+            return reply->readings[i].value;
+    return 0;
+}
+
+/*
+ * The accounts leave out time that a hypervisor stole, so they come first. But they miss the children of a process
+ * that ignores SIGCHLD, which shows as more faults in the counters than in the accounts.
+ */
+static double cpu_time(const struct reply *reply, char *const *names)
+{
+    double accounted = reply->usage.user_ns + reply->usage.sys_ns;
+    bool incomplete = counted_value(reply, names, "page-faults") > reply->usage.faults;
+    return incomplete ? fmax(accounted, counted_value(reply, names, "task-clock")) : accounted;
+}
+
 void samples_add(struct result *result, const struct reply *reply, char *const *names, const struct batch *origin)
 {
     const struct usage *usage = &reply->usage;
     result_add_sample(result, "wall_ns", reply->wall_ns, origin);
-    result_add_sample(result, "cpu_ns", usage->user_ns + usage->sys_ns, origin);
+    result_add_sample(result, "cpu_ns", cpu_time(reply, names), origin);
     result_add_sample(result, "user_ns", usage->user_ns, origin);
     result_add_sample(result, "sys_ns", usage->sys_ns, origin);
     result_add_sample(result, "max_rss_bytes", usage->max_rss_bytes, origin);

@@ -5,6 +5,7 @@
 #include "harness/process/backtrace.h"
 #include "harness/process/exec_failure.h"
 #include "harness/process/helper.h"
+#include "harness/process/installation.h"
 #include "harness/process/interrupt.h"
 #include "harness/process/protocol.h"
 
@@ -12,6 +13,7 @@
 #include <math.h>
 #include <poll.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 /* How env and the shells exit when they cannot find a program. */
 #define STATUS_NOT_FOUND 127
@@ -19,7 +21,7 @@
 struct launcher {
     bool isolated;
     char *checkout, *private, *valgrind;
-    struct helper *helper; /* NULL after a run that had to be ended, or that left children */
+    struct helper *helper; /* started when a run needs it, so that it sees what set-up scripts have made */
     GPtrArray *keepers;    /* struct helper: each holds the children that one run left */
     char **events;         /* those of the last run */
     struct reply reply;
@@ -71,7 +73,12 @@ static char *absolute(const char *path)
 
 struct launcher *launcher_new(const struct mounts *mounts, GError **error)
 {
-    g_autoptr(launcher) self = g_new0(struct launcher, 1);
+    g_autofree char *program = installation_helper("launcher");
+    if (access(program, X_OK) < 0) {
+        fail_errno(error, ERROR_MEASUREMENT, "cannot run %s", program);
+        return NULL;
+    }
+    struct launcher *self = g_new0(struct launcher, 1);
     self->keepers = g_ptr_array_new_with_free_func((GDestroyNotify)helper_free);
     if (mounts) {
         self->isolated = true;
@@ -79,7 +86,7 @@ struct launcher *launcher_new(const struct mounts *mounts, GError **error)
         self->private = absolute(mounts->private);
         self->valgrind = absolute(mounts->valgrind);
     }
-    return ensure_helper(self, error) ? g_steal_pointer(&self) : NULL;
+    return self;
 }
 
 void launcher_free(struct launcher *launcher)
@@ -202,7 +209,7 @@ static const char *or_null_device(const char *path)
     return path ? path : "/dev/null";
 }
 
-/* Leaves the helper in place. Unless this succeeds with a reply, the helper is of no more use. */
+/* After a failure or a timeout, the caller must end the helper. */
 static bool exchange(struct launcher *launcher, const struct launch *launch, const struct observer *observer,
                      struct outcome *outcome, GError **error)
 {

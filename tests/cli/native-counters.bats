@@ -29,6 +29,13 @@ check_faults() {
     reported '.samples.cycles == null and (.absent.cycles | test("not permitted"))'
 }
 
+@test "a child counts even if its parent ignores SIGCHLD" {
+    as_user
+    need_perf_event
+    drive "$STAGE/subject" disowned touch 10000
+    reported '.samples | .["page-faults"][0] > 10000 and .cpu_ns[0] >= .["task-clock"][0]'
+}
+
 @test "a hardware event is counted or has a reason, and is never zero" {
     drive "$STAGE/subject" main work 2
     for event in cycles instructions; do

@@ -38,7 +38,7 @@ END
 }
 
 @test "a command inherits no ignored or blocked signal and no descriptor" {
-    WRAPPER=(env --ignore-signal=PIPE --ignore-signal=CHLD --block-signal=USR1)
+    wrap env --ignore-signal=PIPE --ignore-signal=CHLD --block-signal=USR1
     drive /bin/grep -E '^Sig(Blk|Ign)' /proc/self/status
     [ "$(grep -c '0000000000000000$' out)" = 2 ]
     drive /bin/sh -c 'ls /proc/$$/fd; :' 7</dev/null
@@ -163,14 +163,14 @@ END
 
 check_fixed_paths() {
     need_namespaces
-    mkdir -m 777 -p top top/my\ project private
+    mkdir -m 777 top top/my\ project private
     echo near >top/data
     echo far >data
     cp /proc/self/mountinfo mounts
     drive --checkout 'top/my project' --private private --directory /benchgrind/4/3/2/1/checkout /bin/sh -ec \
         'pwd -P; cat ../data ../../data "$1/data"; cd "../my project"; pwd -P; id -u; touch made /benchgrind/private/too' \
         sh "$PWD"
-    [ "$(xargs <out)" = "/benchgrind/4/3/2/1/checkout near far far /benchgrind/4/3/2/1/checkout $("${WRAPPER[@]}" id -u)" ]
+    [ "$(xargs <out)" = "/benchgrind/4/3/2/1/checkout near far far /benchgrind/4/3/2/1/checkout $(wrapped id -u)" ]
     [ -e 'top/my project/made' ]
     [ -e private/too ]
     diff mounts /proc/self/mountinfo
@@ -188,7 +188,7 @@ check_fixed_paths() {
 @test "namespaces nest" {
     as_user
     need_namespaces
-    mkdir -m 777 -p outer outer/inner
+    mkdir -m 777 outer outer/inner
     echo own >outer/inner/data
     echo beside >outer/data
     drive --checkout outer --directory /benchgrind/4/3/2/1/checkout "$DRIVER" --checkout inner --output "$PWD/nested" \

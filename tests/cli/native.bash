@@ -23,10 +23,19 @@ setup() {
     cd "$STAGE/$BATS_TEST_NUMBER" || return
 }
 
+# wrap COMMAND...: what the driver runs under, for the rest of the test.
+wrap() {
+    WRAPPER=("$@")
+}
+
+wrapped() {
+    "${WRAPPER[@]}" "$@"
+}
+
 # drive [OPTION...] PROGRAM [ARGUMENT...]: leaves the report in report.json, and what the command printed in out.
 drive() {
     rm -f out
-    "${WRAPPER[@]}" "$DRIVER" --output "$PWD/out" "$@" >report.json
+    wrapped "$DRIVER" --output "$PWD/out" "$@" >report.json
 }
 
 reported() {
@@ -35,16 +44,16 @@ reported() {
 
 # What follows in the test runs without privileges.
 as_user() {
-    [ "$(id -u)" != 0 ] || WRAPPER=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+    [ "$(id -u)" != 0 ] || wrap setpriv --reuid 65534 --regid 65534 --clear-groups
 }
 
 refusing() {
-    WRAPPER=("$STAGE/refuse" "$1")
+    wrap "$STAGE/refuse" "$1"
 }
 
 need_namespaces() {
     local refusal
-    refusal=$("${WRAPPER[@]}" "$DRIVER") || skip "$refusal"
+    refusal=$(wrapped "$DRIVER") || skip "$refusal"
 }
 
 need_perf_event() {

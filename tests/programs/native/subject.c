@@ -1,7 +1,11 @@
-/* subject PLACE ACTION [AMOUNT]: does something that is known in advance, in main, a thread or a child. */
+/*
+ * subject PLACE ACTION [AMOUNT]: does something that is known in advance, in main, a thread or a child.
+ * A "disowned" child is one that the kernel reaps.
+ */
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -165,10 +169,12 @@ int main(int argc, char **argv)
     amount = argc > 3 ? strtol(argv[3], NULL, 10) : 0;
     pthread_t thread;
     int status = 0;
+    bool disowned = strcmp(argv[1], "disowned") == 0;
+    signal(SIGCHLD, disowned ? SIG_IGN : SIG_DFL);
     if (strcmp(argv[1], "thread") == 0) {
         pthread_create(&thread, NULL, perform, argv[2]);
         pthread_join(thread, NULL);
-    } else if (strcmp(argv[1], "child") == 0 && fork() > 0) {
+    } else if ((disowned || strcmp(argv[1], "child") == 0) && fork() > 0) {
         wait(&status);
     } else {
         perform(argv[2]);
