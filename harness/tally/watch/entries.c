@@ -1,0 +1,74 @@
+#include "harness/tally/watch/entries.h"
+
+#include "harness/tally/watch/function.h"
+
+#include "pub_tool_aspacemgr.h"
+#include "pub_tool_mallocfree.h"
+#include "pub_tool_xarray.h"
+
+struct entry {
+    ULong offset;
+    struct entry_roles roles;
+};
+
+struct object {
+    struct object *next;
+    ULong device, inode;
+    XArray *entries;
+    Bool has_allocator, has_function, is_loader;
+};
+
+static void note_symbol(const struct symbol *symbol, void *data)
+{
+    struct object *object = data;
+    struct entry entry = {symbol->offset, {allocator_find(symbol), function_claims(symbol)}};
+    if (entry.roles.allocator || entry.roles.function)
+        VG_(addToXA)(object->entries, &entry);
+    object->has_allocator |= entry.roles.allocator != NULL;
+    object->has_function |= entry.roles.function;
+}
+
+static struct object *read_object(const NSegment *segment)
+{
+    struct object *object = VG_(malloc)("tally.watched", sizeof *object);
+    *object = (struct object){.device = segment->dev, .inode = segment->ino};
+    object->entries = VG_(newXA)(VG_(malloc), "tally.entries", VG_(free), sizeof(struct entry));
+
+    const HChar *path = VG_(am_get_filename)(segment);
+    struct object_traits traits = symbols_read(path ? path : "", note_symbol, object);
+    object->is_loader = traits.is_loader;
+    allocations_note_object(&traits, object->has_allocator && !traits.is_loader);
+    if (traits.is_go)
+        function_note_go(object->has_function);
+    return object;
+}
+
+static const struct object *object_of(const NSegment *segment)
+{
+    static struct object *objects;
+    for (const struct object *object = objects; object; object = object->next)
+        if (object->inode == segment->ino && object->device == segment->dev)
+            return object;
+    struct object *object = read_object(segment);
+    object->next = objects;
+    return objects = object;
+}
+
+struct entry_roles entries_in(Addr start, SizeT size)
+{
+    struct entry_roles roles = {0};
+    const NSegment *segment = VG_(am_find_nsegment)(start);
+    if (!segment || segment->kind != SkFileC)
+        return roles;
+    ULong offset = start - segment->start + segment->offset;
+    const struct object *object = object_of(segment);
+
+    /* Assembly may run on from one function into the next, and the few instructions before it then count too. */
+    for (Word i = VG_(sizeXA)(object->entries) - 1; i >= 0; i--) {
+        const struct entry *entry = VG_(indexXA)(object->entries, i);
+        if (entry->offset == offset && entry->roles.allocator && !object->is_loader)
+            roles.allocator = entry->roles.allocator;
+        roles.function |= entry->roles.function && entry->offset - offset < size;
+    }
+    return roles;
+}

@@ -1,0 +1,13 @@
+/* Where the watched functions start. A file's symbols are read when its code first runs, and are kept by offset in the
+ * file, so they hold wherever and however often it is mapped. */
+#pragma once
+
+#include "harness/tally/watch/allocations.h"
+
+struct entry_roles {
+    const struct allocator *allocator;
+    Bool function; /* the one that --count-function names */
+};
+
+/* What starts in the block of guest code of @size bytes at @start. */
+struct entry_roles entries_in(Addr start, SizeT size);

@@ -1,0 +1,45 @@
+/* The calling convention, and how a marker of benchgrind.h looks. */
+#pragma once
+
+#include "harness/tally/ir.h"
+
+#include "pub_tool_guest.h"
+
+#define GUEST_OFFSET(name) ((Int)offsetof(VexGuestArchState, guest_##name))
+
+#ifdef VGA_amd64
+enum {
+    STACK_POINTER = GUEST_OFFSET(RSP),
+    FIRST_ARGUMENT = GUEST_OFFSET(RDI),
+    SECOND_ARGUMENT = GUEST_OFFSET(RSI),
+    THIRD_ARGUMENT = GUEST_OFFSET(RDX),
+    RESULT = GUEST_OFFSET(RAX),
+    PUSHED_BY_CALL = 8,
+    MARKER_GAP = 7, /* what a marker jumps over; its signature is the last four bytes */
+};
+#else
+enum {
+    STACK_POINTER = GUEST_OFFSET(XSP),
+    FIRST_ARGUMENT = GUEST_OFFSET(X0),
+    SECOND_ARGUMENT = GUEST_OFFSET(X1),
+    THIRD_ARGUMENT = GUEST_OFFSET(X2),
+    RESULT = GUEST_OFFSET(X0),
+    PUSHED_BY_CALL = 0,
+    MARKER_GAP = 4,
+};
+#endif
+
+static inline IRExpr *guest_register(IRSB *block, Int offset)
+{
+    return ir_bind(block, IRExpr_Get(offset, Ity_I64));
+}
+
+/* Where the function will return to, at its first instruction. */
+static inline IRExpr *guest_return_address(IRSB *block)
+{
+#ifdef VGA_amd64
+    return ir_bind(block, IRExpr_Load(Iend_LE, Ity_I64, guest_register(block, STACK_POINTER)));
+#else
+    return guest_register(block, GUEST_OFFSET(X30));
+#endif
+}

@@ -1,0 +1,96 @@
+#include "harness/tally/watch/meter.h"
+
+#include "harness/tally/report.h"
+#include "harness/tally/watch/allocations.h"
+
+#include "pub_tool_libcbase.h"
+#include "pub_tool_mallocfree.h"
+#include "pub_tool_threadstate.h"
+
+struct share {
+    UInt holds;
+    struct reading others; /* what other threads have added to the totals */
+    struct reading paused; /* the totals when it last stopped running */
+};
+
+static struct share *shares;
+static ThreadId running;
+
+void meter_start(void)
+{
+    shares = VG_(calloc)("tally.shares", VG_N_THREADS, sizeof *shares);
+}
+
+static void add_place(const struct place *place, const ULong counts[EVENT_COUNT], void *totals)
+{
+    (void)place;
+    for (UInt i = 0; i < METER_ALLOCS; i++)
+        ((struct reading *)totals)->values[i] += counts[i];
+}
+
+static struct reading read_totals(void)
+{
+    struct reading totals = {{[METER_ALLOCS] = allocations.count, [METER_ALLOC_BYTES] = allocations.bytes}};
+    costs_visit(add_place, &totals);
+    return totals;
+}
+
+void meter_resume(ThreadId thread)
+{
+    struct share *from = &shares[running], *to = &shares[thread];
+    if (thread != running && (from->holds || to->holds)) {
+        from->paused = read_totals();
+        reading_add_span(&to->others, &to->paused, &from->paused);
+    }
+    running = thread;
+}
+
+void meter_reset(void)
+{
+    for (ThreadId thread = 0; thread < VG_N_THREADS; thread++)
+        shares[thread].others = shares[thread].paused = (struct reading){0};
+}
+
+void meter_hold(void)
+{
+    shares[running].holds++;
+}
+
+void meter_release(ThreadId thread)
+{
+    shares[thread].holds--;
+}
+
+void meter_read(ThreadId thread, struct reading *reading)
+{
+    *reading = thread == running ? read_totals() : shares[thread].paused;
+    for (UInt i = 0; i < METER_COUNT; i++)
+        reading->values[i] -= shares[thread].others.values[i];
+}
+
+void reading_add_span(struct reading *sum, const struct reading *start, const struct reading *end)
+{
+    for (UInt i = 0; i < METER_COUNT; i++)
+        sum->values[i] += end->values[i] - start->values[i];
+}
+
+void reading_write(VgFile *file, const struct reading *reading)
+{
+    for (UInt i = 0; i < METER_ALLOCS; i++)
+        if (report_event_name(i))
+            VG_(fprintf)(file, " %s=%llu", report_event_name(i), reading->values[i]);
+    if (!allocations_hidden())
+        allocations_write(file, reading->values[METER_ALLOCS], reading->values[METER_ALLOC_BYTES]);
+    VG_(fprintf)(file, "\n");
+}
+
+void word_write(VgFile *file, const HChar *text)
+{
+    VG_(fprintf)(file, " ");
+    for (const UChar *byte = (const UChar *)text; *byte; byte++) {
+        if (*byte > ' ' && *byte <= '~' && *byte != '%')
+            VG_(fprintf)(file, "%c", *byte);
+        else
+            VG_(fprintf)(file, "%%%02X", *byte);
+    }
+}

@@ -1,0 +1,34 @@
+/* Each thread's own share of the counts, to be read at the two ends of a stretch of code. */
+#pragma once
+
+#include "harness/tally/costs.h"
+
+#include "pub_tool_libcprint.h"
+
+enum { METER_ALLOCS = EVENT_BIM + 1, METER_ALLOC_BYTES, METER_COUNT };
+
+/* The events, and then the allocations. */
+struct reading {
+    ULong values[METER_COUNT];
+};
+
+void meter_start(void);
+void meter_resume(ThreadId thread);
+
+/* Sets every thread's readings to zero, along with the costs. */
+void meter_reset(void);
+
+/* Two readings of a thread can be compared if it held the meter between them. Otherwise a switch of threads is free. */
+void meter_hold(void);
+void meter_release(ThreadId thread);
+
+void meter_read(ThreadId thread, struct reading *reading);
+
+/* Adds @end - @start to @sum. */
+void reading_add_span(struct reading *sum, const struct reading *start, const struct reading *end);
+
+/* Writes " Ir=1 I1mr=2" and so on, and ends the line. */
+void reading_write(VgFile *file, const struct reading *reading);
+
+/* Writes a space and @text, percent-encoded. */
+void word_write(VgFile *file, const HChar *text);

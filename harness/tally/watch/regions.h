@@ -1,0 +1,18 @@
+/* The regions that a program marks with benchgrind.h. Each counts the thread that began it. */
+#pragma once
+
+#include "pub_tool_basics.h"
+#include "pub_tool_libcprint.h"
+#include "pub_tool_tooliface.h"
+
+void regions_start(void);
+
+/* Appends the marker's work to @block, if the guest code, which stops at @end, ends with one. */
+void regions_instrument(IRSB *block, Addr end);
+
+/* In a forked child, the regions that are open stay the parent's: the child may end them or not. */
+void regions_disown(void);
+
+void regions_end_thread(ThreadId thread);
+void regions_reset(void);
+void regions_describe(VgFile *file);

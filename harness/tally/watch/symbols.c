@@ -1,0 +1,104 @@
+#include "harness/tally/watch/symbols.h"
+
+#include "pub_tool_vki.h"
+
+#include "pub_tool_libcbase.h"
+#include "pub_tool_libcfile.h"
+#include "pub_tool_mallocfree.h"
+
+#include <elf.h>
+
+struct file {
+    Int descriptor;
+    ULong size;
+    Elf64_Shdr *sections;
+    UInt section_count;
+};
+
+/* A copy of part of the file, with a NUL after it. NULL if the file does not have all of it. */
+static void *read_part(const struct file *file, ULong offset, ULong size)
+{
+    if (offset > file->size || size > file->size - offset || size >= 0x7ffff000)
+        return NULL;
+    HChar *bytes = VG_(malloc)("tally.symbols", size + 1);
+    bytes[size] = '\0';
+    if (VG_(lseek)(file->descriptor, offset, VKI_SEEK_SET) >= 0 &&
+        VG_(read)(file->descriptor, bytes, size) == (Int)size)
+        return bytes;
+    VG_(free)(bytes);
+    return NULL;
+}
+
+static void *read_section(const struct file *file, UInt index)
+{
+    if (index >= file->section_count)
+        return NULL;
+    return read_part(file, file->sections[index].sh_offset, file->sections[index].sh_size);
+}
+
+static void visit_table(const struct file *file, UInt index, void (*visit)(const struct symbol *, void *), void *data)
+{
+    const Elf64_Shdr *table = &file->sections[index];
+    Elf64_Sym *symbols = read_section(file, index);
+    HChar *names = read_section(file, table->sh_link);
+    for (ULong i = 0; symbols && names && i < table->sh_size / sizeof *symbols; i++) {
+        const Elf64_Sym *symbol = &symbols[i];
+        UInt type = ELF64_ST_TYPE(symbol->st_info);
+        if (symbol->st_shndx >= file->section_count || symbol->st_name >= file->sections[table->sh_link].sh_size ||
+            (type != STT_FUNC && type != STT_NOTYPE && type != STT_GNU_IFUNC))
+            continue;
+        const Elf64_Shdr *section = &file->sections[symbol->st_shndx];
+        ULong offset = symbol->st_value - section->sh_addr + section->sh_offset;
+        if (section->sh_flags & SHF_EXECINSTR)
+            visit(&(struct symbol){names + symbol->st_name, offset, type == STT_GNU_IFUNC}, data);
+    }
+    VG_(free)(symbols);
+    VG_(free)(names);
+}
+
+static Bool has_go_section(const struct file *file, UInt names_index)
+{
+    Bool found = False;
+    HChar *names = read_section(file, names_index);
+    for (UInt i = 0; names && i < file->section_count; i++) {
+        if (file->sections[i].sh_name >= file->sections[names_index].sh_size)
+            continue;
+        const HChar *name = names + file->sections[i].sh_name;
+        found |= VG_STREQ(name, ".go.buildinfo") || VG_STREQ(name, ".gopclntab");
+    }
+    VG_(free)(names);
+    return found;
+}
+
+static Bool is_loader(const HChar *path)
+{
+    const HChar *name = VG_(strrchr)(path, '/');
+    return name && (VG_STREQN(9, name, "/ld-linux") || VG_STREQN(6, name, "/ld-2."));
+}
+
+struct object_traits symbols_read(const HChar *path, void (*visit)(const struct symbol *symbol, void *data), void *data)
+{
+    struct object_traits traits = {.is_loader = is_loader(path)};
+    struct file file = {.descriptor = VG_(fd_open)(path, VKI_O_RDONLY | VKI_O_NONBLOCK, 0)};
+    if (file.descriptor < 0)
+        return traits;
+    struct vg_stat status;
+    if (VG_(fstat)(file.descriptor, &status) == 0)
+        file.size = status.size;
+
+    Elf64_Ehdr *header = read_part(&file, 0, sizeof *header);
+    if (header && VG_(memcmp)(header->e_ident, ELFMAG, SELFMAG) == 0 && header->e_ident[EI_CLASS] == ELFCLASS64)
+        file.sections = read_part(&file, header->e_shoff, header->e_shnum * sizeof *file.sections);
+    if (file.sections) {
+        file.section_count = header->e_shnum;
+        traits.is_go = has_go_section(&file, header->e_shstrndx);
+    }
+    for (UInt i = 0; i < file.section_count; i++)
+        if (file.sections[i].sh_type == SHT_SYMTAB || file.sections[i].sh_type == SHT_DYNSYM)
+            visit_table(&file, i, visit, data);
+
+    VG_(free)(file.sections);
+    VG_(free)(header);
+    VG_(close)(file.descriptor);
+    return traits;
+}

@@ -1,0 +1,113 @@
+#include "harness/tally/watch/watch.h"
+
+#include "harness/tally/options.h"
+#include "harness/tally/watch/entries.h"
+#include "harness/tally/watch/frames.h"
+#include "harness/tally/watch/function.h"
+#include "harness/tally/watch/meter.h"
+#include "harness/tally/watch/regions.h"
+
+#include "pub_tool_libcbase.h"
+#include "pub_tool_libcproc.h"
+#include "pub_tool_options.h"
+#include "pub_tool_threadstate.h"
+
+static Bool enabled = True;
+static const HChar *function_name;
+
+Bool watch_take_option(const HChar *option)
+{
+    return VG_BOOL_CLO(option, "--watch", enabled) || VG_STR_CLO(option, "--count-function", function_name);
+}
+
+void watch_print_usage(void)
+{
+    static const HChar usage[] =
+        "    --watch=yes|no                   count allocations, regions and --count-function [yes]\n"
+        "    --count-function=<name>          also give the counts inside this function\n";
+    VG_(printf)("%s", usage);
+}
+
+static void end_thread(ThreadId thread)
+{
+    regions_end_thread(thread);
+    function_end_thread(thread);
+    frames_forget(thread);
+}
+
+/* A thread that has gone is cleared away only when its number is used again. */
+static void create_thread(ThreadId parent, ThreadId child)
+{
+    (void)parent;
+    end_thread(child);
+}
+
+static void start_child(ThreadId survivor)
+{
+    regions_disown();
+    for (ThreadId thread = 0; thread < VG_N_THREADS; thread++)
+        if (thread != survivor)
+            frames_forget(thread);
+}
+
+void watch_start(void)
+{
+    meter_start();
+    frames_start();
+    allocations_start();
+    function_start(function_name && *function_name ? function_name : NULL);
+    regions_start();
+    VG_(track_pre_thread_ll_create)(create_thread);
+    VG_(atfork)(NULL, NULL, start_child);
+}
+
+/* Moves the statements from @first on to the front of the block. */
+static void move_to_front(IRSB *block, Int first)
+{
+    for (Int moved = 0; first + moved < block->stmts_used; moved++) {
+        IRStmt *statement = block->stmts[first + moved];
+        VG_(memmove)(block->stmts + moved + 1, block->stmts + moved, first * sizeof statement);
+        block->stmts[moved] = statement;
+    }
+}
+
+void watch_instrument(IRSB *block, const VexGuestExtents *extents)
+{
+    if (!enabled)
+        return;
+    Int first_added = block->stmts_used;
+    struct entry_roles roles = entries_in(extents->base[0], extents->len[0]);
+    if (roles.function)
+        function_instrument(block);
+    if (roles.allocator)
+        allocations_instrument(block, roles.allocator);
+    move_to_front(block, first_added);
+
+    frames_instrument(block);
+    /* With finer detail, each marker would have to add up every place in the program. */
+    if (options.detail == DETAIL_TOTALS)
+        regions_instrument(block, extents->base[0] + extents->len[0]);
+}
+
+void watch_resume(ThreadId thread)
+{
+    meter_resume(thread);
+    frames_resume(thread);
+}
+
+void watch_reset(void)
+{
+    allocations = (struct allocations){0};
+    meter_reset();
+    function_reset();
+    regions_reset();
+}
+
+void watch_describe(VgFile *file)
+{
+    if (!enabled)
+        return;
+    allocations_describe(file);
+    function_describe(file);
+    regions_describe(file);
+}
