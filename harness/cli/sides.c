@@ -1,5 +1,6 @@
 #include "harness/cli/sides.h"
 
+#include "harness/cli/project.h"
 #include "harness/measure/trial.h"
 #include "parsers/model/results_json.h"
 #include "parsers/suite/command_line.h"
@@ -26,7 +27,7 @@ static bool refuse_command_options(const struct options *options, GError **error
     return refuse_options(options, names, "is for commands on the command line; a suite has a key for it", error);
 }
 
-static struct suite *load_suite(const char *path, GError **error)
+struct suite *load_suite(const char *path, GError **error)
 {
     if (g_file_test(path, G_FILE_TEST_EXISTS))
         return suite_read(path, path, error);
@@ -95,6 +96,7 @@ struct side *side_open_here(struct options *options, GError **error)
     if (!checkout)
         return NULL;
     g_autoptr(side) side = side_new(NULL, checkout, g_steal_pointer(&suite), &options->settings);
+    results_set_origin(side->results, checkout->root);
     return side_select(side, options_list(options, "bench"), error) ? g_steal_pointer(&side) : NULL;
 }
 
@@ -120,9 +122,8 @@ static struct side *side_of_checkout(struct options *options, const char *label,
     g_autofree char *file = g_path_get_basename(suite_path(options));
     g_autofree char *own = g_build_filename(checkout->root, checkout->folder, file, NULL);
     g_autofree char *relative = g_build_filename(strcmp(checkout->folder, ".") ? checkout->folder : "", file, NULL);
-    g_autofree char *name = g_strconcat(label, checkout->scratch ? ":" : "/", relative, NULL);
-    bool has_own =
-        (checkout->scratch || !g_path_is_absolute(suite_path(options))) && g_file_test(own, G_FILE_TEST_EXISTS);
+    g_autofree char *name = g_build_filename(label, relative, NULL);
+    bool has_own = !g_path_is_absolute(suite_path(options)) && g_file_test(own, G_FILE_TEST_EXISTS);
 
     struct suite *suite = has_own ? suite_read(own, name, error) : load_suite(fallback, error);
     if (!suite)
@@ -134,7 +135,18 @@ static struct side *side_of_checkout(struct options *options, const char *label,
     }
     if (used)
         *used = g_strdup(has_own ? own : fallback);
-    return side_new(label, g_steal_pointer(&checkout), suite, &options->settings);
+    struct side *side = side_new(label, g_steal_pointer(&checkout), suite, &options->settings);
+    results_set_origin(side->results, side->checkout->root);
+    return side;
+}
+
+static bool add_trials(struct options *options, struct sides *sides, GError **error)
+{
+    char **globs = options_list(options, "bench");
+    if (!refuse_command_options(options, error) || !side_select(sides->new, globs, error))
+        return false;
+    side_follow(sides->old, sides->new, globs);
+    return true;
 }
 
 /* Takes over both checkouts. */
@@ -143,13 +155,9 @@ static bool open_checkouts(struct options *options, struct sides *sides, const c
 {
     g_autoptr(checkout) unused = old;
     g_autofree char *new_suite = NULL;
-    char **globs = options_list(options, "bench");
-    if (!(sides->new = side_of_checkout(options, new_label, new, suite_path(options), &new_suite, error)) ||
-        !(sides->old = side_of_checkout(options, old_label, g_steal_pointer(&unused), new_suite, NULL, error)) ||
-        !side_select(sides->new, globs, error))
-        return false;
-    side_follow(sides->old, sides->new, globs);
-    return refuse_command_options(options, error);
+    return (sides->new = side_of_checkout(options, new_label, new, suite_path(options), &new_suite, error)) &&
+           (sides->old = side_of_checkout(options, old_label, g_steal_pointer(&unused), new_suite, NULL, error)) &&
+           add_trials(options, sides, error);
 }
 
 /* Paths that differ are all that can be had here, so both fingerprints name both. */
@@ -183,6 +191,22 @@ static bool open_folders(struct options *options, struct sides *sides, GError **
     return true;
 }
 
+static bool open_revisions(struct options *options, struct sides *sides, GError **error)
+{
+    const char *old_name = options->operands[0], *new_name = options->operands[1];
+    if (strstr(old_name, "..") && !g_str_has_prefix(old_name, ":/"))
+        return fail(error, ERROR_INPUT, "--revs takes revisions as separate words, not the range '%s'", old_name);
+    g_autoptr(project) project = project_open(options, error);
+    g_autofree char *old = project ? repository_resolve(project->repository, old_name, error) : NULL;
+    g_autofree char *new = old &&new_name ? repository_resolve(project->repository, new_name, error) : NULL;
+    if (!old || (new_name && !new))
+        return false;
+    const char *new_label = new ? new_name : "work tree";
+    return (sides->new = project_side(project, new_label, new, project_suite(project, new, NULL, error), error)) &&
+           (sides->old = project_side(project, old_name, old, project_suite(project, old, new, error), error)) &&
+           add_trials(options, sides, error);
+}
+
 static const struct {
     const char *option;
     const char *usage;
@@ -191,6 +215,7 @@ static const struct {
 } kinds[] = {
     {"commands", "two commands, each quoted as one string", 2, open_commands},
     {"dirs", "two folders", 2, open_folders},
+    {"revs", "one revision, to compare with the work tree, or two", 1, open_revisions},
 };
 
 static bool resolve(struct options *options, struct sides *sides, GError **error)

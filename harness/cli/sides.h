@@ -32,6 +32,9 @@ struct side *side_open_here(struct options *options, GError **error);
 /* The path that --suite gives, or the default. */
 const char *suite_path(const struct options *options);
 
+/* Like suite_read(), with advice if there is no such file. */
+struct suite *load_suite(const char *path, GError **error);
+
 /* A result file, with only the rows that --bench selects. */
 struct results *results_open(const struct options *options, const char *path, GError **error);
 

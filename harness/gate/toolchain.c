@@ -107,7 +107,7 @@ static GHashTable *suffixes_in(const struct repository *repository)
 
 static bool has_any(GHashTable *suffixes, const char *wanted)
 {
-    g_auto(GStrv) list = g_strsplit(wanted, "", -1);
+    g_auto(GStrv) list = g_strsplit(wanted, " ", -1);
     for (char **suffix = list; *suffix; suffix++)
         if (g_hash_table_contains(suffixes, *suffix))
             return true;

@@ -1,0 +1,101 @@
+#include "harness/cli/project.h"
+
+#include "harness/cli/sides.h"
+#include "harness/git/worktree.h"
+#include "parsers/suite/reader.h"
+
+struct project *project_open(const struct options *options, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(suite_path(options));
+    g_autofree char *file = g_path_get_basename(suite_path(options));
+    g_autoptr(GError) problem = NULL;
+    struct repository *repository = repository_open(".", &problem);
+    if (!repository && !(repository = repository_open(folder, NULL))) {
+        g_propagate_error(error, g_steal_pointer(&problem));
+        return NULL;
+    }
+    struct project *project = g_new(struct project, 1);
+    *project = (struct project){options, repository, repository_folder_of(repository, folder, NULL), NULL};
+    if (!project->folder)
+        project->folder = g_strdup(".");
+    else
+        project->suite_file = g_build_filename(g_str_equal(project->folder, ".") ? "" : project->folder, file, NULL);
+    return project;
+}
+
+void project_free(struct project *project)
+{
+    if (!project)
+        return;
+    repository_free(project->repository);
+    g_free(project->folder);
+    g_free(project->suite_file);
+    g_free(project);
+}
+
+struct suite *project_committed_suite(const struct project *project, const char *commit, GError **error)
+{
+    if (!commit || !project->suite_file)
+        return NULL;
+    g_autoptr(GString) text = repository_read_file(project->repository, commit, project->suite_file, error);
+    g_autofree char *name = g_strdup_printf("%.*s:%s", SHORT_COMMIT, commit, project->suite_file);
+    return text ? suite_parse(name, text->str, text->len, error) : NULL;
+}
+
+struct suite *project_suite(const struct project *project, const char *commit, const char *fallback, GError **error)
+{
+    g_autoptr(GError) problem = NULL;
+    struct suite *suite = project_committed_suite(project, commit, &problem);
+    if (!suite && !problem)
+        suite = project_committed_suite(project, fallback, &problem);
+    if (!problem)
+        return suite ? suite : load_suite(suite_path(project->options), error);
+    g_propagate_error(error, g_steal_pointer(&problem));
+    return NULL;
+}
+
+static void describe_work_tree(struct results *results, const struct repository *repository)
+{
+    enum changes changes;
+    results->commit = repository_resolve(repository, "HEAD", NULL);
+    results->dirty = results->commit && (!repository_changes(repository, &changes, NULL) || changes == CHANGES_TRACKED);
+}
+
+void results_set_origin(struct results *results, const char *path)
+{
+    g_autofree char *git = g_build_filename(path, ".git", NULL);
+    g_autoptr(repository) repository = g_file_test(git, G_FILE_TEST_EXISTS) ? repository_open(path, NULL) : NULL;
+    if (repository)
+        describe_work_tree(results, repository);
+}
+
+struct side *project_side(const struct project *project, const char *label, const char *commit, struct suite *suite,
+                          GError **error)
+{
+    const struct settings *settings = &project->options->settings;
+    if (!suite)
+        return NULL;
+    settings->progress("Checking out", label, 0, 0);
+    struct checkout *checkout =
+        worktree_of_revision(project->repository, commit, project->folder, settings->namespaces, error);
+    if (!checkout) {
+        suite_free(suite);
+        return NULL;
+    }
+    /* A commit from before the suite may lack its folder too. */
+    g_autofree char *folder = g_build_filename(checkout->root, checkout->folder, NULL);
+    g_mkdir_with_parents(folder, 0777);
+
+    struct side *side = side_new(label, checkout, suite, settings);
+    if (commit)
+        side->results->commit = g_strdup(commit);
+    else
+        describe_work_tree(side->results, project->repository);
+    return side;
+}
+
+char *project_remote(const struct project *project)
+{
+    const char *chosen = options_text(project->options, "remote");
+    return chosen ? g_strdup(chosen) : repository_default_remote(project->repository);
+}

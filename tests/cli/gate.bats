@@ -1,0 +1,208 @@
+# shellcheck disable=SC2154
+load common
+load project
+
+@test "a regression fails with a trailer that accepts it and a command that reproduces it" {
+    git checkout -qb change
+    steps 1050
+    gate 1 --threshold Ir=2% --env TOKEN=hunter2
+    remarks "built and measured now, since no counts are stored"
+    remarks "To reproduce: benchgrind gate --base $(git rev-parse --short=12 main) --env TOKEN --threshold Ir=2%"
+    contains "$output" spin
+    commit Accept "$(grep -o 'Benchmark-Accept: .*' <<<"$output")"
+    commit Later
+    gate 0
+    holds ~/gate.json '.benchmarks[0].verdict == "accepted"'
+    steps 1100
+    gate 1
+}
+
+@test "a trailer survives a squash, and accepts nothing in later changes" {
+    git checkout -qb change
+    steps 1050 'Benchmark-Accept: st* +6%'
+    commit Typo 'Benchmark-Accept: steps Irr'
+    git checkout -q main
+    git merge -q --squash change
+    git commit -q --no-edit
+    git push -q origin main
+    gate 0
+    remarks "unknown metric 'Irr'"
+    steps 1100
+    gate 1
+}
+
+@test "a fresh clone fetches the stored base and builds only the head" {
+    benchgrind record --push
+    git clone -q ../project.git ../fork
+    cd ../fork
+    git remote set-url --push origin /no/write/access
+    steps 1001
+    gate 0
+    remarks "stored counts were used"
+    [ "$builds" = 1 ]
+    holds ~/gate.json '.benchmarks[0].metrics.Ir.change | . > 0.0009 and . < 0.0011'
+    benchgrind report ~/gate.json --format markdown | grep -q "stored counts were used"
+}
+
+@test "wrong stored counts, too high or too low, never decide the verdict" {
+    instructions=$(benchgrind record --format json | jq '.benchmarks[0].counts.Ir')
+    note=$(git notes --ref benchgrind show)
+    steps 1001
+    for wrong in 1 999999999; do
+        git notes --ref benchgrind add -f -m "${note/$instructions /$wrong }" HEAD~
+        gate 0
+        remarks "moved past a threshold"
+        holds ~/gate.json '.benchmarks[0].verdict == "unchanged"'
+    done
+}
+
+@test "stored counts from another fingerprint, toolchain, definition or library are not used" {
+    echo 'int f(void) { return 1; }' | cc -shared -o ~/libf.so -xc - && chmod -x ~/libf.so
+    sed -i "1s|\$| -Wl,--no-as-needed $HOME/libf.so|" benchgrind.yaml
+    commit Link
+    git push -q origin main
+    benchgrind record
+    commit Next
+    gate 0 --LL 4M,16,64
+    remarks "differs in 'LL'"
+    CFLAGS=-O3 gate 0
+    remarks "another build toolchain"
+    echo 'int f(void) { return 2; }' | cc -shared -o ~/libf.so -xc - && chmod -x ~/libf.so
+    gate 0
+    remarks "other outside programs or libraries"
+    sed -i 's|\./steps}|./steps now}|' benchgrind.yaml
+    commit Redefine
+    gate 0
+    remarks "new definition"
+    [ "$builds" = 2 ]
+}
+
+@test "a damaged note and a dead remote are reported, and the base is measured" {
+    git notes --ref benchgrind add -m 'benchgrind 1 cut sh'
+    steps 1050
+    rm -rf ../project.git
+    gate 1
+    remarks "is damaged"
+    remarks "could not be fetched"
+    git checkout -q HEAD~
+    benchgrind record
+    git checkout -q main
+    gate 0 --threshold Ir=9% --threshold est_cycles=9% --no-fetch
+    holds ~/gate.json '.remarks | length == 1 and (.[0] | contains("stored counts were used"))'
+}
+
+@test "a change cannot loosen its own gate" {
+    sed -i 's/steps}$/steps, gate: false}/' benchgrind.yaml
+    echo 'thresholds: {Ir: 50%, est_cycles: off}' >>benchgrind.yaml
+    steps 1050
+    gate 1
+    remarks "the base's apply"
+}
+
+@test "a removal fails until it is accepted, also against stored counts" {
+    echo '  - {name: old name, command: "true"}' >>benchgrind.yaml
+    commit Add
+    git push -q origin main
+    benchgrind record
+    sed -i 's/old name/new name/' benchgrind.yaml
+    commit Rename
+    gate 1
+    holds ~/gate.json '[.benchmarks[].verdict] == ["unchanged", "new", "removed"]'
+    commit Accept "$(grep -o 'Benchmark-Accept: .*' <<<"$output")"
+    gate 0
+    [ "$builds" = 1 ]
+}
+
+@test "a build that fails is exit 3, and only the base's can be accepted" {
+    steps '(' 'Benchmark-Accept: *'
+    gate 3
+    git push -q origin main
+    steps 1000
+    gate 3
+    contains "$output" "Benchmark-Accept: steps"
+    commit Accept 'Benchmark-Accept: *'
+    gate 0
+}
+
+@test "a base with no suite or an unreadable one is measured by the head's" {
+    cp benchgrind.yaml ~/good.yaml
+    echo 'nonsense: [' >benchgrind.yaml
+    commit Break
+    git rm -q benchgrind.yaml
+    commit Remove
+    cp ~/good.yaml benchgrind.yaml
+    steps 1050
+    gate 1 --base HEAD~
+    remarks "has no suite"
+    gate 1 --base HEAD~2
+    remarks "cannot be read"
+}
+
+@test "a two-sided gate fails on a speed-up until it is accepted" {
+    steps 700
+    gate 0
+    gate 1 --two-sided
+    commit Accept "$(grep -o 'Benchmark-Accept: .*' <<<"$output")"
+    gate 0 --two-sided
+}
+
+@test "small steps add up to a drift that gates, and that starts anew at an accepted merge" {
+    echo 'drift: {Ir: 2%}' >>benchgrind.yaml
+    for length in 1000 1008 1016; do
+        steps $length
+        benchgrind record
+    done
+    git push -q origin main
+    git checkout -qb change
+    commit Nothing
+    gate 0
+    contains "$output" "drifted +1.6%"
+    steps 1024
+    gate 1
+    commit Accept "$(grep -o 'Benchmark-Accept: .*' <<<"$output")"
+    gate 0
+    git checkout -q main
+    git merge -q --no-ff --no-edit change
+    git push -q origin main
+    benchgrind record
+    steps 1032
+    gate 0
+}
+
+@test "--measure both times the sides in pairs, although the base is stored" {
+    printf 'benchmarks: [{name: nap, command: sh nap}]\n' >benchgrind.yaml
+    echo 'sleep 0.001' >nap
+    commit Nap
+    benchgrind record
+    echo 'sleep 0.080' >nap
+    commit Longer
+    gate 1 --base HEAD~ --measure both
+    holds ~/gate.json '.benchmarks[0].metrics | .Ir.verdict == "unchanged" and .wall_ns.verdict == "regressed"'
+}
+
+@test "a SHA-256 repository is recorded and gated" {
+    new_project wide --object-format=sha256
+    benchgrind record --push
+    git clone -q ../wide.git ../other
+    cd ../other
+    commit Nothing
+    gate 0
+    remarks "stored counts were used"
+    steps 1050
+    gate 1
+}
+
+@test "a gate that is killed in its build leaves nothing that the next one does not clear away" {
+    # shellcheck disable=SC2016
+    sed -i '1s/build: /&test -z "$HANG" || { touch "$HANG"; sleep 60; }; /' benchgrind.yaml
+    commit Hang
+    HANG=$HOME/hanging benchgrind gate 3>&- &
+    while [ ! -e ~/hanging ]; do
+        kill -0 $!
+        sleep 0.05
+    done
+    kill -KILL $!
+    wait $! || true
+    gate 0
+    [ -z "$(git status --porcelain; ls -A "$TMPDIR")" ]
+}
