@@ -57,8 +57,7 @@ static struct prediction predict(const GPtrArray *rows, const char *metric)
         measured[count] = log1p(timed);
         errors[count++] = fabs(counted - timed);
     }
-    return (struct prediction){metric, count,
-                               count >= FEWEST_BENCHMARKS ? pearson_correlation(foretold, measured, count) : NAN,
+    return (struct prediction){metric, count, pearson_correlation(foretold, measured, count),
                                count ? median(errors, count) : NAN};
 }
 
@@ -68,7 +67,7 @@ GArray *predictions_of_time(const GPtrArray *rows)
     GArray *predictions = g_array_new(FALSE, FALSE, sizeof(struct prediction));
     for (size_t i = 0; i < G_N_ELEMENTS(predictors); i++) {
         struct prediction prediction = predict(rows, predictors[i]);
-        if (prediction.benchmarks)
+        if (prediction.benchmarks >= FEWEST_BENCHMARKS)
             g_array_append_val(predictions, prediction);
     }
     return predictions;

@@ -16,11 +16,11 @@ struct companion companion_of_slow_runs(const struct result *result);
 struct prediction {
     const char *metric;
     unsigned benchmarks; /* that have a change both in the metric and in wall time */
-    double correlation;  /* Pearson's, between the logarithms of the two ratios; NAN below three benchmarks */
+    double correlation;  /* Pearson's, between the logarithms of the two ratios; NAN if either never moved */
     double median_error; /* the distance between the two changes, as a fraction */
 };
 
-/* How well Ir and est_cycles foretold the changes in wall time: a struct prediction for each that could. */
+/* How well Ir and est_cycles foretold the changes in wall time: a struct prediction for each, given 3 rows. */
 GArray *predictions_of_time(const GPtrArray *rows);
 
 #endif

@@ -45,11 +45,12 @@ static struct cell cell_of_drift(const struct change *change)
 
 static const char *state_of(const struct row *row)
 {
-    if (row->new->status != STATUS_OK)
-        return status_names[row->new->status];
+    const struct result *result = row_result(row);
+    if (result->status != STATUS_OK)
+        return status_names[result->status];
     if (row->verdict)
         return verdict_names[row->verdict];
-    return result_was_counted(row->new) ? stability_names[row->new->stability] : status_names[STATUS_OK];
+    return result_was_counted(result) ? stability_names[result->stability] : status_names[STATUS_OK];
 }
 
 void table_fill_line(const struct table *table, struct line *line)
