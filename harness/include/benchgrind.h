@@ -63,7 +63,7 @@
 
 #define BENCHGRIND_PASTE_(left, right) left##right
 #define BENCHGRIND_JOIN_(left, right) BENCHGRIND_PASTE_(left, right)
-#define BENCHGRIND_INLINE_ static __inline__ __attribute__((__always_inline__, __unused__))
+#define BENCHGRIND_INLINE_ static __inline__ __attribute__((__always_inline__))
 #define BENCHGRIND_OUTLINE_ static __attribute__((__noinline__, __unused__))
 #define BENCHGRIND_SHARED_ __attribute__((__weak__, __visibility__("default")))
 #define BENCHGRIND_ADD_(word, amount) __atomic_fetch_add(&(word), (uint64_t)(amount), __ATOMIC_RELAXED)
@@ -227,12 +227,13 @@ BENCHGRIND_OUTLINE_ void benchgrind_close_counters_(void *thread)
 /* One group for this thread in user mode: cycles, instructions, cache misses, branch misses and page faults. */
 BENCHGRIND_OUTLINE_ void benchgrind_open_counters_(struct benchgrind_thread_ *self, long process)
 {
-    static const unsigned char types[] = {0, 0, 0, 0, 1}, configs[] = {0, 1, 3, 5, 2};
+    static unsigned char types[] = {0, 0, 0, 0, 1}, configs[] = {0, 1, 3, 5, 2};
     const uint64_t pinned = 1 << 2, user_only = 1 << 5 | 1 << 6, group_with_times = 1 | 2 | 8;
     const long close_on_exec = 8;
     int i, will_close = benchgrind_syscall_(SYS_gettid) == process;
+    /* The last argument is any address in this object, which dlclose() then keeps until the thread ends. */
     if (!will_close && benchgrind_at_thread_exit_)
-        will_close = benchgrind_at_thread_exit_(benchgrind_close_counters_, self, (void *)types) == 0;
+        will_close = benchgrind_at_thread_exit_(benchgrind_close_counters_, self, types) == 0;
     if (self->process)
         benchgrind_close_counters_(self);
     self->process = process;

@@ -114,6 +114,9 @@ static enum name_match compare_demangled(HChar *name, const HChar *typed)
     cut_all(name, "(anonymous namespace)::");
     if (compare_ends(name, typed) == NAME_SAME)
         return NAME_SAME;
+    cut_ending(name, " const");
+    if (compare_ends(name, typed) == NAME_SAME)
+        return NAME_SAME;
     cut_lists(name, "([", ")]");
     if (compare_ends(name, typed) == NAME_SAME)
         return NAME_SAME;
