@@ -90,8 +90,7 @@ extern "C" {
 extern long benchgrind_syscall_(long number, ...) __asm__("syscall");
 extern int benchgrind_clock_gettime_(int clock, long *time) __asm__("clock_gettime");
 extern unsigned long benchgrind_getauxval_(unsigned long type) __asm__("getauxval");
-extern int benchgrind_at_thread_exit_(void (*)(void *), void *, void *) __asm__("__cxa_thread_atexit_impl")
-    __attribute__((__weak__));
+extern int benchgrind_at_thread_exit_(void (*)(void *), void *, void *) __asm__("__cxa_thread_atexit_impl");
 
 enum { BENCHGRIND_SLOTS_ = 4096, BENCHGRIND_NAME_SIZE_ = 256, BENCHGRIND_DEPTH_ = 32, BENCHGRIND_COUNTERS_ = 5 };
 enum { BENCHGRIND_WALL_, BENCHGRIND_CPU_, BENCHGRIND_ENABLED_, BENCHGRIND_RUNNING_, BENCHGRIND_FIRST_COUNTER_ };
@@ -231,9 +230,11 @@ BENCHGRIND_OUTLINE_ void benchgrind_open_counters_(struct benchgrind_thread_ *se
     const uint64_t pinned = 1 << 2, user_only = 1 << 5 | 1 << 6, group_with_times = 1 | 2 | 8;
     const long close_on_exec = 8;
     int i, will_close = benchgrind_syscall_(SYS_gettid) == process;
+#ifdef __GLIBC__
     /* The last argument is any address in this object, which dlclose() then keeps until the thread ends. */
-    if (!will_close && benchgrind_at_thread_exit_)
+    if (!will_close)
         will_close = benchgrind_at_thread_exit_(benchgrind_close_counters_, self, types) == 0;
+#endif
     if (self->process)
         benchgrind_close_counters_(self);
     self->process = process;
