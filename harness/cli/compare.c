@@ -1,5 +1,6 @@
 #include "harness/cli/command.h"
 #include "harness/cli/comparing.h"
+#include "harness/cli/culprits.h"
 
 static struct comparison *compare_files(const struct options *options, const struct sides *sides, GError **error)
 {
@@ -32,6 +33,8 @@ static struct comparison *compare_live(const struct options *options, const stru
         return NULL;
     struct comparison *comparison = comparison_new(g_steal_pointer(&sides->old->results),
                                                    g_steal_pointer(&sides->new->results), &options->rules, error);
+    if (comparison)
+        comparison_name_culprits(comparison, sides->old, sides->new);
     if (comparison && sides->caveat)
         comparison_add_remark(comparison, sides->caveat);
     return comparison;

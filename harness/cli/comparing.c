@@ -4,9 +4,12 @@
 #include "harness/measure/measure.h"
 #include "harness/measure/trial.h"
 
+/* Rows of regions turn up as timing goes on, and each makes the final test stricter. */
+#define ROWS_IN_RESERVE 16
+
 struct court {
     const struct rules *rules;
-    unsigned benchmarks;
+    const struct side *side;
 };
 
 static bool judge_counts(const struct result *old, const struct result *new, const void *data)
@@ -18,13 +21,13 @@ static bool judge_counts(const struct result *old, const struct result *new, con
 static unsigned judge_fewest_pairs(const struct result *row, const void *data)
 {
     const struct court *court = data;
-    return pairs_needed(row, court->rules, court->benchmarks);
+    return pairs_needed(row, court->rules, court->side->results->rows->len);
 }
 
 static bool judge_pairs(const struct result *old, const struct result *new, const void *data)
 {
     const struct court *court = data;
-    return pairs_settled(old, new, court->rules, court->benchmarks);
+    return pairs_settled(old, new, court->rules, court->side->results->rows->len * ROWS_IN_RESERVE);
 }
 
 static bool check_runs(const struct settings *settings, const struct side *side, const struct court *court,
@@ -42,7 +45,7 @@ static bool check_runs(const struct settings *settings, const struct side *side,
 
 bool measure_for_verdict(const struct options *options, struct side *old, struct side *new, GError **error)
 {
-    struct court court = {&options->rules, new->trials->len};
+    struct court court = {&options->rules, new};
     struct judge judge = {judge_counts, judge_fewest_pairs, judge_pairs, &court};
     if (!check_runs(new->settings, new, &court, error))
         return false;

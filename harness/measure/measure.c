@@ -3,6 +3,7 @@
 #include "harness/measure/build.h"
 #include "harness/measure/counting.h"
 #include "harness/measure/parallel.h"
+#include "harness/measure/region_rows.h"
 #include "harness/measure/timing.h"
 #include "harness/native/machine.h"
 #include "harness/process/interrupt.h"
@@ -49,7 +50,7 @@ static bool needs_confirming(const struct match *match, const struct trial *tria
     struct trial *old = match->trials[OLD], *new = match->trials[NEW];
     return trial_alive(old) && trial_alive(new) && !old->uncountable && !new->uncountable &&
            old->runs->len &&new->runs->len && !counts_confirmed(trial) &&
-           judge->counts_moved(old->result, new->result, judge->data);
+           trials_any_row(old, new, judge->counts_moved, judge->data);
 }
 
 /* Counts what is not counted yet, then repeats what seems to have moved. One side goes first, as checkouts may take
@@ -161,6 +162,11 @@ bool measure(struct side *old, struct side *new, const struct judge *judge, GErr
         const struct match *match = &g_array_index(matches, struct match, timing.position);
         if (has_work(match, judge))
             measure_by_itself(match, &timing);
+        if (match->trials[OLD] && trial_alive(match->trials[NEW]))
+            trials_check_regions(match->trials[OLD], match->trials[NEW]);
     }
+    if (old)
+        side_settle_regions(old);
+    side_settle_regions(new);
     return interrupt_check(error);
 }

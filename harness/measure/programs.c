@@ -119,7 +119,7 @@ static bool measure_size(struct trial *trial, GError **error)
 {
     const struct benchmark *benchmark = trial->benchmark;
     g_autofree char *path =
-        stage_real_path(trial->stage, benchmark->artifact ? benchmark->artifact : trial->stage->program);
+        benchmark->artifact ? stage_real_path(trial->stage, benchmark->artifact) : g_strdup(trial->program);
     g_auto(elf_file) file = {0};
     struct stat status;
     if (benchmark->artifact && (stat(path, &status) || !S_ISREG(status.st_mode)))
@@ -142,6 +142,8 @@ static void set_hash(struct trial *trial, const char *key, const char *text)
 
 bool programs_inspect(struct trial *trial, GPtrArray *seen, GError **error)
 {
+    g_free(trial->program);
+    trial->program = stage_real_path(trial->stage, trial->stage->program);
     g_autoptr(GTree) inside = fields_new(), outside = fields_new();
     struct inspection inspection = {trial, trial->side->checkout, inside, outside};
     if (!add_named(&inspection, error) || !add_file(&inspection, LOADER_CACHE, false, error))
@@ -155,5 +157,5 @@ bool programs_inspect(struct trial *trial, GPtrArray *seen, GError **error)
     g_autofree char *all = g_strjoin("\n\n", definition, inside_text, outside_text, NULL);
     set_hash(trial, HASH_PROGRAMS, all);
     set_hash(trial, HASH_OUTSIDE, outside_text);
-    return !trial->side->settings->simulator || measure_size(trial, error);
+    return !trial->runs->len || measure_size(trial, error);
 }

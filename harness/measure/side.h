@@ -12,6 +12,7 @@ struct side {
     struct conditions conditions;
     struct results *results;
     GPtrArray *trials; /* struct trial */
+    GMutex rows_lock;  /* simulations add the rows of regions */
     bool built;
     bool broken; /* its build failed, and so have all its rows */
 };

@@ -1,6 +1,9 @@
 #include "harness/measure/timing.h"
 
+#include "harness/measure/count_run.h"
 #include "harness/measure/programs.h"
+#include "harness/measure/region_rows.h"
+#include "parsers/regions/regions.h"
 
 #define BUDGET_RUNS 300
 #define BUDGET_SECONDS 60
@@ -18,6 +21,7 @@ struct session {
     struct batch origin;
     char **events; /* of the pass; NULL for the usual ones */
     char *first_outputs[2];
+    GPtrArray *regions[2]; /* struct result, with the samples so far */
     unsigned runs;
 };
 
@@ -39,6 +43,35 @@ static bool run_round(struct session *session)
     return true;
 }
 
+static bool add_samples(struct session *session)
+{
+    for (unsigned i = 0; i < session->size; i++) {
+        struct trial *trial = session->trials[i];
+        g_autoptr(GError) problem = NULL;
+        launcher_add_samples(trial->stage->launcher, trial->result, &session->origin);
+        if (!regions_read_native(trial->stage->regions, session->regions[i], &session->origin, &problem)) {
+            trial_fail(trial, problem);
+            return false;
+        }
+    }
+    session->runs++;
+    return true;
+}
+
+static bool pair_settled(const struct session *session)
+{
+    const struct judge *judge = session->timing->judge;
+    const struct result *whole = session->trials[1]->result;
+    for (guint i = 0; i < session->regions[1]->len; i++) {
+        struct result *new = session->regions[1]->pdata[i], *old = region_find(session->regions[0], new->region);
+        fields_set_all(new->thresholds, whole->thresholds);
+        new->gates = whole->gates;
+        if (old && !judge->pairs_settled(old, new, judge->data))
+            return false;
+    }
+    return judge->pairs_settled(session->trials[0]->result, whole, judge->data);
+}
+
 /* How much of the sampling is done, at worst; 1 or more when there is enough. */
 static double share_done(const struct session *session, double seconds)
 {
@@ -51,9 +84,8 @@ static double share_done(const struct session *session, double seconds)
     if (session->size == 1)
         return MIN(runs / FEWEST_RUNS, MAX(budget, MIN(runs / ALONE_RUNS, seconds / ALONE_SECONDS)));
 
-    const struct result *old = session->trials[0]->result, *new = session->trials[1]->result;
-    unsigned needed = judge->pairs_needed(new, judge->data);
-    if (runs >= (needed ? 1 : FEWEST_RUNS) && judge->pairs_settled(old, new, judge->data))
+    unsigned needed = judge->pairs_needed(session->trials[1]->result, judge->data);
+    if (runs >= (needed ? 1 : FEWEST_RUNS) && pair_settled(session))
         return 1;
     return MIN(budget, runs / MAX(needed, FEWEST_RUNS));
 }
@@ -69,11 +101,8 @@ static bool sample(struct session *session)
     g_autoptr(GTimer) timer = g_timer_new();
     for (double share = 0; share < 1; share = share_done(session, g_timer_elapsed(timer, NULL))) {
         settings->progress("Timing", session->trials[0]->benchmark->name, timing->position + share, timing->total);
-        if (!run_round(session))
+        if (!run_round(session) || !add_samples(session))
             return false;
-        for (unsigned i = 0; i < session->size; i++)
-            launcher_add_samples(session->trials[i]->stage->launcher, session->trials[i]->result, &session->origin);
-        session->runs++;
     }
     return true;
 }
@@ -124,14 +153,19 @@ static void finish(struct trial *trial, const char *first_output)
 static void run_session(struct session *session)
 {
     GPtrArray *passes = session->trials[0]->side->settings->passes;
+    for (unsigned i = 0; i < session->size; i++)
+        session->regions[i] = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
     bool complete = sample(session);
     for (guint i = 0; complete && passes && i < passes->len; i++)
         complete = sample_pass(session, passes->pdata[i]);
     for (unsigned i = 0; i < session->size; i++) {
-        if (complete)
+        if (complete) {
+            trial_take_region_samples(session->trials[i], session->regions[i], session->runs);
             finish(session->trials[i], session->first_outputs[i]);
-        else
+        } else {
             g_ptr_array_set_size(session->trials[i]->result->samples, 0);
+        }
+        g_ptr_array_unref(session->regions[i]);
         g_free(session->first_outputs[i]);
     }
 }

@@ -1,5 +1,7 @@
 #include "harness/measure/trial.h"
 
+#include "harness/measure/count_run.h"
+
 struct trial *trial_new(struct side *side, const struct benchmark *benchmark)
 {
     struct trial *trial = g_new(struct trial, 1);
@@ -7,7 +9,8 @@ struct trial *trial_new(struct side *side, const struct benchmark *benchmark)
         .side = side,
         .benchmark = benchmark,
         .result = benchmark_result(benchmark),
-        .runs = g_ptr_array_new_with_free_func((GDestroyNotify)result_free),
+        .runs = g_ptr_array_new_with_free_func((GDestroyNotify)count_run_free),
+        .regions = g_ptr_array_new(),
     };
     trial->result->variant = side->variant ? g_strdup(side->variant->name) : NULL;
     trial_set_pending(trial, ALL_COUNTS, side->settings->simulator);
@@ -19,6 +22,8 @@ void trial_free(struct trial *trial)
 {
     stage_free(trial->stage);
     g_ptr_array_unref(trial->runs);
+    g_ptr_array_unref(trial->regions);
+    g_free(trial->program);
     g_free(trial);
 }
 

@@ -9,7 +9,9 @@ struct trial {
     const struct benchmark *benchmark;
     struct result *result; /* owned by the side's results */
     struct stage *stage;   /* while the trial is open */
-    GPtrArray *runs;       /* struct result: the counts of each simulation so far */
+    GPtrArray *runs;       /* struct count_run: each simulation so far */
+    GPtrArray *regions;    /* struct result, owned by the side's results too */
+    char *program;         /* its real path, once it has run */
     bool uncountable;
     bool timed;
 };

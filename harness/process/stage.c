@@ -76,6 +76,9 @@ struct stage *stage_new(const struct benchmark *benchmark, const struct conditio
     stage->arguments = arguments_of(benchmark);
     g_autoptr(GTree) variables = environment_of_benchmark(checkout, conditions->passed, benchmark->variables,
                                                           stage->shown_private, stage->directory);
+    g_autofree char *regions = g_build_filename(stage->shown_private, "regions", NULL);
+    fields_set(variables, "BENCHGRIND_REGIONS", regions);
+    stage->regions = stage_real_path(stage, regions);
     stage->environment = environment_to_strings(variables);
 
     if (!make_folders(stage, false, error) || !(stage->launcher = start_launcher(stage, error)))
@@ -98,6 +101,7 @@ void stage_free(struct stage *stage)
     g_free(stage->input);
     g_free(stage->output);
     g_free(stage->errors);
+    g_free(stage->regions);
     g_free(stage->program);
     g_free(stage->stderr_tail);
     g_free(stage->backtrace);
@@ -174,6 +178,18 @@ static double timeout_of(const struct stage *stage)
     return chosen ? chosen : DEFAULT_TIMEOUT_SECONDS;
 }
 
+static char *hook_directory(const struct stage *stage, const char *script)
+{
+    const struct checkout *checkout = stage->conditions->checkout;
+    g_autofree char *real = stage_real_path(stage, ".");
+    /* Setup may be what makes the benchmark's folder. */
+    g_autofree char *shown = g_file_test(real, G_FILE_TEST_IS_DIR)
+                                 ? g_strdup(stage->directory)
+                                 : g_canonicalize_filename(checkout->folder, checkout->shown);
+    /* The folders above the fixed path are only mirrors, where a new file would be lost. */
+    return strstr(script, "..") ? checkout_real_path(checkout, shown) : g_steal_pointer(&shown);
+}
+
 static bool run_hook(struct stage *stage, const char *name, char *script, GError **error)
 {
     static const bool only_zero[EXIT_STATUSES] = {true};
@@ -184,14 +200,12 @@ static bool run_hook(struct stage *stage, const char *name, char *script, GError
 
     /* Each hook has a log of its own, since a server that setup started goes on writing to it. */
     g_autofree char *log = g_build_filename(stage->shown_private, name, NULL);
-    g_autofree char *base =
-        g_canonicalize_filename(stage->conditions->checkout->folder, stage->conditions->checkout->shown);
-    g_autofree char *real_directory = stage_real_path(stage, ".");
+    g_autofree char *directory = hook_directory(stage, script);
     struct launch launch = {
         .program = "/bin/sh",
         .arguments = (char *[]){"sh", "-ec", script, NULL},
         .environment = stage->environment,
-        .directory = g_file_test(real_directory, G_FILE_TEST_IS_DIR) ? stage->directory : base,
+        .directory = directory,
         .output = log,
         .errors = log,
         .timeout = MAX(timeout_of(stage), DEFAULT_TIMEOUT_SECONDS),
@@ -233,6 +247,7 @@ bool stage_prepare(struct stage *stage, struct launch *launch, GError **error)
     if (!run_hook(stage, "prepare", stage->benchmark->prepare, error) ||
         (!stage->program && !find_own_program(stage, error)))
         return false;
+    unlink(stage->regions);
     *launch = (struct launch){
         .program = stage->program,
         .arguments = stage->arguments,

@@ -26,6 +26,7 @@ struct stage {
     char *input;
     char *output;
     char *errors;
+    char *regions; /* our path to the file that benchgrind.h fills in a native run */
     char *program; /* found at the first run, since a hook may build it */
     struct launcher *launcher;
     struct launcher *hook_launcher;

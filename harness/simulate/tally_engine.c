@@ -46,6 +46,12 @@ static void add_tally_options(GPtrArray *arguments, const struct request *reques
     argument_add(arguments, "--detail=%s", details[request->detail]);
     argument_add(arguments, "--pin=yes");
     argument_add(arguments, "--pin-checkout=%s", stage->conditions->checkout->shown);
+    if (request->detail != PROFILE_TOTALS) {
+        argument_add(arguments, "--count-calls=yes");
+        argument_add(arguments, "--name-objects=yes");
+    } else if (stage->benchmark->function) {
+        argument_add(arguments, "--count-function=%s", stage->benchmark->function);
+    }
     if (stage->benchmark->real_clock)
         argument_add(arguments, "--pin-clock=no");
     if (stage->benchmark->real_entropy)

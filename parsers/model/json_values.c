@@ -55,8 +55,8 @@ json_t *json_from_text(const char *text)
 
 json_t *json_from_number(double number)
 {
-    if (fabs(number) < LARGEST_EXACT_INTEGER && number == trunc(number))
-        return json_integer((json_int_t)number);
+    if (fabs(number) < LARGEST_EXACT_INTEGER && fabs(number - round(number)) <= 5e-15 * fabs(number))
+        return json_integer(llround(number));
     return json_real(number);
 }
 

@@ -23,7 +23,7 @@ char *json_to_text(const json_t *root, bool indented);
 /* Bytes that are not UTF-8 become U+FFFD. NULL gives NULL, which json_pack's "o*" leaves out. */
 json_t *json_from_text(const char *text);
 
-/* Whole numbers are written without a fraction. */
+/* Numbers that are whole to the 15 digits that we write have no fraction. */
 json_t *json_from_number(double number);
 
 /* NULL for empty @fields. */

@@ -50,19 +50,19 @@ END
 }
 
 @test "a missing program, folder, input or artifact is named" {
-    touch script
+    touch my-script
     suite <<'END'
 benchmarks:
   - {name: a, command: no-such-program}
   - {name: b, command: "true", dir: no-such-folder}
   - {name: c, command: cat, stdin: no-such-input}
   - {name: d, command: "true", artifact: no-such-artifact}
-  - {name: e, command: script}
-  - {name: f, command: ./script}
+  - {name: e, command: my-script}
+  - {name: f, command: ./my-script}
 END
     for kind in counts both; do
         run -3 benchgrind run --measure $kind --runs 1
-        for part in no-such-{program,folder,input,artifact} "write './script'" "ermission"; do contains "$output" "$part"; done
+        for part in no-such-{program,folder,input,artifact} "write './my-script'" "ermission"; do contains "$output" "$part"; done
     done
 }
 

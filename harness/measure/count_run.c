@@ -1,0 +1,143 @@
+#include "harness/measure/count_run.h"
+
+#include "harness/simulate/simulation.h"
+#include "parsers/regions/regions.h"
+
+static struct result *add_up(GPtrArray *profiles, GError **error)
+{
+    g_autoptr(profile) sum = simulation_sum(profiles, error);
+    if (!sum)
+        return NULL;
+    int instructions = profile_event(sum, "Ir");
+    if (instructions < 0 || !sum->totals[instructions]) {
+        fail(error, ERROR_MEASUREMENT, "no instruction was counted");
+        return NULL;
+    }
+    struct result *totals = result_new(NULL);
+    for (guint i = 0; i < sum->events->len; i++)
+        result_set_count(totals, sum->events->pdata[i], sum->totals[i]);
+    allocations_of_profiles(profiles, totals);
+    return totals;
+}
+
+struct count_run *count_run_new(struct stage *stage, const struct request *request, GError **error)
+{
+    if (stage->benchmark->function && !request->engine->certifies) {
+        fail(error, ERROR_NOT_COUNTED, "only the engine tally can count inside one function");
+        return NULL;
+    }
+    GPtrArray *profiles = simulation_run(stage, request, error);
+    if (!profiles)
+        return NULL;
+    g_autoptr(count_run) run = g_new0(struct count_run, 1);
+    run->profiles = profiles;
+    run->certificate = certificate_read(profiles);
+    if (!(run->totals = add_up(profiles, error)) || !(run->regions = regions_of_profiles(profiles, error)))
+        return NULL;
+    run->instructions = result_count(run->totals, "Ir")->value;
+    if (stage->benchmark->function) {
+        result_free(run->totals);
+        if (!(run->totals = function_of_profiles(profiles, error)))
+            return NULL;
+    }
+
+    result_estimate_cycles(run->totals);
+    for (guint i = 0; i < run->regions->len; i++)
+        result_estimate_cycles(run->regions->pdata[i]);
+    g_autofree char *output = stage_output_digest(stage);
+    fields_set(run->totals->hashes, HASH_OUTPUT, output);
+    return g_steal_pointer(&run);
+}
+
+void count_run_free(struct count_run *run)
+{
+    result_free(run->totals);
+    g_clear_pointer(&run->regions, g_ptr_array_unref);
+    certificate_clear(&run->certificate);
+    g_ptr_array_unref(run->profiles);
+    g_free(run);
+}
+
+struct result *region_find(GPtrArray *rows, const char *name)
+{
+    for (guint i = 0; i < rows->len; i++) {
+        struct result *row = rows->pdata[i];
+        if (!g_strcmp0(row->region, name))
+            return row;
+    }
+    return NULL;
+}
+
+bool count_runs_agree(const struct count_run *a, const struct count_run *b)
+{
+    for (guint i = 0; i < a->totals->counts->len; i++) {
+        const struct count *count = a->totals->counts->pdata[i], *other = result_count(b->totals, count->name);
+        if (!other || count->value != other->value)
+            return false;
+    }
+    return true;
+}
+
+static int compare_values(const void *a, const void *b)
+{
+    int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
+    return (x > y) - (x < y);
+}
+
+static void summarise_count(GPtrArray *parts, const char *name, struct result *row)
+{
+    g_autofree int64_t *values = g_new(int64_t, parts->len);
+    for (guint i = 0; i < parts->len; i++) {
+        const struct count *count = result_count(parts->pdata[i], name);
+        if (!count)
+            return;
+        values[i] = count->value;
+    }
+    qsort(values, parts->len, sizeof *values, compare_values);
+    struct count *count = result_set_count(row, name, values[parts->len / 2]);
+    count->min = values[0];
+    count->max = values[parts->len - 1];
+}
+
+static void summarise_stability(GPtrArray *runs, struct result *row)
+{
+    const struct count_run *first = runs->pdata[0];
+    bool pinned = true, differed = false;
+    for (guint i = 0; i < runs->len; i++) {
+        const struct count_run *run = runs->pdata[i];
+        for (guint j = 0; j < run->certificate.causes->len; j++)
+            result_add_cause(row, run->certificate.causes->pdata[j]);
+        pinned &= run->certificate.pinned;
+        differed |= !count_runs_agree(first, run);
+    }
+    if (differed && !row->causes->len)
+        result_add_cause(row, "differed from run to run");
+    row->stability = row->causes->len ? STABILITY_VARIES : pinned ? STABILITY_EXACT : STABILITY_UNCHECKED;
+}
+
+void count_runs_summarise(GPtrArray *runs, struct result *row)
+{
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    for (guint i = 0; i < runs->len; i++) {
+        const struct count_run *run = runs->pdata[i];
+        struct result *part = row->region ? region_find(run->regions, row->region) : run->totals;
+        if (!part)
+            result_fail(row, STATUS_FAILED, "this region was not reached in every run");
+        if (row->status != STATUS_OK)
+            return;
+        g_ptr_array_add(parts, part);
+    }
+
+    const struct result *first = parts->pdata[0];
+    for (guint i = 0; i < first->counts->len; i++)
+        summarise_count(parts, ((struct count *)first->counts->pdata[i])->name, row);
+    fields_set_all(row->absent, first->absent);
+    row->count_runs = runs->len;
+    summarise_stability(runs, row);
+
+    const char *output = fields_get(first->hashes, HASH_OUTPUT);
+    for (guint i = 1; i < parts->len; i++)
+        if (g_strcmp0(output, fields_get(((struct result *)parts->pdata[i])->hashes, HASH_OUTPUT)))
+            output = NULL;
+    fields_set(row->hashes, HASH_OUTPUT, output);
+}

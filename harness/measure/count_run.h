@@ -1,0 +1,31 @@
+/* The counts of one simulation, and the row that several such runs come to. */
+#ifndef HARNESS_MEASURE_COUNT_RUN_H
+#define HARNESS_MEASURE_COUNT_RUN_H
+
+#include "harness/simulate/certificate.h"
+#include "harness/simulate/engine.h"
+
+struct count_run {
+    struct result *totals; /* of the whole program, or of the benchmark's function */
+    GPtrArray *regions;    /* struct result */
+    int64_t instructions;  /* of the whole program */
+    GPtrArray *profiles;
+    struct certificate certificate;
+};
+
+typedef struct count_run count_run;
+
+/* Fails like simulation_run(). */
+struct count_run *count_run_new(struct stage *stage, const struct request *request, GError **error);
+void count_run_free(struct count_run *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(count_run, count_run_free)
+
+bool count_runs_agree(const struct count_run *a, const struct count_run *b);
+
+/* Gives @row the medians, spread and stability over @runs, of its region if it has one. */
+void count_runs_summarise(GPtrArray *runs, struct result *row);
+
+/* The row in @rows for the region @name, or NULL. */
+struct result *region_find(GPtrArray *rows, const char *name);
+
+#endif
