@@ -108,12 +108,24 @@ static void judge_row(struct row *row, struct judge judge)
     judge_outcome(row, &judge);
 }
 
-static unsigned count_sampled(const GPtrArray *rows)
+/* Equal for a benchmark's own row and those of its regions. */
+static char *benchmark_key(const struct row *row)
 {
-    unsigned sampled = 0;
+    struct result whole = *row_result(row);
+    whole.region = NULL;
+    return result_key(&whole);
+}
+
+/* From benchmark_key() to the number of its rows that have samples on both sides. */
+static GHashTable *count_sampled(const GPtrArray *rows)
+{
+    GHashTable *sampled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < rows->len; i++) {
         const struct row *row = rows->pdata[i];
-        sampled += row->old && row->new && row->old->samples->len && row->new->samples->len;
+        if (!row->old || !row->new || !row->old->samples->len || !row->new->samples->len)
+            continue;
+        char *key = benchmark_key(row);
+        g_hash_table_insert(sampled, key, GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(sampled, key)) + 1));
     }
     return sampled;
 }
@@ -132,13 +144,13 @@ struct comparison *comparison_new(struct results *old, struct results *new, cons
     if (!match_rows(comparison, error) || !check_counts_comparable(comparison, error))
         return NULL;
 
-    struct judge judge = {.rules = rules,
-                          .benchmarks = count_sampled(comparison->rows),
-                          .old_machines = old->machines,
-                          .new_machines = new->machines};
+    g_autoptr(GHashTable) sampled = count_sampled(comparison->rows);
+    struct judge judge = {.rules = rules, .old_machines = old->machines, .new_machines = new->machines};
     bool advice = false;
     for (guint i = 0; i < comparison->rows->len; i++) {
         struct row *row = comparison->rows->pdata[i];
+        g_autofree char *key = benchmark_key(row);
+        judge.benchmarks = g_hash_table_size(sampled) * GPOINTER_TO_UINT(g_hash_table_lookup(sampled, key));
         judge_row(row, judge);
         comparison->verdict = MAX(comparison->verdict, row->outcome);
         advice |= only_advises(row);

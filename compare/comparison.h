@@ -64,7 +64,11 @@ void comparison_add_remark(struct comparison *comparison, const char *text);
 /* Whether a gated count moved past its threshold, either way, so that it is worth counting again. */
 bool counts_moved(const struct result *old, const struct result *new, const struct rules *rules);
 
-/* The fewest pairs that can show a regression of @row among @benchmarks; 0 if none of its samples gates. */
+/*
+ * The fewest pairs that can show a regression of @row; 0 if none of its samples gates. Benchmarks share the false-alarm
+ * rate equally, and a benchmark's regions share its part. So @benchmarks, here and below, is the number of benchmarks
+ * times the number of rows that this one has.
+ */
 unsigned pairs_needed(const struct result *row, const struct rules *rules, unsigned benchmarks);
 
 /* Whether the pairs so far settle the verdict on samples, so that sampling can stop. */

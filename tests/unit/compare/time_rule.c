@@ -203,3 +203,18 @@ Test(time_rule, ratios_are_pooled_within_a_class_but_times_never_are)
     cr_assert_eq(row_change(row_at(unlike, 0), "wall_ns")->pairs, 10);
     cr_assert_eq(row_at(unlike, 0)->verdict, VERDICT_INCONCLUSIVE);
 }
+
+Test(time_rule, regions_share_only_their_own_benchmarks_risk)
+{
+    const char *rows = "{'name': 'a'}, {'name': 'b'}, {'name': 'b', 'region': 'x'}";
+    struct results *old = side_of(rows), *new = side_of(rows);
+    for (guint row = 0; row < old->rows->len; row++)
+        for (unsigned i = 0; i < fewest_sure_votes(DEFAULT_FALSE_ALARM_RATE / 2); i++)
+            add_pair(old->rows->pdata[row], new->rows->pdata[row], "wall_ns", NULL, 100, 200);
+    cr_assert(pairs_settled(old->rows->pdata[0], new->rows->pdata[0], &(struct rules){0}, 2));
+    cr_assert_not(pairs_settled(old->rows->pdata[2], new->rows->pdata[2], &(struct rules){0}, 2 * 2));
+
+    g_autoptr(comparison) comparison = compare_sides(old, new, (struct rules){0});
+    cr_assert_eq(row_at(comparison, 0)->verdict, VERDICT_REGRESSED);
+    cr_assert_eq(row_at(comparison, 2)->verdict, VERDICT_INCONCLUSIVE);
+}
