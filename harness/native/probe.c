@@ -116,10 +116,13 @@ static bool locate(struct probe *probe, const char *function, symbol_matcher *ma
 struct probe *probe_new(const char *function, symbol_matcher *matches, struct launcher *launcher,
                         const struct launch *launch, GError **error)
 {
-    g_autoptr(probe) self = g_new0(struct probe, 1);
+    struct probe *self = g_new0(struct probe, 1);
     self->files = g_array_new(false, false, sizeof(struct probed_file));
     self->uprobes = uprobes_new(error);
-    return self->uprobes && locate(self, function, matches, launcher, launch, error) ? g_steal_pointer(&self) : NULL;
+    if (self->uprobes && locate(self, function, matches, launcher, launch, error))
+        return self;
+    probe_free(self);
+    return NULL;
 }
 
 void probe_free(struct probe *probe)
