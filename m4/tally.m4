@@ -66,7 +66,8 @@ AC_DEFUN([_TALLY_SHORTCUTS], [
     _TALLY_WRAP([SKIPS_SYMBOLS], [vgPlain_di_notify_mmap])
     _TALLY_WRAP([SKIPS_CHECKS], [sanityCheckIRSB])
     # Splicing relies on how VEX encodes a few instructions and on the registers it leaves free, which no link shows.
-    AS_IF([test "$tally_arch" = amd64 && $PKG_CONFIG --exists 'valgrind < 3.28'],
+    _TALLY_LINKS([extern char vgPlain_tt_fast; char *table = &vgPlain_tt_fast;], [], [tally_table=yes], [tally_table=no])
+    AS_IF([test "$tally_arch/$tally_table" = amd64/yes && $PKG_CONFIG --exists 'valgrind < 3.28'],
         [_TALLY_WRAP([SPLICES], [LibVEX_Translate emit_AMD64Instr cprop_BB do_deadcode_BB])])
     TALLY_LDFLAGS="$TALLY_LDFLAGS$tally_wrap_flags"
 ])

@@ -113,11 +113,16 @@ void calls_add_guarded_batch(IRSB *block, const struct batch *batch, IRExpr *gua
     }
 }
 
-void calls_add_batch(IRSB *block, const struct batch *batch)
+static void add_batch(IRSB *block, const struct batch *batch)
 {
     calls_add_guarded_batch(block, batch, NULL);
     if (batch->branch.kind == BRANCH_CONDITIONAL)
         add_conditional(block, &batch->branch);
     else if (batch->branch.kind == BRANCH_INDIRECT)
         add_indirect(block, &batch->branch);
+}
+
+IRSB *calls_instrument(IRSB *block)
+{
+    return instrument_block(block, add_batch);
 }

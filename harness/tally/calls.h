@@ -3,7 +3,8 @@
 
 #include "harness/tally/instrument.h"
 
-back_end calls_add_batch;
+/* Returns a copy of @block that counts its events. */
+IRSB *calls_instrument(IRSB *block);
 
-/* As calls_add_batch for a batch without a branch, to be carried out only when @guard holds. */
+/* Appends to @block a batch without a branch, to be carried out only if @guard holds or is NULL. */
 void calls_add_guarded_batch(IRSB *block, const struct batch *batch, IRExpr *guard);

@@ -43,13 +43,6 @@ static Bool fetch_line(struct walk *walk, Addr address)
     return before == *fetched;
 }
 
-static Bool fetch_changes_nothing(struct walk *walk, const struct reference *fetch)
-{
-    Addr address = fetch->address->Iex.Const.con->Ico.U64;
-    Bool first_is_newest = fetch_line(walk, address);
-    return fetch_line(walk, address + fetch->size - 1) && first_is_newest;
-}
-
 /* Sets base and offset, so that accesses near one pointer keep only that pointer in a register. */
 static void split_address(const struct walk *walk, IRExpr *address, struct access *access)
 {
@@ -74,15 +67,18 @@ static void split_address(const struct walk *walk, IRExpr *address, struct acces
 
 static void plan_access(struct walk *walk, const struct reference *reference, struct batch *batch)
 {
-    if (!options.simulate_caches || (reference->event == EVENT_IR && fetch_changes_nothing(walk, reference)))
-        return;
-    struct access *access = &batch->accesses[batch->access_count++];
-    *access = (struct access){
+    struct access access = {
         .level = reference->event == EVENT_IR ? CACHE_I1 : CACHE_D1,
         .size = reference->size,
         .misses = &reference->place->counts[reference->event + 1],
     };
-    split_address(walk, reference->address, access);
+    split_address(walk, reference->address, &access);
+    if (access.level == CACHE_I1) {
+        access.starts_in_newest = fetch_line(walk, access.offset);
+        if (fetch_line(walk, access.offset + access.size - 1) && access.starts_in_newest)
+            return;
+    }
+    batch->accesses[batch->access_count++] = access;
 }
 
 static struct shape shape_of(const struct reference *references, UInt count, enum branch_kind branch)
@@ -120,7 +116,7 @@ static void plan_batch(struct walk *walk, struct branch branch, struct batch *ba
     batch->counter_count = batch->access_count = 0;
     batch->branch = branch;
     plan_counters(walk, batch);
-    for (UInt i = 0; i < walk->waiting_count; i++)
+    for (UInt i = 0; options.simulate_caches && i < walk->waiting_count; i++)
         plan_access(walk, &walk->waiting[i], batch);
     walk->waiting_count = 0;
     walk->may_modify = False;

@@ -11,7 +11,8 @@ struct access {
     IRExpr *base; /* a temporary, or NULL for a constant address */
     Long offset;  /* fits 32 bits if there is a base */
     UInt size;
-    ULong *misses; /* first level, then last */
+    Bool starts_in_newest; /* its first line is known to be the newest of its set */
+    ULong *misses;         /* first level, then last */
 };
 
 enum branch_kind { BRANCH_NONE, BRANCH_CONDITIONAL, BRANCH_INDIRECT };

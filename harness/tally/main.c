@@ -9,7 +9,7 @@
 
 #include "pub_tool_options.h"
 
-static back_end *add_batch = calls_add_batch;
+static IRSB *(*count_block)(IRSB *block) = calls_instrument;
 
 static Bool take_option(const HChar *argument)
 {
@@ -29,7 +29,7 @@ static void start(void)
         cache_start(options.geometries);
 #ifdef TALLY_SPLICES
     if (options.splice && splice_start())
-        add_batch = splice_add_batch;
+        count_block = splice_instrument;
 #endif
     costs_start();
     image_start();
@@ -40,7 +40,7 @@ static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestL
                         const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word, IRType host_word)
 {
     (void)closure, (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
-    IRSB *counted = instrument_block(block, add_batch);
+    IRSB *counted = count_block(block);
     pin_instrument(counted);
     return counted;
 }

@@ -1,27 +1,24 @@
-/* Just enough of an x86-64 assembler for steps.c. */
+/* Just enough of an x86-64 assembler for splicing. */
 #pragma once
 
 #include "pub_tool_basics.h"
+#include "pub_tool_libcassert.h"
 
-/* VEX keeps no value in these between statements, nor in the flags. */
-enum reg { RAX = 0, RCX = 1, RDX = 2, R11 = 11, NO_REGISTER = 16 };
+/* rbp points to the guest's state. VEX keeps no value in the others between statements, nor in the flags. */
+enum reg { RAX = 0, RCX = 1, RDX = 2, RBP = 5, R11 = 11, NO_REGISTER = 16 };
 
 /* An opcode with a ModRM byte. If that byte's register field is part of the opcode, EXTENSION holds it. */
 #define WIDE 0x10000
 #define EXTENSION(digit) ((digit) << 20)
 enum opcode {
-    ADD_TO_MEMORY = 0x01,
     SUBTRACT = 0x2b,
+    EXCLUSIVE_OR = 0x33,
     COMPARE = 0x3b,
-    STORE_BYTE = 0x88,
     STORE = 0x89,
     LOAD = 0x8b,
     LOAD_ADDRESS = 0x8d,
-    LOAD_BYTE = 0x0fb6,
     LOAD_SHORT = 0x0fb7,
-    SHIFT_RIGHT = 0xc1 | EXTENSION(5),
     ADD_BYTE = 0x80 | EXTENSION(0),
-    ADD_WITH_CARRY_BYTE = 0x80 | EXTENSION(2),
     COMPARE_BYTE = 0x80 | EXTENSION(7),
     AND_LARGE = 0x81 | EXTENSION(4),
     COMPARE_LARGE = 0x81 | EXTENSION(7),
@@ -29,6 +26,8 @@ enum opcode {
     SUBTRACT_WITH_BORROW_SMALL = 0x83 | EXTENSION(3),
     AND_SMALL = 0x83 | EXTENSION(4),
     COMPARE_SMALL = 0x83 | EXTENSION(7),
+    SHIFT_LEFT = 0xc1 | EXTENSION(4),
+    SHIFT_RIGHT = 0xc1 | EXTENSION(5),
     STORE_LARGE = 0xc7 | EXTENSION(0),
     NEGATE = 0xf7 | EXTENSION(3),
     INCREMENT = 0xff | EXTENSION(0),
@@ -67,6 +66,29 @@ static inline void code_int(struct code *code, Int number)
 {
     __builtin_memcpy(code->end, &number, sizeof number);
     code->end += sizeof number;
+}
+
+/* May read and write up to 15 bytes more. */
+static inline void code_copy(struct code *code, const UChar *bytes, UInt size)
+{
+    for (UInt i = 0; i < size; i += 16)
+        __builtin_memcpy(code->end + i, bytes + i, 16);
+    code->end += size;
+}
+
+/* Makes the short jump that ends at @skipped go to the end of @code. */
+static inline void code_land(const struct code *code, UChar *skipped)
+{
+    tl_assert(code->end - skipped < 128);
+    skipped[-1] = code->end - skipped;
+}
+
+/* If @bytes store a whole register at a 32-bit offset from rbp, returns the register. */
+static inline enum reg code_stored_register(const UChar *bytes, UInt size)
+{
+    if (size != 7 || (bytes[0] & ~4) != 0x48 || bytes[1] != STORE || (bytes[2] & 0xc7) != (0x80 | RBP))
+        return NO_REGISTER;
+    return (bytes[0] & 4) << 1 | (bytes[2] >> 3 & 7);
 }
 
 static inline struct memory memory_at(enum reg base, Int offset)

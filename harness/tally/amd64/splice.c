@@ -1,12 +1,14 @@
 #include "harness/tally/amd64/splice.h"
 
+#include "harness/tally/amd64/exits.h"
 #include "harness/tally/amd64/steps.h"
+#include "harness/tally/amd64/streamline.h"
 
 #include "libvex.h"
 #include "pub_tool_libcassert.h"
 #include "pub_tool_libcbase.h"
 
-/* Valgrind allows a translation 60,000 bytes. An instruction of VEX's, or a step, takes at least 1 and 8 of them. */
+/* Valgrind allows a translation 60,000 bytes. Each step and each access takes at least 8 of them. */
 enum { MAX_SIZE = 65536, MAX_STEPS = MAX_SIZE / 8, MARKER_BASE = 0x7a110000 };
 
 enum step_kind { STEP_COUNT, STEP_ACCESS, STEP_CONDITIONAL, STEP_INDIRECT };
@@ -47,7 +49,7 @@ static void add_marker(IRSB *block, IRExpr *value)
     addStmtToIRSB(block, IRStmt_Put(MARKER_BASE + step_count, value ? value : ir_word(0)));
 }
 
-void splice_add_batch(IRSB *block, const struct batch *batch)
+static void add_batch(IRSB *block, const struct batch *batch)
 {
     for (UInt i = 0; i < batch->counter_count; i++)
         add_step((struct step){STEP_COUNT, .counter = batch->counters[i]});
@@ -77,6 +79,11 @@ void splice_add_batch(IRSB *block, const struct batch *batch)
     if (branch->kind != BRANCH_NONE)
         add_step((struct step){branch->kind == BRANCH_INDIRECT ? STEP_INDIRECT : STEP_CONDITIONAL, .branch = *branch});
     add_marker(block, value);
+}
+
+IRSB *splice_instrument(IRSB *block)
+{
+    return instrument_block(streamline_block(block), add_batch);
 }
 
 struct rewrite {
@@ -113,31 +120,13 @@ static void do_steps(struct rewrite *rewrite, UInt end, enum reg value)
 /* Matches a store of a register, or of a constant, to a marker's offset from rbp. */
 static Bool replace_marker(struct rewrite *rewrite, const UChar *bytes, UInt size)
 {
-    Bool of_register = size == 7 && bytes[1] == 0x89, of_constant = size == 11 && bytes[1] == 0xc7;
-    if (!(of_register || of_constant) || (bytes[0] & ~4) != 0x48 || (bytes[2] & 0xc7) != 0x85)
-        return False;
+    enum reg value = code_stored_register(bytes, size);
+    Bool stores_constant = size == 11 && bytes[0] == 0x48 && bytes[1] == STORE_LARGE && bytes[2] == (0x80 | RBP);
     UInt number = *(const UInt *)(bytes + 3) - MARKER_BASE;
-    if (number > MAX_STEPS)
+    if ((value == NO_REGISTER && !stores_constant) || number > MAX_STEPS)
         return False;
-    do_steps(rewrite, number, of_register ? (bytes[0] & 4) << 1 | (bytes[2] >> 3 & 7) : NO_REGISTER);
+    do_steps(rewrite, number, value);
     return True;
-}
-
-static void copy(struct code *code, const UChar *bytes, UInt size)
-{
-    for (UInt i = 0; i < size; i += 16)
-        __builtin_memcpy(code->end + i, bytes + i, 16);
-    code->end += size;
-}
-
-/* Matches a short jump over code that ends by loading r11 with one of the dispatcher's addresses and going there. */
-static Bool is_side_exit(const VexTranslateArgs *request, const UChar *bytes, UInt size)
-{
-    if (size < 15 || (bytes[0] & 0xf0) != 0x70 || bytes[1] != size - 2)
-        return False;
-    const void *target = *(const void *const *)(bytes + size - 11);
-    return target && (target == request->disp_cp_chain_me_to_slowEP || target == request->disp_cp_chain_me_to_fastEP ||
-                      target == request->disp_cp_xassisted);
 }
 
 /* VEX uses r11 only in sequences that first load it with a constant. */
@@ -154,14 +143,16 @@ static void replace_side_exit(struct rewrite *rewrite, const UChar *bytes, UInt 
 {
     struct code *hot = &rewrite->translation.hot;
     const struct branch *branch = rewrite->pending;
-    steps_anchor(&rewrite->translation);
-    copy(hot, bytes, 2);
+    if (branch)
+        steps_anchor(&rewrite->translation);
+    code_copy(hot, bytes, EXITS_GUARD_SIZE);
     UChar *skipped = hot->end;
-    steps_conditional(&rewrite->translation, branch, !branch->inverted);
-    copy(hot, bytes + 2, size - 2);
-    tl_assert(hot->end - skipped < 128);
-    skipped[-1] = hot->end - skipped;
-    steps_conditional(&rewrite->translation, branch, branch->inverted);
+    if (branch)
+        steps_conditional(&rewrite->translation, branch, !branch->inverted);
+    exits_copy(hot, rewrite->request, bytes + EXITS_GUARD_SIZE, size - EXITS_GUARD_SIZE);
+    code_land(hot, skipped);
+    if (branch)
+        steps_conditional(&rewrite->translation, branch, branch->inverted);
     rewrite->pending = NULL;
 }
 
@@ -178,14 +169,14 @@ static void rewrite_translation(const VexTranslateArgs *request, VexTranslateRes
         UInt size = instruction_sizes[i];
         if (bytes - request->host_bytes == profile_offset)
             result->offs_profInc = code_size(&translation->hot);
-        Bool is_exit = is_side_exit(request, bytes, size);
+        Bool is_exit = exits_is_side_exit(request, bytes, size);
         if (replace_marker(&rewrite, bytes, size))
             continue;
         steps_yield(translation, !is_exit && names_r11(bytes, size));
-        if (rewrite.pending && is_exit)
+        if (is_exit)
             replace_side_exit(&rewrite, bytes, size);
         else
-            copy(&translation->hot, bytes, size);
+            exits_copy(&translation->hot, request, bytes, size);
         check_room(&rewrite);
     }
     tl_assert(bytes == request->host_bytes + *request->host_bytes_used && steps_done == step_count && !rewrite.pending);

@@ -11,4 +11,5 @@
 /* Returns False if this back end cannot serve the options given. */
 Bool splice_start(void);
 
-back_end splice_add_batch;
+/* Returns a copy of @block that will count its events once it is assembled. */
+IRSB *splice_instrument(IRSB *block);

@@ -126,10 +126,11 @@ static void try_known_line(struct translation *translation, const struct cache *
     note_use(hot, cache);
 }
 
-static void try_known_bytes(struct translation *translation, const struct cache *cache, Addr address, UInt size)
+static void try_known_bytes(struct translation *translation, const struct cache *cache, const struct access *access)
 {
-    Addr first = cache_line(cache, address), last = cache_line(cache, address + size - 1);
-    try_known_line(translation, cache, first);
+    Addr first = cache_line(cache, access->offset), last = cache_line(cache, access->offset + access->size - 1);
+    if (!access->starts_in_newest)
+        try_known_line(translation, cache, first);
     if (last != first)
         try_known_line(translation, cache, last);
 }
@@ -190,6 +191,7 @@ static UInt gather(const struct access *accesses, UInt limit, struct span *span)
 UInt steps_access(struct translation *translation, const struct access *accesses, UInt limit, enum reg base)
 {
     const struct cache *cache = &caches[accesses->level];
+    tl_assert(!accesses->base || base != NO_REGISTER);
     if (!translation->holds_clock)
         code_memory(&translation->hot, WIDE | LOAD, RDX, recent_word(translation, &recent.clock));
     translation->holds_clock = True;
@@ -197,7 +199,7 @@ UInt steps_access(struct translation *translation, const struct access *accesses
     struct span span;
     UInt count = gather(accesses, limit, &span);
     if (!accesses->base) {
-        try_known_bytes(translation, cache, accesses->offset, accesses->size);
+        try_known_bytes(translation, cache, accesses);
     } else if (span.end - span.start == span.longest) {
         try_bytes(translation, cache, memory_at(base, span.start), span.longest);
     } else {

@@ -48,7 +48,11 @@ static const char *const snippets[] = {
     "jmp 1f; 1: fldt @; fstpt @; jmp 2f; 2:", /* VEX aborts on x87 code and a masked access in one block */
     "lea @, %rdi; and $-16, %rdi; fxsave (%rdi)",
     "mulq @; xor %edx, %edx; mov $#, %ecx; div %rcx",
-    "pushf; pop %rbx",
+    "pushf; pop %rbx; add %rbx, %r15",
+    "jmp 1f; 1: adc %rax, %r15; jmp 2f; 2: inc %rbx; jmp 1f; 1: pushf; pop %rbx; xor %rbx, %r15",
+    "cmp %rax, %r15; jmp 1f; 1: setl %r15b; rol $5, %r15; test %eax, %r15d; jmp 2f; 2: sbb %rax, %r15",
+    "movsd @, %xmm3; addpd %xmm3, %xmm3; movq %xmm3, %rbx; add %rbx, %r15; pextrq $1, %xmm3, %rbx; add %rbx, %r15",
+    "pxor %xmm3, %xmm3; cvtsi2ss %eax, %xmm3; pshufd $0x1b, %xmm3, %xmm4; pextrq $1, %xmm4, %rbx; add %rbx, %r15",
     ".fill #, 1, 0x90",
     "jmp 1f; .fill # * 37, 1, 0xcc; 1:",
     "imul $1103515245, %r15, %r15; add $12345, %r15; mov %r15, %rbx; shr $20, %rbx; and $0xfffff, %ebx; lea "
