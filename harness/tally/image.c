@@ -3,6 +3,7 @@
 #include "harness/tally/costs.h"
 #include "harness/tally/options.h"
 #include "harness/tally/report.h"
+#include "harness/tally/watch/watch.h"
 
 #include "pub_tool_vki.h"
 
@@ -64,10 +65,16 @@ static void claim_file(Bool replace)
     }
 }
 
+static void reset(void)
+{
+    costs_reset();
+    watch_reset();
+}
+
 static void start_child(ThreadId thread)
 {
     (void)thread;
-    costs_reset();
+    reset();
     claim_file(False);
 }
 
@@ -111,7 +118,7 @@ void image_after_syscall(UInt number)
         return;
     filled_for_exec = False;
     if (is_stream)
-        costs_reset();
+        reset();
     else
         create_empty(VKI_O_TRUNC);
 }

@@ -6,6 +6,7 @@
 #include "harness/tally/options.h"
 #include "harness/tally/pin/pin.h"
 #include "harness/tally/report.h"
+#include "harness/tally/watch/watch.h"
 
 #include "pub_tool_options.h"
 
@@ -13,13 +14,21 @@ static IRSB *(*count_block)(IRSB *block) = calls_instrument;
 
 static Bool take_option(const HChar *argument)
 {
-    return options_take(argument) || pin_take_option(argument);
+    return options_take(argument) || pin_take_option(argument) || watch_take_option(argument);
 }
 
 static void print_usage(void)
 {
     options_print_usage();
     pin_print_usage();
+    watch_print_usage();
+}
+
+static void resume(ThreadId thread, ULong blocks)
+{
+    (void)blocks;
+    pin_resume(thread);
+    watch_resume(thread);
 }
 
 static void start(void)
@@ -34,13 +43,16 @@ static void start(void)
     costs_start();
     image_start();
     pin_start();
+    watch_start();
+    VG_(track_start_client_code)(resume);
 }
 
 static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestLayout *layout,
                         const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word, IRType host_word)
 {
-    (void)closure, (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
+    (void)closure, (void)layout, (void)host, (void)guest_word, (void)host_word;
     IRSB *counted = count_block(block);
+    watch_instrument(counted, extents);
     pin_instrument(counted);
     return counted;
 }

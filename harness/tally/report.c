@@ -4,6 +4,7 @@
 #include "harness/tally/objects.h"
 #include "harness/tally/options.h"
 #include "harness/tally/pin/pin.h"
+#include "harness/tally/watch/watch.h"
 
 #include "pub_tool_xarray.h"
 
@@ -23,6 +24,11 @@ static Bool is_counted(enum event event)
     if (event == EVENT_CALLS)
         return options.count_calls;
     return event == EVENT_IR || (event < EVENT_BC ? options.simulate_caches : options.simulate_branches);
+}
+
+const HChar *report_event_name(enum event event)
+{
+    return is_counted(event) ? event_names[event] : NULL;
 }
 
 /* The format has no escapes, and a line break in a name or an argument would start a record. */
@@ -63,6 +69,7 @@ static void write_header(VgFile *file, ULong instructions)
     for (Word i = 0; objects_path(i); i++)
         write_text(file, "desc: object: ", objects_path(i), "\n");
     pin_describe(instructions, write_description, file);
+    watch_describe(file);
 
     write_text(file, "cmd: ", VG_(args_the_exename), "");
     for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_client)); i++)

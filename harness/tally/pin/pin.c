@@ -34,9 +34,10 @@ void pin_print_usage(void)
      "    --clock-rate=<1..1000>    run the pinned clock this many times as fast [1]\n");
 }
 
-static void resume(ThreadId thread, ULong blocks)
+void pin_resume(ThreadId thread)
 {
-    (void)blocks;
+    if (!pin_options.enabled)
+        return;
     signals_resume();
     clock_resume(thread);
 }
@@ -75,7 +76,6 @@ void pin_start(void)
     if (!pin_options.entropy)
         causes_add("real entropy");
 
-    VG_(track_start_client_code)(resume);
     VG_(track_stop_client_code)(pause);
     VG_(track_pre_thread_first_insn)(begin_thread);
     VG_(track_pre_thread_ll_exit)(end_thread);

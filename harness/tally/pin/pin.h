@@ -8,9 +8,12 @@
 Bool pin_take_option(const HChar *option);
 void pin_print_usage(void);
 
-/* Call once the options are read. Takes the core's start_client_code, stop_client_code, pre_thread_first_insn,
+/* Call once the options are read. Takes the core's stop_client_code, pre_thread_first_insn,
  * pre_thread_ll_exit and pre_deliver_signal events. */
 void pin_start(void);
+
+/* Call at the core's start_client_code event. */
+void pin_resume(ThreadId thread);
 
 /* Edits @block in place. Call it last, on the instrumented block, so that what it adds is not counted. */
 void pin_instrument(IRSB *block);
