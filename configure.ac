@@ -15,6 +15,7 @@ PKG_CHECK_MODULES([DEPS],
     [glib-2.0 >= 2.70 jansson >= 2.11 yaml-0.1 libRmath libunwind-ptrace libunwind-generic libdw libelf],
     [], [AC_MSG_ERROR([$DEPS_PKG_ERRORS
 On Debian and Ubuntu, scripts/install-deps installs what is missing.])])
+AC_CHECK_LIB([pfm], [pfm_initialize], [DEPS_LIBS="$DEPS_LIBS -lpfm"], [AC_MSG_ERROR([libpfm4 is missing])])
 PKG_CHECK_MODULES([CRITERION], [criterion], [have_criterion=yes], [have_criterion=no])
 AM_CONDITIONAL([HAVE_CRITERION], [test "$have_criterion" = yes])
 

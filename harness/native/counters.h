@@ -26,7 +26,7 @@ struct reading {
 };
 
 struct counter {
-    char name[32];
+    char name[64];
     struct reading opened; /* how opening it went */
     size_t part_count;
     int parts[CORE_KINDS_LIMIT];

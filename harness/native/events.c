@@ -58,8 +58,26 @@ const char *const usual_events[] = {
     "cycles", "instructions", "cache-misses", "branch-misses", "task-clock", "page-faults", "context-switches", NULL,
 };
 
+static bool decode(const char *code, struct perf_event_attr *attributes)
+{
+    uint64_t fields[5];
+    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
+        if (*code != (i ? ':' : '@'))
+            return false;
+        fields[i] = strtoull(code + 1, (char **)&code, 16);
+    }
+    attributes->type = fields[0];
+    attributes->config = fields[1];
+    attributes->config1 = fields[2];
+    attributes->config2 = fields[3];
+    attributes->exclude_kernel = fields[4];
+    return !*code;
+}
+
 bool event_find(const char *name, struct perf_event_attr *attributes)
 {
+    if (name[0] == '@')
+        return decode(name, attributes);
     for (size_t i = 0; i < event_count; i++) {
         if (!strcmp(events[i].name, name)) {
             attributes->type = events[i].type;

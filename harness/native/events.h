@@ -23,7 +23,10 @@ extern const size_t event_count;
 /* What a run counts unless told otherwise; few enough that common CPUs need not multiplex. Ends with NULL. */
 extern const char *const usual_events[];
 
-/* Sets the type and config for a name in the table, or for a raw code such as r1a8. False if it is neither. */
+/*
+ * Sets the type and config for a name in the table, a raw code such as r1a8, or
+ * "@TYPE:CONFIG:CONFIG1:CONFIG2:USER_ONLY" in hexadecimal. False if it is none of them.
+ */
 bool event_find(const char *name, struct perf_event_attr *attributes);
 
 /* Makes one copy of @attributes for each kind of core that needs its own, and returns how many: 1 unless hybrid. */

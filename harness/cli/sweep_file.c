@@ -1,0 +1,75 @@
+#include "harness/cli/sweep_file.h"
+
+#include "harness/sweep/stored.h"
+#include "parsers/model/results_json.h"
+
+/* Not --env, whose values may be secrets. */
+static const char *const kept_options[] = {"bench", "measure", "engine", "sim", "I1", "D1", "LL", "warmup", "timeout"};
+
+static json_t *encode_options(const struct options *options)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(kept_options); i++) {
+        char **values = options_list(options, kept_options[i]);
+        if (values)
+            json_object_set_new(object, kept_options[i], json_array());
+        for (; values && *values; values++)
+            json_array_append_new(json_object_get(object, kept_options[i]), json_from_text(*values));
+    }
+    return object;
+}
+
+static void add_results(const struct results *results, void *list)
+{
+    json_array_append_new(list, results_to_json(results));
+}
+
+json_t *sweep_file_encode(const struct driver *driver, const GPtrArray *commits, GError **error)
+{
+    const struct plan *plan = &driver->plan;
+    g_autoptr(json_t) list = json_array();
+    g_autoptr(notes) notes = notes_open(driver->sweep->repository, error);
+    if (!notes || !stored_each(notes, commits, add_results, list, error))
+        return NULL;
+    json_t *heading = json_pack("{ss ss si si si sb si si so}", "from", plan->commits->pdata[0], "to",
+                                plan->commits->pdata[plan->commits->len - 1], "every", plan->every, "shard",
+                                plan->shard, "shards", plan->shards, "paired", plan->paired, "ran", driver->ran,
+                                "unfinished", driver->unfinished, "options", encode_options(driver->options));
+    return json_pack("{si so sO}", "format", FORMAT_VERSION, "sweep", heading, "results", list);
+}
+
+static bool decode_heading(json_t *root, struct sweep_heading *heading, GError **error)
+{
+    int paired;
+    if (json_unpack(root, "{s{ss ss si si si sb si so} so}", "sweep", "from", &heading->from, "to", &heading->to,
+                    "every", &heading->every, "shard", &heading->shard, "shards", &heading->shards, "paired", &paired,
+                    "unfinished", &heading->unfinished, "options", &heading->options, "results", &heading->results) ||
+        !json_is_array(heading->results) || !heading->every || heading->every > G_MAXINT ||
+        heading->shard > heading->shards || heading->shards > PLAN_MAX_SHARDS)
+        return fail(error, ERROR_INPUT, "this is not what 'sweep -o FILE.json' writes");
+    heading->paired = paired;
+    return true;
+}
+
+json_t *sweep_file_read(const char *path, struct sweep_heading *heading, GError **error)
+{
+    g_autoptr(json_t) root = json_read_file(path, error);
+    if (root && json_check_format(root, error) && decode_heading(root, heading, error))
+        return g_steal_pointer(&root);
+    if (root)
+        g_prefix_error(error, "%s: ", path);
+    return NULL;
+}
+
+void sweep_file_lend_options(const struct sweep_heading *heading, struct options *options)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(kept_options); i++) {
+        json_t *list = json_object_get(heading->options, kept_options[i]);
+        if (options_flag(options, kept_options[i]) || !json_is_string(json_array_get(list, 0)))
+            continue;
+        char **values = g_new0(char *, json_array_size(list) + 1);
+        for (size_t j = 0; json_is_string(json_array_get(list, j)); j++)
+            values[j] = g_strdup(json_string_value(json_array_get(list, j)));
+        g_hash_table_insert(options->given, (char *)kept_options[i], values);
+    }
+}

@@ -1,0 +1,31 @@
+/* The jobs that a sweep's results call for: narrowing steps down to one commit, and checking those in time. */
+#ifndef HARNESS_SWEEP_FOLLOW_H
+#define HARNESS_SWEEP_FOLLOW_H
+
+#include "harness/sweep/plan.h"
+
+enum clue_kind { CLUE_COUNTS, CLUE_SUSPECTED_TIME, CLUE_CONFIRMED_TIME };
+
+/* A step in one row. */
+struct clue {
+    const char *name, *variant;
+    enum clue_kind kind;
+    unsigned from, to; /* positions among the plan's commits */
+    unsigned reruns;   /* how often the two have been timed in pairs */
+};
+
+struct follower {
+    const struct plan *plan;
+    unsigned reruns;   /* how often a step in time is to be timed in pairs, each time from new builds */
+    GHashTable *asked; /* starts as NULL */
+};
+
+typedef struct follower follower;
+
+/* Takes struct clue and struct failure items. It never asks for the same thing twice, so calls end in no jobs. */
+GPtrArray *follower_next(struct follower *follower, const GArray *clues, const GArray *failures);
+
+void follower_clear(struct follower *follower);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(follower, follower_clear)
+
+#endif

@@ -1,0 +1,39 @@
+/* The unit of a sweep: one variant of one commit, built and measured on one machine. */
+#ifndef HARNESS_SWEEP_JOB_H
+#define HARNESS_SWEEP_JOB_H
+
+#include "parsers/model/json_values.h"
+
+struct job {
+    char *commit;
+    char *old;         /* the commit to time it against, in pairs; NULL to time it alone */
+    char *variant;     /* NULL if the suite has none */
+    char **benchmarks; /* their names; NULL for all that the sweep selects */
+    bool counts, samples;
+    unsigned rerun; /* from 1 for paired runs that check a step: they count no events and go on until a verdict */
+};
+
+typedef struct job job;
+
+struct job *job_copy(const struct job *job);
+void job_free(struct job *job);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(job, job_free)
+
+/* An array that owns its struct job items. */
+GPtrArray *jobs_new(void);
+
+json_t *job_to_json(const struct job *job);
+
+/* NULL if @object is no job. */
+struct job *job_from_json(json_t *object);
+
+/* Equal for equal jobs, and fit for a file name. */
+char *job_key(const struct job *job);
+
+/* Such as "1a2b3c4d5e6f [O2]: counts, time against 0f1e2d3c4b5a". */
+char *job_title(const struct job *job);
+
+/* How batch.pair starts in the samples of a job that has an old commit. */
+char *job_pair_prefix(const struct job *job);
+
+#endif

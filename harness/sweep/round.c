@@ -1,0 +1,76 @@
+#include "harness/sweep/round.h"
+
+#include "harness/process/ending.h"
+#include "harness/process/interrupt.h"
+
+#include <poll.h>
+
+bool round_may_start(const struct round *round)
+{
+    return g_get_monotonic_time() < round->last_start && !interrupt_signal();
+}
+
+bool round_goes_on(const struct round *round)
+{
+    g_autoptr(GHashTable) finished = journal_finished(round->journal->folder);
+    unsigned left = 0, first = 0;
+    for (guint i = round->keys->len; i-- > 0;) {
+        if (!g_hash_table_contains(finished, round->keys->pdata[i])) {
+            left++;
+            first = i;
+        }
+    }
+    g_autofree char *subject = job_title(round->jobs->pdata[first]);
+    if (left)
+        round->progress(round->phase, subject, round->total - left, round->total);
+    return left && g_get_monotonic_time() < round->limit && !interrupt_signal();
+}
+
+void round_wait(const struct round *round, int descriptor, double seconds)
+{
+    struct pollfd watched[] = {{.fd = interrupt_descriptor(), .events = POLLIN}, {.fd = descriptor, .events = POLLIN}};
+    double until_limit = (double)(round->limit - g_get_monotonic_time()) / G_USEC_PER_SEC;
+    poll(watched, G_N_ELEMENTS(watched), (int)(CLAMP(until_limit, 0, seconds) * 1000) + 1);
+}
+
+static void drop_finished(struct round *round, bool last_attempt)
+{
+    g_autoptr(GHashTable) finished = journal_finished(round->journal->folder);
+    g_autoptr(GPtrArray) jobs = g_steal_pointer(&round->jobs), keys = g_steal_pointer(&round->keys);
+    round->jobs = g_ptr_array_new();
+    round->keys = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < jobs->len; i++) {
+        if (g_hash_table_contains(finished, keys->pdata[i]))
+            continue;
+        g_ptr_array_add(round->jobs, jobs->pdata[i]);
+        g_ptr_array_add(round->keys, g_steal_pointer(&keys->pdata[i]));
+        if (round_may_start(round)) {
+            g_autofree char *task = g_strdup_printf("%u", i % round->tasks);
+            g_autofree char *log = journal_log_path(round->journal->folder, task), *tail = file_tail(log);
+            round->lost(jobs->pdata[i], tail, last_attempt);
+        }
+    }
+}
+
+bool round_run(struct round *round, const GPtrArray *jobs, unsigned *unfinished, GError **error)
+{
+    round->total = jobs->len;
+    round->jobs = g_ptr_array_new();
+    round->keys = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < jobs->len; i++) {
+        g_ptr_array_add(round->jobs, jobs->pdata[i]);
+        g_ptr_array_add(round->keys, job_key(jobs->pdata[i]));
+    }
+    bool sound = true;
+    for (unsigned attempt = 1; sound && attempt <= ROUND_ATTEMPTS && round->jobs->len && round_may_start(round);
+         attempt++) {
+        sound = journal_set_round(round->journal, round->suite_text, round->jobs, error) &&
+                round->executor->run(round, error);
+        if (sound)
+            drop_finished(round, attempt == ROUND_ATTEMPTS);
+    }
+    *unfinished += round->jobs->len;
+    g_clear_pointer(&round->jobs, g_ptr_array_unref);
+    g_clear_pointer(&round->keys, g_ptr_array_unref);
+    return sound && interrupt_check(error);
+}

@@ -1,0 +1,122 @@
+#include "harness/sweep/work.h"
+
+#include "harness/measure/build.h"
+#include "harness/measure/measure.h"
+#include "harness/measure/trial.h"
+#include "harness/process/interrupt.h"
+#include "harness/sweep/quiet.h"
+#include "harness/sweep/rates.h"
+#include "harness/sweep/stored.h"
+
+#include <sched.h>
+
+/* Simulations are pinned, and two jobs that chose for themselves would often choose the same CPU. */
+static void take_seat(struct seat seat, const cpu_set_t *available)
+{
+    cpu_set_t own;
+    CPU_ZERO(&own);
+    unsigned shares = MIN(seat.count, (unsigned)CPU_COUNT(available));
+    for (unsigned cpu = 0, rank = 0; cpu < CPU_SETSIZE; cpu++)
+        if (CPU_ISSET(cpu, available) && rank++ % shares == seat.index % shares)
+            CPU_SET(cpu, &own);
+    sched_setaffinity(0, sizeof own, &own);
+}
+
+static void skip_counts(struct side *side)
+{
+    for (guint i = 0; side && i < side->trials->len; i++) {
+        struct trial *trial = side->trials->pdata[i];
+        trial->uncountable = true;
+        trial_set_pending(trial, ALL_COUNTS, false);
+    }
+}
+
+static void hold_timing(struct side *side, bool held)
+{
+    for (guint i = 0; i < side->trials->len; i++)
+        ((struct trial *)side->trials->pdata[i])->timed = held;
+}
+
+static bool build_and_count(const struct job *job, struct job_sides *sides, GError **error)
+{
+    skip_counts(sides->old);
+    skip_counts(job->counts ? NULL : sides->new);
+    hold_timing(sides->new, true);
+    bool finished = measure(NULL, sides->new, NULL, error);
+    hold_timing(sides->new, false);
+    return finished && (!sides->old || sides->new->broken || side_build(sides->old, error));
+}
+
+static bool take_samples(const struct worker *worker, const struct job *job, struct job_sides *sides, GError **error)
+{
+    if (!sides->old)
+        return measure(NULL, sides->new, NULL, error);
+    return worker->time_pairs(job, sides->old, sides->new, worker->data, error) && interrupt_check(error);
+}
+
+/* With both commits in the id, either's note tells what its samples can be compared with. */
+static void name_pairs(struct result *row, const char *prefix)
+{
+    for (guint i = 0; i < row->samples->len; i++) {
+        GArray *batches = ((struct series *)row->samples->pdata[i])->batches;
+        for (guint j = 0; j < batches->len; j++) {
+            struct batch *batch = &g_array_index(batches, struct batch, j);
+            g_autofree char *random = g_steal_pointer(&batch->pair);
+            batch->pair = random ? g_strdup_printf("%s%.8s", prefix, random) : NULL;
+        }
+    }
+}
+
+static void collect(const struct sweep *sweep, const struct job *job, struct side *side, GPtrArray *list)
+{
+    g_autofree char *prefix = job->old ? job_pair_prefix(job) : NULL;
+    GPtrArray *rows = side->results->rows;
+    for (guint i = rows->len; i-- > 0;) {
+        struct result *row = rows->pdata[i];
+        if (row->samples->len) {
+            if (sweep->passes)
+                passes_finish(sweep->passes, row);
+            rates_derive(row);
+            name_pairs(row, prefix);
+        } else if (row->status == STATUS_OK && job->samples && !result_count(row, "Ir")) {
+            /* The other side failed, so it never ran. */
+            g_ptr_array_remove_index(rows, i);
+        }
+    }
+    if (rows->len)
+        g_ptr_array_add(list, g_steal_pointer(&side->results));
+}
+
+GPtrArray *work_on(const struct worker *worker, const struct job *job, GError **error)
+{
+    struct sweep *sweep = worker->sweep;
+    g_autoptr(GPtrArray) list = g_ptr_array_new_with_free_func((GDestroyNotify)results_free);
+    g_autoptr(quiet) quiet = quiet_join(error);
+    /* The driver has looked too, but it may run on a machine with another fingerprint. */
+    g_autoptr(notes) notes = quiet ? notes_open(sweep->repository, error) : NULL;
+    bool stored;
+    if (!notes || !job_is_stored(sweep, notes, job, &stored, error))
+        return NULL;
+    if (stored)
+        return g_steal_pointer(&list);
+
+    g_autoptr(job_sides) sides = job_sides_open(sweep, job, true, error);
+    if (!sides)
+        return NULL;
+    if (!sides->new->trials->len)
+        return g_steal_pointer(&list);
+    sides->settings.jobs = MAX(sides->settings.jobs / worker->seat.count, 1);
+    cpu_set_t available;
+    sched_getaffinity(0, sizeof available, &available);
+    take_seat(worker->seat, &available);
+    bool counted = build_and_count(job, sides, error);
+    sched_setaffinity(0, sizeof available, &available);
+    if (!counted || (job->samples && !sides->new->broken &&
+                     !(quiet_take_machine(quiet, error) && take_samples(worker, job, sides, error))))
+        return NULL;
+
+    collect(sweep, job, sides->new, list);
+    if (sides->old)
+        collect(sweep, job, sides->old, list);
+    return g_steal_pointer(&list);
+}
