@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # explain with sides that it runs.
 load common
+load measuring
 
 # calls FILE FUNCTION OLD NEW
 calls() {
@@ -40,9 +41,9 @@ two_builds() {
 }
 
 @test "a function called 100 million times is counted exactly, in small files" {
+    need_tally
     compile explain/lookup
     benchgrind explain --commands './lookup 1' './lookup 100000000' --sim none --no-graph --keep kept -o out.json
-    jq -e '.benchmarks[0].functions[0].calls' out.json || skip 'only tally counts calls without Callgrind'
     calls out.json EQ 1 100000000
     [ "$(du -sk kept | cut -f1)" -lt 10000 ]
 }
@@ -73,6 +74,7 @@ two_builds() {
 }
 
 @test "stripped code is grouped by object, and kept profiles give the same answer" {
+    need_tally
     two_builds 5 50
     strip old new
     mkdir kept && touch kept/callgrind.out.a%2Fb.new.2
@@ -85,10 +87,9 @@ two_builds() {
 }
 
 @test "a fork that Callgrind would miscount leaves right calls and no graph" {
+    need_tally
     compile explain/lookup
-    run benchgrind explain --commands './lookup 100 fork' './lookup 200 fork' --engine tally -o out.json
-    [[ $output != *'tally is not part'* ]] || skip 'tally was not built'
-    [ "$status" = 0 ]
+    benchgrind explain --commands './lookup 100 fork' './lookup 200 fork' -o out.json
     calls out.json EQ 200 400
     holds out.json '.benchmarks[0] | (.functions | all(.inclusive == null)) and (.notes[0] | test("no inclusive"))'
 }
@@ -130,6 +131,13 @@ two_builds() {
     contains "$output" EQ
     holds out.json '.benchmarks[0].functions | length == 1 and .[0].Ir.new > .[0].Ir.old'
     calls out.json EQ 1000 1000
+}
+
+@test "a row that regressed in time alone names functions by sampling" {
+    two_builds 0 1000
+    run -1 benchgrind compare --commands './old 20000' './new 20000' --measure time --runs 25 -o out.json
+    [[ $output != *'no functions are named'*perf_event* ]] || skip 'perf_event is refused here'
+    holds out.json '.benchmarks[0].functions[0] | .name == "EQ" and .cpu_ns.new > .cpu_ns.old'
 }
 
 @test "options that cannot work together are refused before anything runs" {
