@@ -102,7 +102,7 @@ static bool same_text(const struct excerpt *sides, guint old, guint new)
 static guint16 *common_lengths(const struct excerpt *sides)
 {
     size_t rows = sides[OLD].texts->len, columns = sides[NEW].texts->len, width = columns + 1;
-    if (rows == 0 || columns == 0 || rows * columns > PAIRING_LIMIT || g_str_equal(sides[OLD].path, sides[NEW].path))
+    if (rows == 0 || columns == 0 || rows * columns > PAIRING_LIMIT || !g_strcmp0(sides[OLD].path, sides[NEW].path))
         return NULL;
     guint16 *lengths = g_new0(guint16, (rows + 1) * width);
     for (size_t old = rows; old-- > 0;)

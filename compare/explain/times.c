@@ -6,7 +6,7 @@
 #include <Rmath.h>
 
 #define INTERVAL_MISS_RATE 0.05
-#define FALSE_ALARM_RATE 0.01 /* for all the functions of one benchmark */
+#define FALSE_ALARM_RATE 0.005 /* for all of a benchmark's functions together, and as much again for its total */
 
 struct reading {
     double ns[OLD_AND_NEW], samples[OLD_AND_NEW];
@@ -57,7 +57,7 @@ void explanation_add_sampled_pair(struct explanation *explanation, const struct 
 {
     g_autoptr(GArray) readings = g_array_new(false, true, sizeof(struct reading));
     struct reading total = {0};
-    double sampled_functions = 1;
+    double sampled_functions = 0;
     for (int side = OLD; side <= NEW; side++) {
         for (guint i = 0; i < sums[side]->functions->len; i++) {
             const struct profile_function *function = sums[side]->functions->pdata[i];
@@ -76,11 +76,12 @@ void explanation_add_sampled_pair(struct explanation *explanation, const struct 
 
     double pairs = ++explanation->sampled_pairs;
     struct factors factors = {pairs, student_factor(pairs, INTERVAL_MISS_RATE),
-                              student_factor(pairs, FALSE_ALARM_RATE / sampled_functions)};
+                              student_factor(pairs, FALSE_ALARM_RATE / fmax(sampled_functions, 1))};
     g_array_set_size(readings, explanation->functions->len);
     for (guint i = 0; i < explanation->functions->len; i++) {
         struct explained_function *function = explanation->functions->pdata[i];
         update(&function->time, &g_array_index(readings, struct reading, function->index), &factors);
     }
+    factors.sure = student_factor(pairs, FALSE_ALARM_RATE);
     update(&explanation->total_time, &total, &factors);
 }

@@ -10,12 +10,12 @@
 
 /* Neighbouring columns that stand or fall with one ranking. */
 static const struct group {
-    enum ranking needs;
     const char *heading;
+    enum ranking needs;
     bool per_call;
 } groups[] = {
-    {RANK_SELF, "Self", false},     {RANK_INCLUSIVE, "Incl.", false}, {RANK_CALLS, "Calls", false},
-    {RANK_CALLS, "Per call", true}, {RANK_TIME, "Time", false},
+    {"Self", RANK_SELF, false},     {"Incl.", RANK_INCLUSIVE, false}, {"Calls", RANK_CALLS, false},
+    {"Per call", RANK_CALLS, true}, {"Time", RANK_TIME, false},
 };
 
 struct column {

@@ -106,11 +106,11 @@ static bool check_plan(const struct options *options, const GArray *targets, enu
     for (guint i = 0; !settings->simulator && i < targets->len; i++)
         if (g_array_index(targets, struct target, i).view->needs_counts)
             return fail(error, ERROR_INPUT, "stacks are drawn from counts; use --measure both");
-    if (!settings->simulator && (options_flag(options, "keep") || options_flag(options, "metric")))
+    const char *metric = options_text(options, "metric"), *keep = options_text(options, "keep");
+    if (!settings->simulator && (keep || metric))
         return fail(error, ERROR_INPUT, "--keep and --metric need counts; use --measure both");
     if (ranking == RANK_TIME && !settings->samples)
         return fail(error, ERROR_INPUT, "--sort time needs --measure time or --measure both");
-    const char *metric = options_text(options, "metric"), *keep = options_text(options, "keep");
     if (metric && !check_metric(metric, settings->simulator->simulated, error))
         return false;
     if (keep && (g_mkdir_with_parents(keep, 0777) != 0 || access(keep, W_OK | X_OK) != 0))

@@ -102,13 +102,13 @@ static double share_done(const struct session *session, double pairs, double sec
     return MIN(pairs / method->fewest_pairs, MAX(wanted, budget));
 }
 
-/* Returns the subject that failed, or NULL. */
-static struct subject *run_pairs(const struct session *session, GError **error)
+/* Returns the trial that failed, or NULL. */
+static struct trial *run_pairs(const struct session *session, GError **error)
 {
     struct subject *const *pair = session->pair;
     for (int side = 0; side < 2; side++)
         if (!make_ready(pair[side], session->function, error))
-            return pair[side];
+            return pair[side]->trial;
     if (session->function && !pair[0]->probe && !pair[1]->probe)
         return NULL;
 
@@ -119,7 +119,7 @@ static struct subject *run_pairs(const struct session *session, GError **error)
         for (int first = g_random_boolean(), turn = 0; turn < 2; turn++) {
             struct subject *subject = pair[first ^ turn];
             if ((!session->function || subject->probe) && !run_once(subject, session->method, error))
-                return subject;
+                return subject->trial;
         }
         session->listen(pair, session->data);
         share = share_done(session, pairs, g_timer_elapsed(timer, NULL));
@@ -130,9 +130,9 @@ static struct subject *run_pairs(const struct session *session, GError **error)
 static void run_session(const struct session *session)
 {
     g_autoptr(GError) problem = NULL;
-    struct subject *failed = run_pairs(session, &problem);
+    struct trial *failed = run_pairs(session, &problem);
     if (failed)
-        trial_fail(failed->trial, problem);
+        trial_fail(failed, problem);
     for (int side = 0; side < 2; side++)
         trial_close(session->pair[side]->trial);
 }

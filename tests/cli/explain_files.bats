@@ -93,7 +93,7 @@ new;write;[unnamed code in lib.so];flush 40 40' ]
         [[ $file != */gungraun-summary_and_totals.out ]] || continue
         benchgrind explain "$file" "$file" -o out.svg -o out.folded -o out.json
         xmllint --noout out.svg
-        holds out.json '.benchmarks[0] | .metric as $metric | .functions | all(.[$metric] | .old == .new)'
+        holds out.json '.benchmarks[0] | [.functions[][.metric]] | all(.old != null and .old == .new)'
     done
 }
 

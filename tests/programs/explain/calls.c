@@ -2,7 +2,8 @@
 #include <setjmp.h>
 #include <stdlib.h>
 
-#define SEPARATE __attribute__((noipa))
+/* A weak function may be replaced, so the compiler assumes nothing about it. */
+#define SEPARATE __attribute__((noinline, weak))
 
 static volatile long sink;
 static jmp_buf landing;

@@ -9,14 +9,14 @@
 #define STEPS 0
 #endif
 
-__attribute__((noipa)) int EQ(unsigned long left, unsigned long right)
+__attribute__((noinline, weak)) int EQ(unsigned long left, unsigned long right)
 {
     for (int step = 0; step < STEPS; step++)
         left = left * left + 1;
     return left == right;
 }
 
-__attribute__((noipa)) long search(long count)
+__attribute__((noinline, weak)) long search(long count)
 {
     long found = 0;
     for (long key = 0; key < count; key++)

@@ -1,18 +1,20 @@
 // throws N: N exceptions, each through three frames with a destructor.
 #include <cstdlib>
 
-#define SEPARATE __attribute__((noipa))
+#define SEPARATE __attribute__((noinline, weak))
 
 namespace shop
 {
 volatile long sink;
 
 struct Guard {
-    SEPARATE ~Guard()
-    {
-        sink = sink + 1;
-    }
+    ~Guard();
 };
+
+SEPARATE Guard::~Guard()
+{
+    sink = sink + 1;
+}
 
 SEPARATE void descend(int depth)
 {
