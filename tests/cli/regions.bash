@@ -2,7 +2,7 @@
 
 # build COMPILER SOURCE OUTPUT [FLAGS...]: SOURCE is in tests/programs/regions.
 build() {
-    "$1" -O2 -pthread -I"$SOURCE_DIR/harness/include" "$SOURCE_DIR/tests/programs/regions/$2" -o "$3" "${@:4}"
+    "$1" -O2 -pthread -D_GNU_SOURCE -I"$SOURCE_DIR/harness/include" "$SOURCE_DIR/tests/programs/regions/$2" -o "$3" "${@:4}"
 }
 
 # allocations_by_tally FOLDER COMMAND...: prints "ALLOCS BYTES".

@@ -154,7 +154,7 @@ END
         'c++ -std=c++20 -Wold-style-cast -Wzero-as-null-pointer-constant' 'clang -Weverything' 'clang++ -Weverything'; do
         need "${way%% *}"
         [[ $way == *++* ]] && language=c++ || language=c
-        $way -x $language "${strict[@]}" -I"$SOURCE_DIR/harness/include" "$SOURCE_DIR/tests/programs/regions/strict.c"
+        $way -x "$language" "${strict[@]}" -I"$SOURCE_DIR/harness/include" "$SOURCE_DIR/tests/programs/regions/strict.c"
         ./a.out
     done
 }

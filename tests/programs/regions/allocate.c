@@ -1,5 +1,4 @@
 /* allocate ROUNDS [threads|fork]: each round makes 10 allocations of 1,023 bytes in all, and 4 calls that make none. */
-#define _GNU_SOURCE
 #include <benchgrind.h>
 #include <malloc.h>
 #include <pthread.h>

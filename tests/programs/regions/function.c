@@ -1,5 +1,4 @@
 /* function NAME TURNS: calls the function NAME, in which a known multiple of TURNS burns, and burns outside it too. */
-#define _GNU_SOURCE
 #include "burn.h"
 
 #include <benchgrind.h>

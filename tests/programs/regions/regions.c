@@ -1,5 +1,4 @@
 /* regions CASE [NUMBER or NAME]: marks regions in the way that CASE names. */
-#define _GNU_SOURCE
 #include "burn.h"
 
 #include <benchgrind.h>
@@ -41,7 +40,9 @@ static void nested(void)
     for (int i = 0; i < 10; i++) {
         BENCHGRIND_BEGIN("inner");
         burn(number);
-        BENCHGRIND_KEEP(malloc(24));
+        void *block = malloc(24);
+        BENCHGRIND_KEEP(block);
+        free(block);
         BENCHGRIND_END("inner");
         burn(number);
     }
