@@ -9,7 +9,7 @@ pkglibexec_PROGRAMS =
 noinst_PROGRAMS =
 check_PROGRAMS =
 CLEANFILES =
-EXTRA_DIST = CHANGELOG.md docs scripts tests/cli tests/programs tests/run .ci .clang-format .clang-tidy
+EXTRA_DIST = docs scripts tests/cli tests/programs tests/run .ci .clang-format .clang-tidy
 
 noinst_LIBRARIES = libbenchgrind.a
 libbenchgrind_a_SOURCES =
@@ -36,6 +36,7 @@ include harness/sweep/Makemodule.am
 include harness/include/Makemodule.am
 include harness/tally/Makemodule.am
 include harness/cli/Makemodule.am
+include packaging/Makemodule.am
 
 check-local: all
 	BUILD_DIR='$(abs_builddir)' $(srcdir)/tests/run

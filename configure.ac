@@ -30,6 +30,10 @@ WARNING_FLAGS="-Wall -Wextra"
 AS_IF([test "$enable_werror" = yes], [WARNING_FLAGS="$WARNING_FLAGS -Werror"])
 AC_SUBST([WARNING_FLAGS])
 
+AC_CHECK_PROG([CMARK], [cmark-gfm], [cmark-gfm])
+AM_CONDITIONAL([MAKE_MANUALS], [test -n "$CMARK" && test "$cross_compiling" = no])
+AS_IF([test -z "$CMARK"], [AC_MSG_WARN([cmark-gfm is missing, so there will be no manual pages])])
+
 BENCHGRIND_TALLY
 
 AC_CONFIG_FILES([Makefile])
