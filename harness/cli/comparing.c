@@ -4,9 +4,6 @@
 #include "harness/measure/measure.h"
 #include "harness/measure/trial.h"
 
-/* Rows of regions turn up as timing goes on, and each makes the final test stricter. */
-#define ROWS_IN_RESERVE 16
-
 struct court {
     const struct rules *rules;
     const struct side *side;
@@ -24,10 +21,10 @@ static unsigned judge_fewest_pairs(const struct result *row, const void *data)
     return pairs_needed(row, court->rules, court->side->results->rows->len);
 }
 
-static bool judge_pairs(const struct result *old, const struct result *new, const void *data)
+static bool judge_pairs(const struct result *old, const struct result *new, unsigned rows, const void *data)
 {
     const struct court *court = data;
-    return pairs_settled(old, new, court->rules, court->side->results->rows->len * ROWS_IN_RESERVE);
+    return pairs_settled(old, new, court->rules, rows);
 }
 
 static bool check_runs(const struct settings *settings, const struct side *side, const struct court *court,

@@ -19,12 +19,11 @@ static char *usage(void)
                                  "Did this change make the program slower, and where?\n\nCommands:\n");
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         g_string_append_printf(text, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
-    g_string_append(text,
-                    "\nExamples:\n"
-                    "  benchgrind compare --commands 'gzip -6 -c FILE' 'gzip -9 -c FILE'\n"
-                    "  benchgrind init && benchgrind compare --revs HEAD\n"
-                    "  benchgrind compare --help\n\n"
-                    "Exit status: 0 pass, 1 regression, 2 bad usage or input, 3 not measured or not comparable.\n");
+    g_string_append(text, "\nExamples:\n"
+                          "  benchgrind compare --commands 'gzip -6 -c FILE' 'gzip -9 -c FILE'\n"
+                          "  benchgrind init && benchgrind compare --revs HEAD\n"
+                          "  benchgrind compare --help\n\n"
+                          "Exit status: 0 pass, 1 regression, 2 bad usage or input, 3 not measured.\n");
     return g_string_free(text, FALSE);
 }
 
@@ -43,7 +42,10 @@ static int dispatch(char **arguments, GError **error)
 
     int index = word_choose("command", word, command_names, error);
     g_autoptr(options) options = index < 0 ? NULL : options_parse(commands[index], arguments, error);
-    return options ? commands[index]->run(options, error) : EXIT_BAD_INPUT;
+    if (!options)
+        return EXIT_BAD_INPUT;
+    g_autofree char *help = options_flag(options, "help") ? options_help(commands[index]) : NULL;
+    return help ? !output_write(NULL, help, error) : commands[index]->run(options, error);
 }
 
 int main(int argc G_GNUC_UNUSED, char **argv)

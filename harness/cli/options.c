@@ -56,13 +56,33 @@ static const struct {
 
 GPtrArray *options_of_command(const struct command *command)
 {
+    static const struct option help = {"help", 'h', NULL, "Show this"};
     GPtrArray *all = g_ptr_array_new();
     for (const struct option *own = command->own_options; own && own->name; own++)
         g_ptr_array_add(all, (void *)own);
     for (size_t i = 0; i < G_N_ELEMENTS(shared_options); i++)
         if (shared_options[i].set & command->option_sets)
             g_ptr_array_add(all, (void *)&shared_options[i].option);
+    g_ptr_array_add(all, (void *)&help);
     return all;
+}
+
+/* GLib's own has characters that the C locale cannot show. */
+char *options_help(const struct command *command)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "Usage: " PACKAGE " %s [OPTION...]%s%s\n\n%s\n\nOptions:\n", command->name,
+                    command->operands ? " " : "", command->operands ? command->operands : "", command->summary);
+    g_autoptr(GPtrArray) known = options_of_command(command);
+    for (guint i = 0; i < known->len; i++) {
+        const struct option *option = known->pdata[i];
+        const char letter[] = {option->letter ? '-' : 0, option->letter, ',', ' ', 0};
+        g_autofree char *form =
+            g_strconcat(letter, "--", option->name, option->value ? "=" : NULL, option->value, NULL);
+        g_string_append_printf(text, "  %-28s %s\n", form, option->help);
+    }
+    g_string_append_printf(text, "\n%s", command->help ? command->help : "");
+    return g_string_free(text, FALSE);
 }
 
 static void explain_unknown(GPtrArray *known, char **arguments, const GError *problem, GError **error)
@@ -104,11 +124,8 @@ static bool collect(struct options *options, char **arguments, GError **error)
     entries[known->len] = (GOptionEntry){
         G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->operands, NULL, command->operands};
 
-    g_autofree char *program = g_strconcat(PACKAGE " ", command->name, NULL);
-    g_set_prgname(program);
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    g_option_context_set_summary(context, command->summary);
-    g_option_context_set_description(context, command->help);
+    g_option_context_set_help_enabled(context, FALSE);
     g_option_context_add_main_entries(context, entries, NULL);
     g_auto(GStrv) remaining = g_strdupv(arguments);
     g_autoptr(GError) problem = NULL;
@@ -207,7 +224,11 @@ struct options *options_parse(const struct command *command, char **arguments, G
     g_autoptr(options) options = g_new0(struct options, 1);
     options->command = command;
     options->given = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_strfreev);
-    if (!collect(options, arguments, error) || !read_rules(options, error))
+    if (!collect(options, arguments, error))
+        return NULL;
+    if (options_flag(options, "help"))
+        return g_steal_pointer(&options);
+    if (!read_rules(options, error))
         return NULL;
     if ((command->option_sets & OPTIONS_OUTPUT) && !(options->output = output_new(options, error)))
         return NULL;

@@ -39,13 +39,15 @@ struct options {
 
 typedef struct options options;
 
-/* @arguments start with the command's name. Prints the help and exits on --help. */
+/* @arguments start with the command's name. With --help, no other option is looked at. */
 struct options *options_parse(const struct command *command, char **arguments, GError **error);
 void options_free(struct options *options);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(options, options_free)
 
 /* Every option that @command takes, as struct option items. */
 GPtrArray *options_of_command(const struct command *command);
+
+char *options_help(const struct command *command);
 
 /* By long name: whether it was given; all its values, or NULL; its last value, or NULL. */
 bool options_flag(const struct options *options, const char *name);

@@ -24,7 +24,7 @@ struct settings {
 struct judge {
     bool (*counts_moved)(const struct result *old, const struct result *new, const void *data);
     unsigned (*pairs_needed)(const struct result *row, const void *data);
-    bool (*pairs_settled)(const struct result *old, const struct result *new, const void *data);
+    bool (*pairs_settled)(const struct result *old, const struct result *new, unsigned rows, const void *data);
     const void *data;
 };
 

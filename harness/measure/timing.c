@@ -13,6 +13,7 @@
 #define ALONE_SECONDS 1
 #define FEWEST_RUNS 5
 #define RUNS_PER_PASS 10
+#define ROWS_IN_RESERVE 16
 
 struct session {
     struct trial *trials[2];
@@ -62,14 +63,16 @@ static bool pair_settled(const struct session *session)
 {
     const struct judge *judge = session->timing->judge;
     const struct result *whole = session->trials[1]->result;
+    /* Each row makes the final test stricter, and rows of regions may still turn up. */
+    unsigned rows = (session->trials[1]->side->results->rows->len + session->regions[1]->len) * ROWS_IN_RESERVE;
     for (guint i = 0; i < session->regions[1]->len; i++) {
         struct result *new = session->regions[1]->pdata[i], *old = region_find(session->regions[0], new->region);
         fields_set_all(new->thresholds, whole->thresholds);
         new->gates = whole->gates;
-        if (old && !judge->pairs_settled(old, new, judge->data))
+        if (old && !judge->pairs_settled(old, new, rows, judge->data))
             return false;
     }
-    return judge->pairs_settled(session->trials[0]->result, whole, judge->data);
+    return judge->pairs_settled(session->trials[0]->result, whole, rows, judge->data);
 }
 
 /* How much of the sampling is done, at worst; 1 or more when there is enough. */

@@ -4,18 +4,20 @@
 #include <stdatomic.h>
 #include <sys/eventfd.h>
 
-static atomic_int caught;
-static int descriptor = -1;
+static atomic_int caught, times_caught;
+static int descriptors[] = {-1, -1}; /* for the first signal, and for the second */
+static _Thread_local bool shielded;
 
 static void remember(int number)
 {
     caught = number;
-    eventfd_write(descriptor, 1);
+    eventfd_write(descriptors[times_caught++ > 0], 1);
 }
 
 void interrupt_catch(void)
 {
-    descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    for (size_t i = 0; i < G_N_ELEMENTS(descriptors); i++)
+        descriptors[i] = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     struct sigaction action = {.sa_handler = remember, .sa_flags = SA_RESTART}, hangup;
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
@@ -31,10 +33,15 @@ int interrupt_signal(void)
 
 bool interrupt_check(GError **error)
 {
-    return !caught || fail(error, ERROR_INTERRUPTED, "interrupted");
+    return times_caught <= shielded || fail(error, ERROR_INTERRUPTED, "interrupted");
 }
 
 int interrupt_descriptor(void)
 {
-    return descriptor;
+    return descriptors[shielded];
+}
+
+void interrupt_shield(bool on)
+{
+    shielded = on;
 }

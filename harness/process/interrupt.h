@@ -15,4 +15,7 @@ bool interrupt_check(GError **error);
 /* Becomes readable, and stays so, when a signal comes. -1 before interrupt_catch(), which poll() passes over. */
 int interrupt_descriptor(void);
 
+/* While on, this thread overlooks the first signal, so that it can still run a cleanup script. */
+void interrupt_shield(bool on);
+
 #endif

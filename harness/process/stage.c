@@ -2,6 +2,7 @@
 
 #include "harness/process/ending.h"
 #include "harness/process/environment.h"
+#include "harness/process/interrupt.h"
 #include "parsers/model/digest.h"
 
 #include <signal.h>
@@ -223,7 +224,10 @@ bool stage_set_up(struct stage *stage, GError **error)
 
 bool stage_clean_up(struct stage *stage, GError **error)
 {
-    return run_hook(stage, "cleanup", stage->benchmark->cleanup, error);
+    interrupt_shield(true);
+    bool clean = run_hook(stage, "cleanup", stage->benchmark->cleanup, error);
+    interrupt_shield(false);
+    return clean;
 }
 
 static bool find_own_program(struct stage *stage, GError **error)

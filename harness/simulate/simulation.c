@@ -44,6 +44,9 @@ static bool launch_at(struct stage *stage, const struct request *request, struct
     g_autoptr(GTree) variables = environment_of_benchmark(conditions->checkout, conditions->passed,
                                                           stage->benchmark->variables, private, stage->directory);
     fields_set(variables, "VALGRIND_LIB", library);
+    /* Valgrind would otherwise add it last, next to random bytes that the loader then reads. */
+    if (!fields_get(variables, "LD_PRELOAD"))
+        fields_set(variables, "LD_PRELOAD", "");
     g_auto(GStrv) environment = environment_to_strings(variables);
     g_autoptr(GPtrArray) arguments = command_line(stage, request, library, private);
 

@@ -31,6 +31,10 @@ static bool fail_syntax(const char *name, const char *text, size_t length, const
         return fail(error, ERROR_INPUT, "%s:%zu: %s; save the file as UTF-8", name, line + 1, parser->problem);
     if (text[start + strspn(text + start, " -")] == '\t')
         return fail(error, ERROR_INPUT, "%s:%zu: YAML cannot be indented with a tab; use spaces", name, line + 1);
+    const char *no_break = g_strstr_len(text, start + strcspn(text + start, "\n"), "\xC2\xA0");
+    if (no_break && (no_break == text || strchr(":- \n", no_break[-1])))
+        return fail(error, ERROR_INPUT, "%s:%zu: a no-break space stands here or above, where YAML needs a plain one",
+                    name, line + 1);
     if (parser->context && parser->context_mark.line != line)
         return fail(error, ERROR_INPUT, "%s:%zu: %s, %s that begins on line %zu", name, line + 1, parser->problem,
                     parser->context, parser->context_mark.line + 1);

@@ -26,9 +26,9 @@ need_shared() {
     [ -e "$SHARED_DIR/$1" ] || skip "the shared folder has no $1"
 }
 
-# contains TEXT PART
+# contains TEXT PART: also where a report has wrapped PART over lines.
 contains() {
-    [[ $1 == *"$2"* ]] || {
+    [[ $1 == *"$2"* || $(tr -s '\n ' ' ' <<<"$1") == *"$2"* ]] || {
         printf 'expected "%s" in:\n%s\n' "$2" "$1" >&2
         return 1
     }

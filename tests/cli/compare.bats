@@ -113,8 +113,8 @@ library_checkouts() {
 @test "a stock engine repeats a benchmark before it calls it regressed" {
     compile harness/work
     run -1 benchgrind compare --engine cachegrind --sim none --measure counts --commands \
-        './work 1000' './work 900000' --prepare 'echo >>runs'
-    [ "$(wc -l <runs)" = 10 ]
+        './work 1000' './work 900000' -o out.json
+    holds out.json '.old.benchmarks[0].count_runs == 5 and .new.benchmarks[0].count_runs == 5'
 }
 
 @test "a random loop count raises no alarm under a stock engine" {

@@ -137,8 +137,8 @@ END
 }
 
 @test "a container that refuses namespaces, personality and perf_event_open gets what is left, on record" {
-    compile harness/refuse
-    ./refuse benchgrind run --runs 2 -o out.json true
+    compile native/refuse
+    ./refuse unshare ./refuse personality ./refuse perf_event_open benchgrind run --runs 2 -o out.json true
     holds out.json '.fingerprint | .namespaces == "no" and .addresses == "random" and .path == env.PWD'
     holds out.json '.benchmarks[0] | .counts.Ir > 0 and (.samples | has("wall_ns") and (has("cycles") | not))'
     holds out.json '.benchmarks[0].absent.cycles | length > 0'

@@ -58,6 +58,7 @@ Test(suite, mistakes_are_named_with_their_line)
         {ONE("command: caf\xe9"), "s.yaml:3: "},
         {"benchmarks:\n\t- name: a\n", "s.yaml:2: YAML cannot be indented with a tab"},
         {ONE("command: x") "---\nbuild: y\n", "second document"},
+        {"benchmarks:\n  - name:\xC2\xA0x\n    command: x\n", "no-break space"},
         {"benchmarks: []\n", "needs a list of 'benchmarks'"},
         {"# nothing\n", "is empty"},
     };
