@@ -124,6 +124,15 @@ static void walk(struct explained_function *start, bool upwards, bool *seen, GPt
     }
 }
 
+bool *graph_reach(const struct explanation *explanation, const GPtrArray *roots)
+{
+    bool *seen = g_new0(bool, explanation->functions->len);
+    g_autoptr(GPtrArray) reached = g_ptr_array_new();
+    for (guint i = 0; i < roots->len; i++)
+        walk(roots->pdata[i], false, seen, reached);
+    return seen;
+}
+
 /* The costliest first, so that a cycle is entered where the program entered it. */
 static int outermost_first(const void *left, const void *right)
 {

@@ -1,5 +1,7 @@
 #include "compare/explain/ranking.h"
 
+#include "compare/explain/graph.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -83,25 +85,25 @@ void explanation_sort(struct explanation *explanation, enum ranking ranking)
         functions->pdata[i] = g_array_index(ranks, struct rank, i).function;
 }
 
-static double sure_rise(const struct explanation *explanation, const struct explained_function *function,
-                        enum ranking ranking)
-{
-    return ranking == RANK_TIME && !function->time.sure ? 0
-                                                        : fmax(rise(ranking_values(explanation, function, ranking)), 0);
-}
-
-GPtrArray *explanation_culprits(struct explanation *explanation, enum ranking ranking)
+GPtrArray *explanation_culprits(struct explanation *explanation, enum ranking ranking, const char *within)
 {
     explanation_sort(explanation, ranking);
-    GPtrArray *functions = explanation->functions, *culprits = g_ptr_array_new();
+    g_autoptr(GPtrArray) roots = within && explanation->has_graph ? explanation_find(explanation, within) : NULL;
+    g_autofree bool *reached = roots && roots->len ? graph_reach(explanation, roots) : NULL;
+
+    GPtrArray *culprits = g_ptr_array_new();
     double rises = 0, covered = 0;
-    for (guint i = 0; i < functions->len; i++)
-        rises += sure_rise(explanation, functions->pdata[i], ranking);
-    for (guint i = 0; i < functions->len && culprits->len < CULPRIT_LIMIT && covered < CULPRIT_SHARE * rises; i++) {
-        double change = sure_rise(explanation, functions->pdata[i], ranking);
-        covered += change;
-        if (change > 0)
-            g_ptr_array_add(culprits, functions->pdata[i]);
+    for (guint i = 0; i < explanation->functions->len; i++) {
+        struct explained_function *function = explanation->functions->pdata[i];
+        double change = rise(ranking_values(explanation, function, ranking));
+        if (change > 0 && (ranking != RANK_TIME || function->time.sure) && (!reached || reached[function->index])) {
+            rises += change;
+            g_ptr_array_add(culprits, function);
+        }
     }
+    guint count = 0;
+    while (count < MIN(culprits->len, CULPRIT_LIMIT) && covered < CULPRIT_SHARE * rises)
+        covered += rise(ranking_values(explanation, culprits->pdata[count++], ranking));
+    g_ptr_array_set_size(culprits, count);
     return culprits;
 }

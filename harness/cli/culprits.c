@@ -32,7 +32,7 @@ static bool choose_evidence(const struct row *row, struct inquiry *inquiry)
     inquiry->samples = !inquiry->metric && slowdown > 0;
     inquiry->plan = (struct profile_plan){
         .detail = PROFILE_FUNCTIONS,
-        .graph = GRAPH_FOR_CALLS,
+        .graph = inquiry->benchmark->function ? GRAPH_ALWAYS : GRAPH_FOR_CALLS,
         .graph_of_instructions = g_strcmp0(inquiry->metric, "Ir") == 0,
     };
     return inquiry->counts || inquiry->samples;
@@ -45,7 +45,9 @@ static void attach(struct row *row, struct explanation *explanation, const struc
         return;
     }
     enum ranking ranking = inquiry->counts ? RANK_SELF : RANK_TIME;
-    g_autoptr(GPtrArray) culprits = explanation_culprits(explanation, ranking);
+    g_autoptr(GPtrArray) culprits = explanation_culprits(explanation, ranking, inquiry->benchmark->function);
+    if (culprits->len && (row->new->region || (inquiry->counts && inquiry->benchmark->function)))
+        row_note(row, "the functions' figures are those of the whole run, of which this row is a part");
     for (guint i = 0; i < culprits->len; i++) {
         const struct explained_function *function = culprits->pdata[i];
         const double *values = ranking_values(explanation, function, ranking);
@@ -58,26 +60,42 @@ static void attach(struct row *row, struct explanation *explanation, const struc
     }
 }
 
+/* The regions of one benchmark share a run. Returns the index of @inquiry. */
+static guint add_once(GArray *inquiries, const struct inquiry *inquiry)
+{
+    for (guint i = 0; i < inquiries->len; i++) {
+        const struct inquiry *earlier = &g_array_index(inquiries, struct inquiry, i);
+        if (earlier->benchmark == inquiry->benchmark && g_strcmp0(earlier->metric, inquiry->metric) == 0)
+            return i;
+    }
+    return g_array_append_vals(inquiries, inquiry, 1)->len - 1;
+}
+
+struct question {
+    struct row *row;
+    guint inquiry;
+};
+
 void comparison_name_culprits(struct comparison *comparison, struct side *old, struct side *new)
 {
     g_autoptr(GHashTable) old_trials = trials_by_name(old);
     g_autoptr(GHashTable) new_trials = trials_by_name(new);
     g_autoptr(GArray) inquiries = g_array_new(false, false, sizeof(struct inquiry));
-    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    g_autoptr(GArray) questions = g_array_new(false, false, sizeof(struct question));
     for (guint i = 0; i < comparison->rows->len; i++) {
         struct row *row = comparison->rows->pdata[i];
-        /* A profile covers the whole run, and would blame a region for what lies outside it. */
-        if (row->verdict != VERDICT_REGRESSED || !row->new || row->new->region)
+        if (row->verdict != VERDICT_REGRESSED || !row->new || !g_hash_table_contains(old_trials, row->new->name))
             continue;
         const struct trial *trial = g_hash_table_lookup(new_trials, row->new->name);
         struct inquiry inquiry = {.benchmark = trial ? trial->benchmark : NULL};
-        if (trial && g_hash_table_contains(old_trials, row->new->name) && choose_evidence(row, &inquiry)) {
-            g_array_append_val(inquiries, inquiry);
-            g_ptr_array_add(rows, row);
-        }
+        if (trial && choose_evidence(row, &inquiry))
+            g_array_append_vals(questions, &(struct question){row, add_once(inquiries, &inquiry)}, 1);
     }
 
     g_autoptr(GPtrArray) explanations = inquiries_answer(old, new, inquiries, (const char *[]){"old", "new"}, NULL);
-    for (guint i = 0; explanations && i < rows->len; i++)
-        attach(rows->pdata[i], explanations->pdata[i], &g_array_index(inquiries, struct inquiry, i));
+    for (guint i = 0; explanations && i < questions->len; i++) {
+        const struct question *question = &g_array_index(questions, struct question, i);
+        attach(question->row, explanations->pdata[question->inquiry],
+               &g_array_index(inquiries, struct inquiry, question->inquiry));
+    }
 }

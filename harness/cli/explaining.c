@@ -45,6 +45,10 @@ static void note_doubts(struct explanation *explanation, struct subject *const *
             explanation_note(explanation, "counts can vary from run to run: %s",
                              (char *)results[side]->causes->pdata[i]);
     }
+    const char *function = pair[NEW]->trial->benchmark->function;
+    if (function)
+        explanation_note(explanation, "this is the whole run; the benchmark counts only the inclusive cost of '%s'",
+                         function);
     if (g_strcmp0(fields_get(results[OLD]->hashes, HASH_OUTPUT), fields_get(results[NEW]->hashes, HASH_OUTPUT)))
         explanation_note(explanation, "the two sides' outputs differ");
 }

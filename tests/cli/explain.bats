@@ -133,6 +133,28 @@ two_builds() {
     calls out.json EQ 1000 1000
 }
 
+@test "a benchmark that counts one function blames nothing outside it" {
+    need_tally
+    mkdir old new
+    compile explain/lookup -DSTEPS=5 -o old/lookup
+    sed 's/^    wait(NULL);/    for (volatile int i = 0; i < 900000; i++);/' \
+        "$SOURCE_DIR/tests/programs/explain/lookup.c" | cc -O1 -DSTEPS=50 -o new/lookup -x c -
+    echo 'benchmarks: [{name: lookup, command: ./lookup 1000, function: search}]' | tee {old,new}/benchgrind.yaml
+    run -1 benchgrind compare --dirs old new --measure counts -o out.json
+    holds out.json '.benchmarks[0].functions | map(.name) == ["EQ"]'
+}
+
+@test "regressed regions name functions too" {
+    need_tally
+    printf '%s\n' '#include <benchgrind.h>' 'int main(void) { BENCHGRIND_BEGIN("loop");' \
+        'for (volatile int i = 0; i < ROUNDS; i++); BENCHGRIND_END("loop"); }' >region.c
+    cc -I"$SOURCE_DIR/harness/include" -DROUNDS=100 region.c -o old
+    cc -I"$SOURCE_DIR/harness/include" -DROUNDS=120 region.c -o new
+    run -1 benchgrind compare --commands ./old ./new --measure counts -o out.json
+    holds out.json '.benchmarks | map(select(.verdict == "regressed").functions[0].name) == ["main"]'
+    contains "$output" 'whole run'
+}
+
 @test "a row that regressed in time alone names functions by sampling" {
     two_builds 0 1000
     run -1 benchgrind compare --commands './old 20000' './new 20000' --measure time --runs 25 -o out.json

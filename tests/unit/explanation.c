@@ -120,7 +120,7 @@ Test(explanation, derives_cycles_and_refuses_what_cannot_be_compared)
 Test(explanation, culprits_are_the_few_that_rose)
 {
     g_autoptr(explanation) result = explain(GRAPH "fn=fell\n1 900\n", GRAPH "fn=a\n1 700\nfn=b\n1 250\nfn=c\n1 50\n");
-    g_autoptr(GPtrArray) culprits = explanation_culprits(result, RANK_SELF);
+    g_autoptr(GPtrArray) culprits = explanation_culprits(result, RANK_SELF, NULL);
     cr_assert(culprits->len == 2 && culprits->pdata[0] == named(result, "a") &&
               culprits->pdata[1] == named(result, "b"));
 }
