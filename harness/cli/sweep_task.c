@@ -55,7 +55,8 @@ static unsigned no_fewest_pairs(const struct result *row G_GNUC_UNUSED, const vo
     return 0;
 }
 
-static bool is_screened(const struct result *old, const struct result *new, const void *rules)
+static bool is_screened(const struct result *old, const struct result *new, unsigned rows G_GNUC_UNUSED,
+                        const void *rules)
 {
     return result_series(new, "wall_ns")->values->len >= SCREENING_PAIRS || pairs_settled(old, new, rules, 1);
 }
