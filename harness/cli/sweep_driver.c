@@ -8,11 +8,11 @@
 #define CLUSTER_RERUNS 3
 #define MAX_RERUNS 1000
 
-static void say_lost(const struct job *job, const char *log_tail, bool for_good)
+static void say_lost(const GPtrArray *jobs, const char *log_tail, bool for_good)
 {
-    g_autofree char *description = job_title(job);
-    console_say("%s was lost%s%s%s", description, for_good ? " again, and is given up" : ", and runs again",
-                log_tail ? ":\n" : "", log_tail ? log_tail : "");
+    g_autofree char *title = job_title(jobs->pdata[0]);
+    console_say("%s %u lost job%s, starting with %s%s%s", for_good ? "giving up" : "retrying", jobs->len,
+                jobs->len == 1 ? "" : "s", title, log_tail ? "\n" : "", log_tail ? log_tail : "");
 }
 
 /* The notes keep no stderr, so this is the one place where the user sees why. */

@@ -39,17 +39,20 @@ static void drop_finished(struct round *round, bool last_attempt)
     g_autoptr(GPtrArray) jobs = g_steal_pointer(&round->jobs), keys = g_steal_pointer(&round->keys);
     round->jobs = g_ptr_array_new();
     round->keys = g_ptr_array_new_with_free_func(g_free);
+    unsigned first_task = 0;
     for (guint i = 0; i < jobs->len; i++) {
         if (g_hash_table_contains(finished, keys->pdata[i]))
             continue;
+        if (!round->jobs->len)
+            first_task = i % round->tasks;
         g_ptr_array_add(round->jobs, jobs->pdata[i]);
         g_ptr_array_add(round->keys, g_steal_pointer(&keys->pdata[i]));
-        if (round_may_start(round)) {
-            g_autofree char *task = g_strdup_printf("%u", i % round->tasks);
-            g_autofree char *log = journal_log_path(round->journal->folder, task), *tail = file_tail(log);
-            round->lost(jobs->pdata[i], tail, last_attempt);
-        }
     }
+    if (!round->jobs->len || !round_may_start(round))
+        return;
+    g_autofree char *task = g_strdup_printf("%u", first_task);
+    g_autofree char *log = journal_log_path(round->journal->folder, task), *tail = file_tail(log);
+    round->lost(round->jobs, tail, last_attempt);
 }
 
 bool round_run(struct round *round, const GPtrArray *jobs, unsigned *unfinished, GError **error)

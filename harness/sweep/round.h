@@ -32,7 +32,7 @@ struct round {
     gint64 last_start, limit; /* in monotonic time: no task starts after one, and none runs after the other */
     const char *phase;
     void (*progress)(const char *phase, const char *subject, double done, unsigned total);
-    void (*lost)(const struct job *job, const char *log_tail, bool for_good);
+    void (*lost)(const GPtrArray *jobs, const char *first_log_tail, bool for_good);
 
     /* Of the attempt under way. */
     GPtrArray *jobs;

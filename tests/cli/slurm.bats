@@ -87,8 +87,12 @@ queue_is_empty() {
     driver=$!
     wait_until built 4
     kill -9 "$(cat "$(dirname "$SLURM_CONF")/n1.pid")"
-    scontrol update NodeName=n1 State=DOWN Reason=test
+    # Its task would go on without it, so that is ended too, as when the machine fails.
+    task=$(SLURMD_NODENAME=n1 scontrol listpids | awk 'NR > 1 && $1 > 0 { print $1 }')
+    # shellcheck disable=SC2086
+    kill -9 $task
     touch ~/open
     wait "$driver"
+    contains "$(cat ~/errors)" "retrying 1 lost job"
     [ "$(noted_commits)" = 3 ]
 }

@@ -117,7 +117,7 @@ END
     kill -9 "$(pgrep -P "$driver")"
     touch ~/open
     wait "$driver"
-    contains "$(cat ~/errors)" "was lost, and runs again"
+    contains "$(cat ~/errors)" "retrying 1 lost job"
     [ "$(noted_commits)" = 3 ]
 }
 
