@@ -3,24 +3,25 @@
 #include "harness/tally/pin/causes.h"
 #include "harness/tally/pin/clock.h"
 #include "harness/tally/pin/guest.h"
+#include "harness/tally/pin/threads.h"
 #include "harness/tally/pin/turns.h"
 
 #include "pub_tool_libcassert.h"
 #include "pub_tool_mallocfree.h"
 #include "pub_tool_threadstate.h"
 
-enum { CALL_NUMBERS = 512, RULES_PER_CALL = 5 };
+enum { CALL_NUMBERS = 512, RULES_PER_CALL = 6 };
 
 /* In the order in which they apply. */
 static const struct rule *const rule_sets[] = {
-    path_rules,  metadata_rules, descriptor_rules, directory_rules, entropy_rules, clock_rules,   signal_rules,
-    futex_rules, turn_rules,     identity_rules,   user_rules,      timeout_rules, machine_rules, plain_rules,
+    path_rules,     metadata_rules, descriptor_rules, directory_rules, entropy_rules,
+    clock_rules,    signal_rules,   futex_rules,      thread_rules,    turn_rules,
+    identity_rules, user_rules,     timeout_rules,    machine_rules,   plain_rules,
 };
 static const PtrdiffT argument_registers[] = {0, GUEST_CALL_ARGUMENTS};
 
 static const struct rule *rules[CALL_NUMBERS + 1][RULES_PER_CALL + 1];
 static struct call *calls;
-static UInt pending_count;
 
 void call_start(void)
 {
@@ -50,12 +51,6 @@ static void write_changed_registers(const struct call *call, UWord number, const
             guest_set(call->thread, argument_registers[i], arguments[i]);
 }
 
-static void set_pending(struct call *call, Bool pending)
-{
-    pending_count += pending - call->pending;
-    call->pending = pending;
-}
-
 void call_begin(void)
 {
     ThreadId thread = VG_(get_running_tid)();
@@ -65,19 +60,21 @@ void call_begin(void)
         causes_add("signals");
         call_interrupt(thread);
     }
-    set_pending(call, True);
+    call->pending = True;
     call->thread = thread;
-    call->answered = call->creates = call->timed = call->put_off = False;
+    call->answered = call->is_quick = call->creates = call->timed = call->put_off = False;
     call->number = call->original_number = guest_get(thread, GUEST_CALL_NUMBER);
     for (UInt i = 1; i < LENGTH(argument_registers); i++)
         call->arguments[i] = call->original[i] = guest_get(thread, argument_registers[i]);
 
     clock_charge_call();
-    for (const struct rule **rule = rules_for(call); *rule && !call->answered; rule++) {
+    call->giving_way = threads_give_way(call);
+    for (const struct rule **rule = rules_for(call); *rule && !call->answered && !call->giving_way; rule++) {
         call->rule = *rule;
         if (call->rule->before)
             call->rule->before(call);
     }
+    threads_enter_call(call);
     write_changed_registers(call, call->number, call->arguments);
 }
 
@@ -89,6 +86,19 @@ static void note_unknown_call(const struct call *call)
     turns_expect_wait();
 }
 
+static void apply_after_rules(struct call *call)
+{
+    const struct rule **rule = rules_for(call);
+    call->repeating = False;
+    if (!*rule && call->result != -ENOSYS)
+        note_unknown_call(call);
+    for (; *rule; rule++) {
+        call->rule = *rule;
+        if (call->rule->after)
+            call->rule->after(call);
+    }
+}
+
 void call_end(ThreadId thread, Word result)
 {
     struct call *call = &calls[thread];
@@ -98,20 +108,13 @@ void call_end(ThreadId thread, Word result)
     }
     if (!call->answered)
         call->result = result;
-    call->repeating = False;
+    if (!call->giving_way)
+        apply_after_rules(call);
 
-    const struct rule **rule = rules_for(call);
-    if (!*rule && result != -ENOSYS)
-        note_unknown_call(call);
-    for (; *rule; rule++) {
-        call->rule = *rule;
-        if (call->rule->after)
-            call->rule->after(call);
-    }
-
-    set_pending(call, False);
+    call->pending = False;
+    threads_leave_call(thread);
     write_changed_registers(call, call->original_number, call->original);
-    if (call->repeating) {
+    if (call->repeating || call->giving_way) {
         guest_set(thread, GUEST_CALL_NUMBER, call->original_number);
         guest_set(thread, argument_registers[1], call->original[1]);
         guest_set(thread, GUEST_IP, guest_get(thread, GUEST_IP) - GUEST_CALL_LENGTH);
@@ -142,15 +145,16 @@ void call_interrupt(ThreadId thread)
 
 void call_forget(ThreadId thread)
 {
-    if (calls[thread].pending || calls[thread].repeating) {
-        set_pending(&calls[thread], False);
-        calls[thread].repeating = False;
-    }
+    calls[thread].pending = calls[thread].repeating = False;
+    threads_leave_call(thread);
 }
 
-UInt call_pending_count(void)
+void call_reset_in_child(ThreadId survivor)
 {
-    return pending_count;
+    /* Reading first spares the child a copy of each page. */
+    for (ThreadId thread = 1; thread < VG_N_THREADS; thread++)
+        if (thread != survivor && (calls[thread].pending || calls[thread].repeating))
+            call_forget(thread);
 }
 
 Int call_directory(const struct call *call)

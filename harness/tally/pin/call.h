@@ -26,7 +26,8 @@ struct call {
     UWord number, arguments[7]; /* counted from 1; arguments[0] stays 0 */
     UWord original_number, original[7];
     Word result; /* minus errno for a failure */
-    Bool pending, answered, repeating;
+    Bool pending, answered, repeating, giving_way;
+    Bool is_quick; /* set by a rule that knows that the call cannot block */
 
     /* For rules to keep things in from before to after. */
     Bool creates, timed, put_off;
@@ -39,8 +40,8 @@ struct call {
 #define ARGUMENT(call, role) ((call)->arguments[(call)->rule->role])
 
 extern const struct rule clock_rules[], descriptor_rules[], directory_rules[], entropy_rules[], futex_rules[],
-    identity_rules[], machine_rules[], metadata_rules[], path_rules[], signal_rules[], timeout_rules[], turn_rules[],
-    user_rules[], plain_rules[];
+    identity_rules[], machine_rules[], metadata_rules[], path_rules[], signal_rules[], thread_rules[], timeout_rules[],
+    turn_rules[], user_rules[], plain_rules[];
 
 void call_start(void);
 void call_begin(void);
@@ -57,9 +58,7 @@ void call_interrupt(ThreadId thread);
 
 /* Drops the call of a thread that is gone. */
 void call_forget(ThreadId thread);
-
-/* How many threads are inside a system call. */
-UInt call_pending_count(void);
+void call_reset_in_child(ThreadId survivor);
 
 /* The directory that the call's path is relative to, and that path: "" if it has none or it is unreadable. */
 Int call_directory(const struct call *call);

@@ -82,6 +82,12 @@ static void note_outside_party(enum descriptor_kind kind)
     turns_expect_wait();
 }
 
+/* A call that moves data unseen has a second descriptor. */
+static Bool never_blocks(const struct call *call, enum descriptor_kind kind)
+{
+    return call->rule->kind != UNSEEN && (kind == REGULAR || kind == INERT || kind == RANDOM);
+}
+
 static Bool would_block_reading(Int fd)
 {
     struct pollfd input = {.fd = fd, .events = POLLIN};
@@ -94,6 +100,7 @@ static void begin_read(struct call *call)
     Int fd = ARGUMENT(call, fd);
     enum descriptor_kind kind = describe(fd).kind;
     note_outside_party(kind);
+    call->is_quick = never_blocks(call, kind);
     if (kind == RANDOM && call->rule->kind == UNSEEN)
         causes_add("real entropy");
     if (kind != OWN_PIPE && kind != EVENT)
@@ -144,6 +151,7 @@ static void begin_write(struct call *call)
     Int fd = ARGUMENT(call, fd);
     enum descriptor_kind kind = describe(fd).kind;
     note_outside_party(kind);
+    call->is_quick = never_blocks(call, kind);
     if (kind == OWN_PIPE && (!turns_are_serial() || !surely_fits(fd, size_to_write(call))))
         note_outside_party(FOREIGN_PIPE);
 }

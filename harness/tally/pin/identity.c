@@ -4,10 +4,10 @@
 #include "harness/tally/pin/causes.h"
 #include "harness/tally/pin/clock.h"
 #include "harness/tally/pin/machine.h"
+#include "harness/tally/pin/threads.h"
 #include "harness/tally/pin/turns.h"
 
 #include "pub_tool_libcassert.h"
-#include "pub_tool_threadstate.h"
 
 #include <asm/siginfo.h>
 #include <asm/signal.h>
@@ -20,8 +20,6 @@ enum { CHILD_ID_ARGUMENT = 4 };
 #else
 enum { CHILD_ID_ARGUMENT = 5 };
 #endif
-
-static UInt thread_count = 1;
 
 static struct task *find(Int real_id)
 {
@@ -72,16 +70,6 @@ Int identity_from_real(Int real_id)
     return task ? identity_of(task) : real_id;
 }
 
-UInt identity_thread_count(void)
-{
-    return thread_count;
-}
-
-void identity_end_thread(void)
-{
-    thread_count--;
-}
-
 void identity_pin_signal(Addr information)
 {
     siginfo_t *signal = program_memory(information, sizeof *signal);
@@ -125,6 +113,7 @@ static Bool creates_thread(const struct call *call)
 static void begin_clone(struct call *call)
 {
     call->child = add_task();
+    call->is_quick = creates_thread(call);
     if (!creates_thread(call))
         turns_before_fork(call->child);
 }
@@ -133,10 +122,8 @@ static void become_child(struct call *call)
 {
     call->child->real_id = kernel(__NR_getpid);
     run_become(call->child);
-    for (ThreadId thread = 1; thread_count > 1 && thread < VG_N_THREADS; thread++)
-        if (thread != call->thread)
-            call_forget(thread);
-    thread_count = 1;
+    threads_reset_in_child(call->thread);
+    call_reset_in_child(call->thread);
     causes_clear();
     clock_reset_in_child();
 }
@@ -166,7 +153,7 @@ static void end_clone(struct call *call)
         if (flags & CLONE_PARENT_SETTID)
             store_id(call->arguments[3], id);
         if (creates_thread(call)) {
-            thread_count++;
+            threads_add(call->thread);
             causes_add("threads");
         } else {
             turns_after_fork(call->child, until_exec);

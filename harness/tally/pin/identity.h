@@ -12,8 +12,5 @@ Bool identity_is_pinned(Long id);
 Int identity_to_real(Int id);
 Int identity_from_real(Int real_id);
 
-UInt identity_thread_count(void);
-void identity_end_thread(void);
-
 /* Pins the sender or child named in the siginfo_t at @information. */
 void identity_pin_signal(Addr information);

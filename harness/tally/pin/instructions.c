@@ -5,6 +5,7 @@
 #include "harness/tally/pin/clock.h"
 #include "harness/tally/pin/entropy.h"
 #include "harness/tally/pin/guest.h"
+#include "harness/tally/pin/threads.h"
 
 #include "pub_tool_aspacemgr.h"
 
@@ -103,4 +104,7 @@ void instructions_pin(IRSB *block)
     }
     if (block->jumpkind == Ijk_Sys_syscall)
         intercept_system_call(block);
+    /* PAUSE, which marks a spin loop. */
+    if (block->jumpkind == Ijk_Yield)
+        addStmtToIRSB(block, IRStmt_Dirty(unsafeIRDirty_0_N(0, "release", threads_release_one, mkIRExprVec_0())));
 }

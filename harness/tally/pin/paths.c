@@ -131,6 +131,7 @@ static void begin_open(struct call *call)
     struct stat status = {0};
     Word found = kernel(__NR_newfstatat, call_directory(call), call_path(call), &status, 0);
     call->creates = (flags & O_CREAT) && found == -ENOENT;
+    call->is_quick = found < 0 || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode);
     /* Opening a named pipe waits for the other end. */
     if (S_ISFIFO(status.st_mode)) {
         causes_add("pipes");

@@ -4,11 +4,11 @@
 #include "harness/tally/pin/causes.h"
 #include "harness/tally/pin/clock.h"
 #include "harness/tally/pin/futexes.h"
-#include "harness/tally/pin/identity.h"
 #include "harness/tally/pin/inodes.h"
 #include "harness/tally/pin/instructions.h"
 #include "harness/tally/pin/signals.h"
 #include "harness/tally/pin/stack.h"
+#include "harness/tally/pin/threads.h"
 #include "harness/tally/pin/turns.h"
 
 #include "pub_tool_options.h"
@@ -47,6 +47,7 @@ static void pause(ThreadId thread, ULong blocks)
     (void)thread, (void)blocks;
     clock_pause();
     turns_check_patience();
+    threads_check_patience();
 }
 
 static void begin_thread(ThreadId thread)
@@ -59,7 +60,7 @@ static void end_thread(ThreadId thread)
 {
     call_forget(thread);
     futexes_end_thread();
-    identity_end_thread();
+    threads_remove(thread);
 }
 
 void pin_start(void)
@@ -70,6 +71,7 @@ void pin_start(void)
     turns_start();
     call_start();
     clock_start();
+    threads_start();
     inodes_start();
     if (!pin_options.clock)
         causes_add("real clock");

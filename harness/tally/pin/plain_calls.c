@@ -47,8 +47,8 @@ const struct rule plain_rules[] = {
     REPEATS(rt_sigaction), REPEATS(rt_sigprocmask), REPEATS(rt_sigreturn), REPEATS(rt_sigpending), REPEATS(sigaltstack),
     REPEATS(dup), REPEATS(getcwd), REPEATS(fchdir), REPEATS(umask), REPEATS(fadvise64), REPEATS(readahead),
     REPEATS(fsync), REPEATS(fdatasync), REPEATS(sync), REPEATS(syncfs), REPEATS(sync_file_range),
-    REPEATS(setrlimit), REPEATS(set_robust_list), REPEATS(personality), REPEATS(exit), REPEATS(exit_group),
-    REPEATS(sched_yield), REPEATS(sched_get_priority_min), REPEATS(sched_get_priority_max),
+    REPEATS(setrlimit), REPEATS(set_robust_list), REPEATS(personality),
+    REPEATS(sched_get_priority_min), REPEATS(sched_get_priority_max),
     REPEATS(eventfd2), REPEATS(epoll_create1), REPEATS(epoll_ctl),
     /* Until a timer is set, or a socket is used. */
     REPEATS(timer_create), REPEATS(timer_delete), REPEATS(timer_gettime), REPEATS(timer_getoverrun),

@@ -5,6 +5,7 @@
 #include "harness/tally/pin/inodes.h"
 #include "harness/tally/pin/machine.h"
 #include "harness/tally/pin/stack.h"
+#include "harness/tally/pin/threads.h"
 
 #include "pub_tool_aspacehl.h"
 #include "pub_tool_aspacemgr.h"
@@ -72,7 +73,7 @@ void process_files_write_stat(XArray *text)
     write_short_name(text);
     VG_(xaprintf)
     (text, ") R %d %d %d 0 -1 0 0 0 0 0 %lld 0 %lld 0 20 0 %u 0 %lld %d %d 0 0 0 %lu", parent_id(), group, group,
-     clock_read(CPU_CLOCKS, USER_TICK) / USER_TICK, process->children_cpu_time / USER_TICK, identity_thread_count(),
+     clock_read(CPU_CLOCKS, USER_TICK) / USER_TICK, process->children_cpu_time / USER_TICK, threads_count(),
      CLOCK_UPTIME / USER_TICK, RESIDENT_KILOBYTES * 1024, RESIDENT_PAGES, (Addr)(stack_vectors.arguments - 1));
     for (UInt field = 29; field <= 52; field++)
         VG_(xaprintf)(text, " 0");
@@ -99,7 +100,7 @@ void process_files_write_status(XArray *text)
         VG_(xaprintf)(text, "%s:\t%8d kB\n", sizes[i], RESIDENT_KILOBYTES);
     VG_(xaprintf)
     (text, "Threads:\t%u\nCpus_allowed:\t1\nCpus_allowed_list:\t0\nMems_allowed:\t1\nMems_allowed_list:\t0\n",
-     identity_thread_count());
+     threads_count());
 }
 
 static void write_strings(XArray *text, HChar *const *strings, UWord count)

@@ -2,7 +2,7 @@
 #include "harness/tally/pin/call.h"
 #include "harness/tally/pin/causes.h"
 #include "harness/tally/pin/clock.h"
-#include "harness/tally/pin/identity.h"
+#include "harness/tally/pin/threads.h"
 
 #include <linux/futex.h>
 
@@ -31,7 +31,7 @@ static Int deadline_clock(const struct call *call)
     if (call->rule->kind == CLOCK_SLEEP && (call->arguments[2] & TIMER_ABSTIME))
         return call->arguments[1];
     if (call->rule->kind == FUTEX && futex_operation(call) == FUTEX_WAIT_BITSET)
-        return call->arguments[2] & FUTEX_CLOCK_REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC;
+        return call->original[2] & FUTEX_CLOCK_REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC;
     return call->rule->kind == DATE ? CLOCK_REALTIME : -1;
 }
 
@@ -80,7 +80,8 @@ static void begin_wait(struct call *call)
     if (call->rule->kind == POLL_MILLIS) {
         ARGUMENT(call, data) = (left + MILLISECOND - 1) / MILLISECOND;
     } else {
-        write_timeout(call, &call->time, clock < 0 ? left : kernel_clock(clock) + left);
+        Bool made_relative = call->rule->kind == FUTEX && call->arguments[2] == FUTEX_WAIT_PRIVATE;
+        write_timeout(call, &call->time, clock < 0 || made_relative ? left : kernel_clock(clock) + left);
         ARGUMENT(call, data) = (UWord)&call->time;
     }
 }
@@ -110,8 +111,8 @@ static void end_wait(struct call *call)
     if (timed_out(call)) {
         /* While other threads work, their work passes the time: a background thread then wakes as often on a
          * loaded machine as on an idle one. */
-        UInt threads = identity_thread_count();
-        if (time_left(call) > 0 && threads > 1 && (progress > IDLE_PROGRESS || call_pending_count() < threads)) {
+        if (time_left(call) > 0 && threads_count() > 1 &&
+            (progress > IDLE_PROGRESS || threads_are_busy_besides(call->thread))) {
             call_repeat(call);
             return;
         }

@@ -3,6 +3,7 @@
 #include "harness/tally/pin/call.h"
 #include "harness/tally/pin/causes.h"
 #include "harness/tally/pin/identity.h"
+#include "harness/tally/pin/threads.h"
 
 #include "pub_tool_clientstate.h"
 
@@ -93,7 +94,7 @@ void turns_start(void)
 
 Bool turns_are_serial(void)
 {
-    return !run->concurrent && identity_thread_count() == 1;
+    return !run->concurrent && threads_count() == 1;
 }
 
 void turns_before_fork(struct task *child)
@@ -162,7 +163,7 @@ void turns_await_input(void)
 
 void turns_check_patience(void)
 {
-    if ((held_child && (run->elapsed > head_start_end || identity_thread_count() > 1)) ||
+    if ((held_child && (run->elapsed > head_start_end || threads_count() > 1)) ||
         (run->patience_end && run->elapsed > run->patience_end && !run->concurrent))
         give_up();
 }
@@ -259,7 +260,7 @@ static void begin_poll(struct call *call)
 static void begin_futex(struct call *call)
 {
     Int operation = call->arguments[2] & FUTEX_CMD_MASK;
-    Bool is_for_a_thread = (call->arguments[2] & FUTEX_PRIVATE_FLAG) && identity_thread_count() > 1;
+    Bool is_for_a_thread = (call->arguments[2] & FUTEX_PRIVATE_FLAG) && threads_count() > 1;
     if ((operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET) && !is_for_a_thread)
         turns_expect_wait();
 }

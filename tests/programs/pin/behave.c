@@ -211,6 +211,42 @@ static void mutexes_know_their_owners(void)
     CHECK(pthread_mutex_lock(&mutex) == EOWNERDEAD);
 }
 
+static void *wait_and_finish(void *semaphore)
+{
+    while (sem_wait(semaphore) != 0)
+        continue;
+    finished = 1;
+    return NULL;
+}
+
+static void a_woken_thread_runs_beside_a_spinning_one(void)
+{
+    pthread_t thread;
+    sem_t start;
+    sem_init(&start, 0, 0);
+    pthread_create(&thread, NULL, wait_and_finish, &start);
+    usleep(1000);
+    sem_post(&start);
+    while (!finished)
+        continue;
+    CHECK(pthread_join(thread, NULL) == 0);
+}
+
+static void a_waiting_thread_takes_signals_and_can_be_cancelled(void)
+{
+    pthread_t thread;
+    sem_t never;
+    void *result;
+    sem_init(&never, 0, 0);
+    handle(SIGUSR1);
+    pthread_create(&thread, NULL, wait_and_finish, &never);
+    usleep(1000);
+    pthread_kill(thread, SIGUSR1);
+    while (!sender)
+        usleep(1000);
+    CHECK(pthread_cancel(thread) == 0 && pthread_join(thread, &result) == 0 && result == PTHREAD_CANCELED);
+}
+
 static void proc_knows_our_id(void)
 {
     char path[64], link[32] = "";
@@ -282,6 +318,8 @@ int main(int argc, char **argv)
         CASE(a_child_overfills_a_pipe),
         CASE(children_draw_their_own_entropy),
         CASE(mutexes_know_their_owners),
+        CASE(a_woken_thread_runs_beside_a_spinning_one),
+        CASE(a_waiting_thread_takes_signals_and_can_be_cancelled),
         CASE(proc_knows_our_id),
         CASE(files_keep_their_identity),
         CASE(directories_can_be_emptied_while_listed),

@@ -5,6 +5,7 @@
 #include "cases.h"
 
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -25,6 +26,29 @@ static void threads(void)
 {
     pthread_t thread;
     pthread_create(&thread, NULL, do_nothing, NULL);
+    pthread_join(thread, NULL);
+}
+
+static void *print_when_woken(void *semaphore)
+{
+    sem_wait(semaphore);
+    puts("woken");
+    return NULL;
+}
+
+/* Each write gives Valgrind the chance to switch threads. */
+static void wakes_a_thread_and_works_on(void)
+{
+    pthread_t thread;
+    sem_t start;
+    sem_init(&start, 0, 0);
+    pthread_create(&thread, NULL, print_when_woken, &start);
+    sem_post(&start);
+    for (int i = 0; i < 2000; i++) {
+        spin(2000);
+        CHECK(write(STDOUT_FILENO, "", 0) == 0);
+    }
+    puts("worked");
     pthread_join(thread, NULL);
 }
 
@@ -85,8 +109,10 @@ static void calibrates_once(void)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {CASE(threads),      CASE(sockets),          CASE(timers),
-                                             CASE(signals),      CASE(shared_memory),    CASE(unknown_call),
-                                             CASE(times_itself), CASE(loops_for_a_time), CASE(calibrates_once)};
+    static const struct test_case cases[] = {CASE(threads),         CASE(sockets),
+                                             CASE(timers),          CASE(signals),
+                                             CASE(shared_memory),   CASE(unknown_call),
+                                             CASE(times_itself),    CASE(loops_for_a_time),
+                                             CASE(calibrates_once), CASE(wakes_a_thread_and_works_on)};
     return run_case(cases, LENGTH(cases), argc > 1 ? argv[1] : NULL);
 }

@@ -1,0 +1,188 @@
+#!/usr/bin/env bats
+# tally --pin=yes, as a bare Valgrind tool.
+load common
+load tally
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    for program in observe behave unpinned; do compile pin/$program; done
+}
+
+setup() {
+    find_valgrind || skip "tally was not built"
+    cd "$BATS_TEST_TMPDIR" || return
+    mkdir checkout results
+    cd checkout || return
+    RESULTS=$BATS_TEST_TMPDIR/results
+    PATH=$BATS_FILE_TMPDIR:/usr/bin:/bin:$PATH
+}
+
+# pinned [OPTION...] COMMAND...: leaves the output and each process's counts in $RESULTS.
+pinned() {
+    rm -f "$RESULTS"/*
+    tally "$RESULTS/out.%p" --detail=totals --trace-children=yes --pin=yes "$@" </dev/null >"$RESULTS/output" 2>&1 || {
+        cat "$RESULTS/output" >&2
+        return 1
+    }
+}
+
+# outcome [OPTION...] COMMAND...: prints the output, the counts and the causes.
+outcome() {
+    pinned "$@" && cat "$RESULTS/output" && grep -h '^summary' "$RESULTS"/out.* | sort && causes
+}
+
+# described KEY: the distinct values in the last run.
+described() {
+    sed -n "s/^desc: $1: //p" "$RESULTS"/out.* | sort -u | paste -sd ,
+}
+
+causes() {
+    described varies
+}
+
+instructions() {
+    awk '/^summary/ { print $2 }' "$RESULTS"/out.*
+}
+
+@test "entropy, clocks, ids and the machine are the same in every run, and only when pinned" {
+    for topic in entropy clocks identity machine; do
+        first=$(outcome observe $topic)
+        diff <(echo "$first") <(outcome observe $topic)
+        [ "$(described pinned)/$(causes)" = yes/ ]
+        [ "$(outcome --pin=no observe $topic)" != "$(outcome --pin=no observe $topic)" ]
+        [ -z "$(described pinned)" ]
+    done
+}
+
+@test "the program sees neither the tool nor a feature that some processors lack" {
+    pinned observe machine
+    lacks "$(cat "$RESULTS/output")" "$(basename "$TOOLS")/tally"
+    lacks "$(cat "$RESULTS/output")" "rdseed 1"
+    grep -q '\[stack\]' "$RESULTS/output"
+}
+
+@test "copies of a folder look alike whatever their order, age and umask" {
+    touch -d 2020-01-01 c b a
+    mkdir d
+    first=$(outcome observe files)
+    rm -r ./*
+    (umask 002 && mkdir d && touch a b c)
+    diff <(echo "$first") <(outcome observe files)
+    [ -z "$(causes)" ]
+}
+
+@test "an edit that keeps a file's size changes its time, so Python runs no stale bytecode" {
+    need /usr/bin/python3
+    for value in 1 2; do
+        echo "print($value)" >module.py
+        pinned --cache-sim=no --branch-sim=no /usr/bin/python3 -S -c 'import module'
+        [ "$(cat "$RESULTS/output")" = $value ]
+        [ "$(described wrote-files)" = yes ]
+    done
+}
+
+@test "sleeps, deadlines, signals, children, mutexes and files go on working" {
+    for behaviour in $(behave); do
+        echo "$behaviour"
+        behave "$behaviour"
+        pinned behave "$behaviour"
+    done
+}
+
+@test "make rebuilds what is stale, and only that" {
+    need make
+    printf 'target: source\n\t@cp source target\n\t@echo built\n' >Makefile
+    touch -d '2 hours ago' target
+    touch -d '1 hour ago' source
+    pinned sh -c 'make -s; echo again; make -s; touch source; echo touched; make -s'
+    [ "$(paste -sd ' ' "$RESULTS/output")" = "built again touched built" ]
+    [ -z "$(find . -newermt tomorrow)" ]
+}
+
+@test "a parent that waits for its child, or for its child's output, repeats exactly" {
+    # shellcheck disable=SC2016 # for the inner shell
+    for script in 'date +%N; echo $$' 'now=$(date +%N); echo "$now"'; do
+        first=$(outcome sh -c "$script")
+        diff <(echo "$first") <(outcome sh -c "$script")
+        [ -z "$(causes)" ]
+    done
+    pinned behave spawned_programs_keep_their_ids
+    [ -z "$(causes)" ]
+}
+
+@test "what cannot be pinned is named" {
+    while IFS='|' read -r expected command; do
+        eval "pinned $command"
+        # shellcheck disable=SC2053 # a pattern
+        [[ $(causes) == $expected ]] || {
+            echo "$command gave: $(causes)" >&2
+            return 1
+        }
+    done <<'EOF'
+threads|unpinned threads
+sockets|unpinned sockets
+timers|unpinned timers
+concurrent processes,signals|unpinned signals
+concurrent processes|unpinned shared_memory
+system call [1-9]*|unpinned unknown_call
+concurrent processes,pipes|sh -c 'echo a | read -r line'
+concurrent processes|sh -c ': &'
+untraced programs|--trace-children=no sh -c 'exec /bin/true'
+/proc/vmstat|cat /proc/vmstat
+/tmp|ls -f /tmp
+real clock|--pin-clock=no true
+real entropy|--pin-entropy=no true
+EOF
+}
+
+@test "a pipe from outside is a cause" {
+    echo input | tally "$RESULTS/out.%p" --pin=yes cat >/dev/null
+    [ "$(causes)" = pipes ]
+}
+
+@test "a woken thread waits until its waker blocks" {
+    pinned unpinned wakes_a_thread_and_works_on
+    [ "$(paste -sd ' ' "$RESULTS/output")" = "worked woken" ]
+}
+
+@test "the real clock and real entropy can be had" {
+    pinned --pin-clock=no date +%Y
+    [ "$(cat "$RESULTS/output")" -lt 2037 ]
+    [ "$(outcome --pin-entropy=no observe entropy)" != "$(outcome --pin-entropy=no observe entropy)" ]
+}
+
+@test "work that the clock steers is reported, and shrinks on a faster clock" {
+    for program in loops_for_a_time calibrates_once; do
+        pinned unpinned $program
+        usual=$(instructions)
+        [ "$(described clock-steered)" -gt $((usual / 2)) ]
+        pinned --clock-rate=4 unpinned $program
+        [ "$(instructions)" -lt $((usual / 3)) ]
+    done
+    pinned unpinned times_itself
+    [ "$(described clock-reads)" = 2 ]
+    [ "$(described clock-span)" -gt $(($(instructions) / 2)) ]
+    [ "$(described clock-steered)" -lt $(($(instructions) / 100)) ]
+}
+
+@test "only changes that outlast the run count as written files" {
+    for script in ': >new' 'echo >>new' 'rm new'; do
+        pinned sh -c "$script"
+        [ "$(described wrote-files)" = yes ]
+    done
+    touch old
+    pinned sh -c 'echo; echo >/dev/null; : <>old'
+    [ -z "$(described wrote-files)" ]
+}
+
+@test "parallel runs do not take each other's files in /tmp" {
+    for run in 1 2; do
+        # shellcheck disable=SC2016 # for the inner shell
+        tally "$RESULTS/out.%p" --trace-children=yes --pin=yes \
+            sh -c 'name=/tmp/$1.$$; echo "$0" >"$name"; sleep 0.3; cat "$name"; rm "$name"' $run "pin-test-$$" \
+            </dev/null >"seen$run" 2>&1 &
+        started+=($!)
+    done
+    wait "${started[@]}"
+    [ "$(cat seen1 seen2 | paste -sd ' ')" = "1 2" ]
+}
