@@ -28,7 +28,8 @@ pinned() {
 
 # outcome [OPTION...] COMMAND...: prints the output, the counts and the causes.
 outcome() {
-    pinned "$@" && cat "$RESULTS/output" && grep -h '^summary' "$RESULTS"/out.* | sort && causes
+    pinned "$@" && cat "$RESULTS/output" && grep -h '^summary' "$RESULTS"/out.* | sort &&
+        echo "causes: $(causes)"
 }
 
 # described KEY: the distinct values in the last run.
@@ -51,6 +52,16 @@ instructions() {
         [ "$(described pinned)/$(causes)" = yes/ ]
         [ "$(outcome --pin=no observe $topic)" != "$(outcome --pin=no observe $topic)" ]
         [ -z "$(described pinned)" ]
+    done
+}
+
+@test "the clock reads the same whatever is simulated" {
+    pinned observe clocks
+    usual=$(cat "$RESULTS/output")
+    for options in '--cache-sim=no --branch-sim=no' '--detail=lines --splice=no'; do
+        # shellcheck disable=SC2086 # two options
+        pinned $options observe clocks
+        diff <(echo "$usual") "$RESULTS/output"
     done
 }
 

@@ -165,6 +165,6 @@ Int call_directory(const struct call *call)
 const HChar *call_path(const struct call *call)
 {
     Addr address = ARGUMENT(call, path);
-    const HChar *path = address == (Addr)call->path ? call->path : program_string(address);
+    const HChar *path = address == call->original[call->rule->path] ? program_string(address) : (const HChar *)address;
     return path ? path : "";
 }

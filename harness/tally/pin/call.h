@@ -34,7 +34,7 @@ struct call {
     Long deadline, began, real_began;
     struct task *child;
     struct itimerspec time;
-    HChar path[128];
+    _Alignas(UWord) HChar scratch[128];
 };
 
 #define ARGUMENT(call, role) ((call)->arguments[(call)->rule->role])

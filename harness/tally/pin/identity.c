@@ -96,6 +96,22 @@ static void use_real_owner(struct call *call)
         use_real_id(call);
 }
 
+static void pin_owner(struct call *call)
+{
+    if (call->arguments[2] == F_GETOWN)
+        call->result = identity_from_real(call->result);
+}
+
+static void use_real_timer_thread(struct call *call)
+{
+    const sigevent_t *event = program_memory(call->arguments[2], sizeof *event);
+    if (!event || event->sigev_notify != SIGEV_THREAD_ID)
+        return;
+    sigevent_t *copy = VG_(memcpy)(call->scratch, event, sizeof *event);
+    copy->sigev_notify_thread_id = identity_to_real(event->sigev_notify_thread_id);
+    call->arguments[2] = (UWord)copy;
+}
+
 /* The rule's kind is the task that stands for any process outside the run. */
 static void pin_returned_id(struct call *call)
 {
@@ -212,7 +228,8 @@ const struct rule identity_rules[] = {
     {__NR_pidfd_open, use_real_id, .data = 1},
     {__NR_process_vm_readv, use_real_id, .data = 1},
     {__NR_process_vm_writev, use_real_id, .data = 1},
-    {__NR_fcntl, use_real_owner, .data = 3},
+    {__NR_fcntl, use_real_owner, pin_owner, .data = 3},
+    {__NR_timer_create, .before = use_real_timer_thread},
     {__NR_wait4, use_real_id, pin_wait4, .data = 1},
     {__NR_waitid, use_real_id, pin_waitid, .data = 2},
     {__NR_clone, begin_clone, end_clone, .flags = 1},

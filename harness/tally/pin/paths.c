@@ -3,6 +3,7 @@
 #include "harness/tally/pin/causes.h"
 #include "harness/tally/pin/descriptors.h"
 #include "harness/tally/pin/identity.h"
+#include "harness/tally/pin/stack.h"
 #include "harness/tally/pin/system_files.h"
 #include "harness/tally/pin/turns.h"
 
@@ -77,10 +78,10 @@ static void note_name_taken(const struct call *call)
 
 static void use_real_ids(struct call *call, const HChar *path)
 {
-    HChar *out = call->path;
+    HChar *out = call->scratch;
     Bool changed = False;
     /* A real id has no more digits than a pinned one. */
-    if (VG_(strlen)(path) >= sizeof call->path)
+    if (VG_(strlen)(path) >= sizeof call->scratch)
         return;
     while (*path) {
         HChar *end = NULL;
@@ -90,14 +91,14 @@ static void use_real_ids(struct call *call, const HChar *path)
             path = end;
             changed = True;
         } else {
-            if (id && out == call->path + VG_(strlen)("/proc"))
+            if (id && out == call->scratch + VG_(strlen)("/proc"))
                 causes_add("other processes");
             *out++ = *path++;
         }
     }
     *out = '\0';
     if (changed)
-        ARGUMENT(call, path) = (UWord)call->path;
+        ARGUMENT(call, path) = (UWord)call->scratch;
 }
 
 void paths_redirect(struct call *call)
@@ -105,6 +106,8 @@ void paths_redirect(struct call *call)
     const HChar *path = call_path(call);
     if (system_files_hide(path))
         call_answer(call, -ENOENT);
+    else if (system_files_is_executable(path) && paths_name(call).follow && stack_executable())
+        ARGUMENT(call, path) = (UWord)stack_executable();
     else if (starts_with(path, "/proc/"))
         use_real_ids(call, path);
     else
@@ -193,6 +196,7 @@ static void change_entry(struct call *call)
 static void replace_link(struct call *call, const HChar *target)
 {
     SizeT room = (UInt)call->arguments[call->rule->data + 1], length = VG_(strlen)(target);
+    VG_(memset)((void *)ARGUMENT(call, data), 0, call->result);
     call->result = length < room ? length : room;
     VG_(memcpy)((void *)ARGUMENT(call, data), target, call->result);
 }
@@ -207,9 +211,13 @@ static void pin_link(struct call *call)
     if (VG_STREQ(path, "/proc/self")) {
         VG_(sprintf)(target, "%d", identity_of(process));
         replace_link(call, target);
+    } else if (system_files_is_executable(path) && call->original[call->rule->path] != (Addr)path &&
+               stack_executable()) {
+        /* Valgrind answers for the program only when the path is in the program's memory. */
+        replace_link(call, stack_executable());
     } else if (system_files_is_descriptor(path)) {
         /* The caller chose the names of inherited files, and those of pipes and sockets hold real numbers. */
-        const struct inode *inode = inodes_find(paths_name(call), &status);
+        const struct inode *inode = inodes_find((struct file_name){AT_FDCWD, path, True}, &status);
         if (*(HChar *)ARGUMENT(call, data) != '/' || status.st_nlink == 0 || (inode && inode->place == PLACE_INHERITED))
             causes_add("/proc/self/fd");
     } else if ((starts_with(path, "/proc/") || starts_with(path, "/sys/")) && !VG_STREQ(path_last_name(path), "exe") &&
@@ -220,7 +228,7 @@ static void pin_link(struct call *call)
 
 const struct rule path_rules[] = {
     {__NR_openat, begin_open, end_open, .fd = 1, .path = 2, .data = 3},
-    {__NR_readlinkat, paths_redirect, pin_link, .fd = 1, .path = 2, .data = 3},
+    {__NR_readlinkat, paths_redirect, pin_link, .fd = 1, .path = 2, .data = 3, .kind = NO_FOLLOW},
     {__NR_faccessat, paths_redirect, .fd = 1, .path = 2},
     {__NR_faccessat2, paths_redirect, .fd = 1, .path = 2},
     {__NR_chdir, paths_redirect, .path = 1},
@@ -237,7 +245,7 @@ const struct rule path_rules[] = {
 #ifdef VGA_amd64
     {__NR_open, begin_open, end_open, .path = 1, .data = 2},
     {__NR_creat, begin_open, end_open, .path = 1},
-    {__NR_readlink, paths_redirect, pin_link, .path = 1, .data = 2},
+    {__NR_readlink, paths_redirect, pin_link, .path = 1, .data = 2, .kind = NO_FOLLOW},
     {__NR_access, paths_redirect, .path = 1},
     {__NR_mkdir, claim_if_shared, end_creation, .path = 1},
     {__NR_mknod, claim_if_shared, end_creation, .path = 1},

@@ -26,8 +26,28 @@ static void connect_socket(struct call *call)
 
 static void control_process(struct call *call)
 {
-    if (call->arguments[1] == PR_CAPBSET_READ)
-        call_answer(call, call->arguments[2] <= 40 ? 1 : -EINVAL);
+    enum { NAME_MAPPING = 0x53564d41, LAST_CAPABILITY = 40 };
+    switch ((Int)call->arguments[1]) {
+    case PR_CAPBSET_READ:
+        call_answer(call, call->arguments[2] <= LAST_CAPABILITY ? 1 : -EINVAL);
+        break;
+    case NAME_MAPPING:
+    case PR_SET_PTRACER:
+        /* As from a kernel built without them. */
+        call_answer(call, -EINVAL);
+        break;
+    case PR_SET_NAME:
+    case PR_GET_NAME:
+    case PR_SET_PDEATHSIG:
+    case PR_SET_DUMPABLE:
+    case PR_GET_DUMPABLE:
+    case PR_SET_NO_NEW_PRIVS:
+    case PR_SET_TIMERSLACK:
+    case PR_SET_CHILD_SUBREAPER:
+        break;
+    default:
+        causes_add("process settings");
+    }
 }
 
 #define REPEATS(name)                                                                                                  \

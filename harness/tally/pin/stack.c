@@ -5,6 +5,7 @@
 #include "harness/tally/pin/kernel.h"
 #include "harness/tally/pin/machine.h"
 
+#include "pub_tool_aspacemgr.h"
 #include "pub_tool_libcproc.h"
 
 #include <linux/auxvec.h>
@@ -47,6 +48,12 @@ static UWord pinned_value(const struct auxiliary *real, UWord type, Addr random)
     default:
         return value_of(real, type);
     }
+}
+
+const HChar *stack_executable(void)
+{
+    const NSegment *segment = VG_(am_find_nsegment)(value_of(stack_vectors.auxiliary, AT_ENTRY));
+    return segment ? VG_(am_get_filename)(segment) : NULL;
 }
 
 void stack_pin(ThreadId thread)

@@ -13,3 +13,6 @@ extern struct stack_vectors stack_vectors;
 
 /* Gives the auxiliary vector the same entries on every kernel, and with them the stack the same address. */
 void stack_pin(ThreadId thread);
+
+/* The path of the file that holds the program's entry point, or NULL. */
+const HChar *stack_executable(void);

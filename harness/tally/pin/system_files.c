@@ -191,6 +191,13 @@ Bool system_files_is_descriptor(const HChar *path)
     return starts_with(general, "/proc/self/fd/") || starts_with(general, "/dev/fd/") || starts_with(path, "/dev/std");
 }
 
+Bool system_files_is_executable(const HChar *path)
+{
+    HChar general[64];
+    generalize(path, general, sizeof general);
+    return VG_STREQ(general, "/proc/self/exe");
+}
+
 Bool system_files_is_shared_directory(const HChar *path)
 {
     static const HChar *const shared[] = {"/", "/tmp", "/var/tmp", "/dev", "/dev/shm", "/dev/pts", "/run"};

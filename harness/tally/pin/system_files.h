@@ -15,5 +15,8 @@ void system_files_note_unpinned(const HChar *path);
 /* @path is a link to one of the process's open files. */
 Bool system_files_is_descriptor(const HChar *path);
 
+/* @path is this process's link to its executable. */
+Bool system_files_is_executable(const HChar *path);
+
 /* Other programs, or the harness's mounts, decide what is in @path. */
 Bool system_files_is_shared_directory(const HChar *path);

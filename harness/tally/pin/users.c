@@ -56,6 +56,9 @@ static void refuse(struct call *call)
 static void pin_capabilities(struct call *call)
 {
     const struct __user_cap_header_struct *header = (void *)call->arguments[1];
+    /* The header may hold a pinned id. */
+    if (call->result == -ESRCH && program_memory(call->arguments[2], sizeof(struct __user_cap_data_struct)))
+        call->result = 0;
     if (call->result == 0 && call->arguments[2])
         VG_(memset)
     ((void *)call->arguments[2], 0,

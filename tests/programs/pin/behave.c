@@ -80,6 +80,22 @@ static void timers_fire_on_time(void)
     CHECK(now(CLOCK_MONOTONIC) - start >= 2 * PAUSE);
 }
 
+static void finish(union sigval unused)
+{
+    (void)unused;
+    finished = 1;
+}
+
+static void timers_start_threads(void)
+{
+    timer_t timer;
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD, .sigev_notify_function = finish};
+    CHECK(timer_create(CLOCK_MONOTONIC, &event, &timer) == 0);
+    CHECK(timer_settime(timer, TIMER_ABSTIME, &(struct itimerspec){.it_value = soon(CLOCK_MONOTONIC)}, NULL) == 0);
+    while (!finished)
+        usleep(1000);
+}
+
 static void *sleep_and_finish(void *unused)
 {
     usleep(PAUSE / 1000);
@@ -254,6 +270,12 @@ static void proc_knows_our_id(void)
     CHECK(access(path, F_OK) == 0);
     CHECK(readlink("/proc/self", link, sizeof link - 1) > 0 && atoi(link) == getpid());
 
+    char executable[4096] = "";
+    struct stat by_name, by_link;
+    sprintf(path, "/proc/%d/exe", getpid());
+    CHECK(readlink(path, executable, sizeof executable - 1) > 0 && strstr(executable, "behave"));
+    CHECK(stat(executable, &by_name) == 0 && stat(path, &by_link) == 0 && by_name.st_ino == by_link.st_ino);
+
     pthread_attr_t attributes;
     char *stack;
     size_t size;
@@ -309,6 +331,7 @@ int main(int argc, char **argv)
         CASE(sleeps_pass_the_time),
         CASE(deadlines_arrive),
         CASE(timers_fire_on_time),
+        CASE(timers_start_threads),
         CASE(a_sleeper_wakes_beside_a_busy_thread),
         CASE(signals_reach_their_sender),
         CASE(children_can_be_killed),
