@@ -15,7 +15,8 @@ find_valgrind() {
 # Unless LD_PRELOAD is there already Valgrind adds it last, and the loader then reads past it into random bytes.
 simulate() {
     env -i LD_PRELOAD= PATH="$PATH" PYTHONHASHSEED=0 PERL_HASH_SEED=0 VALGRIND_LIB="$VALGRIND_TOOLS" "$VALGRIND" --tool="$1" \
-        --command-line-only=yes --vgdb=no -q "${USUAL_OPTIONS[@]}" --cachegrind-out-file="$2" "${@:3}"
+        --command-line-only=yes --vgdb=no -q --sim-hints=fallback-llsc \
+        "${USUAL_OPTIONS[@]}" --cachegrind-out-file="$2" "${@:3}"
 }
 
 tally() {
