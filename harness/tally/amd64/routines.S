@@ -141,11 +141,18 @@
 .endm
 
 .macro touch_last_level
-    find_line
-    and LL + CACHE_SET_MASK, %rax
-    shl $7, %rax
-    mov LL + CACHE_SETS, %r11
-    add %rax, %r11
+    mov %rcx, %r11
+    shr $LINE_BITS, %r11
+    and LL + CACHE_SET_MASK, %r11
+    shl $7, %r11
+    add LL + CACHE_SETS, %r11
+    mov %rcx, %rax
+    and $-LINE, %rax
+    cmp %rax, (%r11)
+    jne 8f
+    test %r11, %r11
+    jmp 9f
+8:  find_line
     promote 0, %ymm0
     jnz 9f
     promote 64, %ymm14
@@ -169,9 +176,9 @@
     sar $ROUTINE_SIZE_BITS, %rdi
     incq ROUTINE_MISSES_ORIGIN(%rdi)
     \touch
-    setz %al
-    movzbl %al, %eax
-    add %rax, ROUTINE_MISSES_ORIGIN + 8(%rdi)
+    jnz 7f
+    incq ROUTINE_MISSES_ORIGIN + 8(%rdi)
+7:
 .endm
 
 .macro leave_vectors
