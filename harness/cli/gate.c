@@ -124,14 +124,31 @@ static struct results *try_stored_base(struct gate *gate, char **reason, GError 
     return baseline_from_stored(gate->archive.entries, &request, reason);
 }
 
+static struct results *unmeasured_rows(const struct suite *suite, char **globs)
+{
+    struct results *results = results_new();
+    for (guint i = 0; i < suite->benchmarks->len; i++)
+        if (name_selected(((struct benchmark *)suite->benchmarks->pdata[i])->name, globs))
+            g_ptr_array_add(results->rows, benchmark_result(suite->benchmarks->pdata[i]));
+    return results;
+}
+
+/* A base that cannot be checked out, say for a lost submodule, fails like one that does not build. */
 static struct results *measure_base(struct gate *gate, GError **error)
 {
-    gate->old = project_side(gate->project, NULL, gate->base.commit, g_steal_pointer(&gate->base_suite), error);
-    if (!gate->old)
+    char **globs = options_list(gate->options, "bench");
+    g_autoptr(results) failures = unmeasured_rows(gate->base_suite, globs);
+    g_autoptr(GError) problem = NULL;
+    gate->old =
+        project_side(gate->project, "the base", gate->base.commit, g_steal_pointer(&gate->base_suite), &problem);
+    if (gate->old)
+        side_follow(gate->old, gate->new, globs);
+    else
+        for (guint i = 0; i < failures->rows->len; i++)
+            result_fail(failures->rows->pdata[i], STATUS_FAILED, problem->message);
+    if (!measure_for_verdict(gate->options, gate->old, gate->new, error))
         return NULL;
-    gate->old->results->label = g_strndup(gate->base.commit, SHORT_COMMIT);
-    side_follow(gate->old, gate->new, options_list(gate->options, "bench"));
-    return measure_for_verdict(gate->options, gate->old, gate->new, error) ? gate->old->results : NULL;
+    return gate->old ? g_steal_pointer(&gate->old->results) : g_steal_pointer(&failures);
 }
 
 static void append_word(GString *command, const char *word)
@@ -162,11 +179,20 @@ static char *reproduction(const struct gate *gate)
     return g_string_free(command, FALSE);
 }
 
+static char *describe_source(const struct gate *gate, const char *reason)
+{
+    if (!reason)
+        return g_strdup("Its stored counts were used");
+    if (gate->new->broken)
+        return g_strdup("It was not measured, since HEAD does not build");
+    if (!gate->old || gate->old->broken)
+        return g_strdup("It could not be built");
+    return g_strconcat("It was built and measured now, since ", reason, NULL);
+}
+
 static void add_remarks(const struct gate *gate, const char *reason, struct comparison *comparison)
 {
-    g_autofree char *how = !reason             ? g_strdup("Its stored counts were used")
-                           : gate->new->broken ? g_strdup("It was not measured, since HEAD does not build")
-                                               : g_strconcat("It was built and measured now, since ", reason, NULL);
+    g_autofree char *how = describe_source(gate, reason);
     g_autofree char *base =
         g_strdup_printf("The base is %.*s, %s. %s.", SHORT_COMMIT, gate->base.commit, gate->base.reason, how);
     comparison_add_remark(comparison, base);
@@ -189,12 +215,10 @@ static struct comparison *compare_with_base(struct gate *gate, GError **error)
     struct results *old = try_stored_base(gate, &reason, error);
     if (!old && (!reason || !(old = measure_base(gate, error))))
         return NULL;
-    if (gate->old) {
-        gate->old->results = NULL;
-    } else {
-        old->label = g_strndup(gate->base.commit, SHORT_COMMIT);
-        old->commit = g_strdup(gate->base.commit);
-    }
+    g_free(old->label);
+    g_free(old->commit);
+    old->label = g_strndup(gate->base.commit, SHORT_COMMIT);
+    old->commit = g_strdup(gate->base.commit);
     fields_set_all(old->build, gate->archive.build);
 
     g_autoptr(GHashTable) origins = archive_drift_origins(&gate->archive, gate->new->results);

@@ -250,8 +250,11 @@ static bool resolve(struct options *options, struct sides *sides, GError **error
 
 struct sides *sides_open(struct options *options, GError **error)
 {
-    g_autoptr(sides) sides = g_new0(struct sides, 1);
-    return resolve(options, sides, error) ? g_steal_pointer(&sides) : NULL;
+    struct sides *sides = g_new0(struct sides, 1);
+    if (resolve(options, sides, error))
+        return sides;
+    sides_free(sides);
+    return NULL;
 }
 
 void sides_free(struct sides *sides)

@@ -1,6 +1,6 @@
 #include "harness/gate/base.h"
 
-#include "harness/gate/job.h"
+#include "harness/gate/ci_job.h"
 
 #include <string.h>
 
@@ -10,7 +10,7 @@ struct search {
     const struct repository *repository;
     const char *head;
     const char *remote;
-    const struct job *job;
+    const struct ci_job *job;
     struct base *base;
 };
 
@@ -18,6 +18,13 @@ void base_clear(struct base *base)
 {
     g_clear_pointer(&base->commit, g_free);
     g_clear_pointer(&base->reason, g_free);
+}
+
+static void set_base(struct base *base, const char *commit, const char *reason)
+{
+    base_clear(base);
+    base->commit = g_strdup(commit);
+    base->reason = g_strdup(reason);
 }
 
 static bool fail_unfetched(const struct search *search, const char *lacking, GError **error)
@@ -91,9 +98,8 @@ static bool take_merge_base(const struct search *search, const char *revision, G
         g_autofree char *lacking = g_strconcat("the history back to the merge base with ", short_name(revision), NULL);
         return fail_unfetched(search, lacking, error);
     }
-    base_clear(search->base);
-    *search->base =
-        (struct base){g_steal_pointer(&commit), g_strconcat("the merge base with ", short_name(revision), NULL)};
+    g_autofree char *reason = g_strconcat("the merge base with ", short_name(revision), NULL);
+    set_base(search->base, commit, reason);
     return true;
 }
 
@@ -104,7 +110,7 @@ static bool found_head(const struct search *search)
 
 static bool take_for_request(const struct search *search, GError **error)
 {
-    const struct job *job = search->job;
+    const struct ci_job *job = search->job;
     g_autofree char *branch = job->target_branch ? find_branch(search, job->target_branch) : NULL;
     /* A job that is run again after the merge finds its own commit on the branch, but not on the earlier tip. */
     const char *const targets[] = {job->target_commit, branch, job->earlier_target};
@@ -129,18 +135,17 @@ static bool take_previous_tip(const struct search *search, GError **error)
         return !tip || !search->repository->shallow || fail_unfetched(search, "the branch's previous tip", error);
     if (!take_merge_base(search, tip, error))
         return false;
-    g_free(search->base->reason);
-    search->base->reason =
-        g_strdup(strcmp(search->base->commit, tip) ? "the merge base with the previous tip" : "the previous tip");
+    if (!g_strcmp0(search->base->commit, tip))
+        set_base(search->base, tip, "the previous tip");
     return true;
 }
 
 static bool take_first_parent(const struct search *search, GError **error)
 {
     g_autofree char *parent = g_strconcat(search->head, "^", NULL);
-    base_clear(search->base);
-    *search->base = (struct base){repository_resolve(search->repository, parent, NULL), g_strdup("the first parent")};
-    if (search->base->commit && !is_cut_off(search, search->base->commit, search->head))
+    g_autofree char *commit = repository_resolve(search->repository, parent, NULL);
+    set_base(search->base, commit, "the first parent");
+    if (commit && !is_cut_off(search, commit, search->head))
         return true;
     if (search->repository->shallow)
         return fail_unfetched(search, "the commits before HEAD", error);
@@ -160,7 +165,7 @@ static bool take_for_default_branch(const struct search *search, GError **error)
 bool base_find(const struct repository *repository, const char *head, bool edited, const char *wanted,
                const char *remote, struct base *base, GError **error)
 {
-    g_auto(job) job = job_describe();
+    g_auto(ci_job) job = ci_job_describe();
     struct search search = {repository, head, remote ? remote : "origin", &job, base};
     if (!wanted && (job.target_commit || job.target_branch))
         return take_for_request(&search, error);
@@ -172,8 +177,7 @@ bool base_find(const struct repository *repository, const char *head, bool edite
 
     /* In a CI job an edit is no change of the user's: some step has stamped a version into a file. */
     if (edited && !job.in_ci) {
-        g_free(base->reason);
-        base->reason = g_strdup("HEAD without the uncommitted changes");
+        set_base(base, head, "HEAD without the uncommitted changes");
         return true;
     }
     if (!take_previous_tip(&search, error))

@@ -41,24 +41,21 @@ static void add_acceptances(struct timeline *timeline, const char *tip, GHashTab
         g_array_append_val(timeline->positions, timeline->commits->len);
 }
 
-struct timeline *timeline_new(const struct notes *notes, const char *base, GError **error)
+static bool fill_timeline(struct timeline *timeline, const struct notes *notes, const char *base, GError **error)
 {
-    g_autoptr(timeline) timeline = g_new(struct timeline, 1);
-    *timeline = (struct timeline){g_ptr_array_new_with_free_func(g_free), acceptances_new(),
-                                  g_array_new(FALSE, FALSE, sizeof(guint))};
     g_autoptr(GPtrArray) line =
         notes->tip ? repository_first_parents(notes->repository, NULL, base, error) : g_ptr_array_new();
     if (!line)
-        return NULL;
+        return false;
     guint oldest = 0;
     while (oldest < line->len && !g_hash_table_contains(notes->files, line->pdata[oldest]))
         oldest++;
     if (oldest == line->len)
-        return g_steal_pointer(&timeline);
+        return true;
 
     g_autoptr(GPtrArray) log = repository_log(notes->repository, line->pdata[oldest], base, false, error);
     if (!log)
-        return NULL;
+        return false;
     g_autoptr(GHashTable) unseen = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < log->len; i++)
         g_hash_table_insert(unseen, ((struct commit *)log->pdata[i])->id, log->pdata[i]);
@@ -67,7 +64,18 @@ struct timeline *timeline_new(const struct notes *notes, const char *base, GErro
         if (g_hash_table_contains(notes->files, line->pdata[i]))
             g_ptr_array_add(timeline->commits, g_strdup(line->pdata[i]));
     }
-    return g_steal_pointer(&timeline);
+    return true;
+}
+
+struct timeline *timeline_new(const struct notes *notes, const char *base, GError **error)
+{
+    struct timeline *timeline = g_new(struct timeline, 1);
+    *timeline = (struct timeline){g_ptr_array_new_with_free_func(g_free), acceptances_new(),
+                                  g_array_new(FALSE, FALSE, sizeof(guint))};
+    if (fill_timeline(timeline, notes, base, error))
+        return timeline;
+    timeline_free(timeline);
+    return NULL;
 }
 
 void timeline_free(struct timeline *timeline)
@@ -128,16 +136,16 @@ static bool narrow(const struct notes *notes, struct round *round, guint stride,
 {
     const GPtrArray *all = round->timeline->commits;
     g_autoptr(GList) hunts = g_hash_table_get_values(round->hunts);
-    g_autofree bool *wanted = g_new0(bool, all->len);
+    g_autoptr(GHashTable) wanted = g_hash_table_new(NULL, NULL);
     for (GList *link = hunts; link; link = link->next) {
         const struct hunt *hunt = link->data;
         for (guint position = hunt->low; position < hunt->high; position += stride - position % stride)
-            wanted[position] = true;
+            g_hash_table_add(wanted, all->pdata[position]);
     }
     g_autoptr(GArray) probes = g_array_new(FALSE, FALSE, sizeof(guint));
     g_autoptr(GPtrArray) commits = g_ptr_array_new();
     for (guint position = 0; position < all->len; position++) {
-        if (wanted[position]) {
+        if (g_hash_table_contains(wanted, all->pdata[position])) {
             g_array_append_val(probes, position);
             g_ptr_array_add(commits, all->pdata[position]);
         }

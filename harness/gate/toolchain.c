@@ -87,7 +87,7 @@ static void add_variables(GChecksum *digest, const char *command, const char *ro
         name += strspn(name, "${");
         g_autofree char *variable = g_strndup(name, strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_"));
         /* The build's own PWD is the fixed path, whatever ours is. */
-        const char *value = *variable && strcmp(variable, "PWD") ? g_getenv(variable) : NULL;
+        const char *value = *variable && !g_str_equal(variable, "PWD") ? g_getenv(variable) : NULL;
         digest_add(digest, value);
         add_named_programs(digest, value, root);
     }

@@ -14,6 +14,7 @@
 
 #define READ_SIZE (1 << 16)
 #define COMPLAINT_SIZE 2000
+#define SILENCE_SECONDS 120
 
 /* Hooks are run with these set, and they would turn a call about a temporary checkout on the user's own. */
 static const char *const repository_variables[] = {
@@ -36,9 +37,11 @@ static char **environment_of(const struct git_call *call)
 }
 
 /* On SIGTERM git removes its lock files. */
-static void end_with_parent(void *unused G_GNUC_UNUSED)
+static void prepare_child(void *call)
 {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (((const struct git_call *)call)->unattended)
+        setsid();
 }
 
 /* Input and complaints go through files, which unlike pipes never fill up while we read the output. */
@@ -64,9 +67,9 @@ static bool read_output(const struct git_call *call, int pipe, GString *output, 
 {
     struct pollfd waits[] = {{pipe, POLLIN, 0}, {interrupt_descriptor(), POLLIN, 0}};
     while (interrupt_check(error)) {
-        int ready = poll(waits, G_N_ELEMENTS(waits), call->timeout ? (int)call->timeout * 1000 : -1);
+        int ready = poll(waits, G_N_ELEMENTS(waits), call->unattended ? SILENCE_SECONDS * 1000 : -1);
         if (!ready)
-            return fail(error, ERROR_MEASUREMENT, "git %s took more than %u s", subcommand_of(call), call->timeout);
+            return fail(error, ERROR_MEASUREMENT, "git %s took more than %d s", subcommand_of(call), SILENCE_SECONDS);
         if (ready < 0 || !waits[0].revents)
             continue;
         size_t held = output->len;
@@ -109,12 +112,12 @@ static bool run(const struct git_call *call, int input, int complaints, GString 
     g_autoptr(GError) cause = NULL;
     if (!g_spawn_async_with_pipes_and_fds(
             call->directory, (const char *const *)arguments->pdata, (const char *const *)environment,
-            G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, end_with_parent, NULL, input, -1,
-            complaints, NULL, NULL, 0, &child, NULL, &pipe, NULL, &cause))
+            G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, prepare_child, (void *)call, input,
+            -1, complaints, NULL, NULL, 0, &child, NULL, &pipe, NULL, &cause))
         return fail(error, ERROR_MEASUREMENT, "cannot run git: %s", cause->message);
     bool complete = read_output(call, pipe, output, error);
     if (!complete)
-        kill(child, SIGTERM);
+        kill(call->unattended ? -child : child, SIGTERM);
     close(pipe);
     while (waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;

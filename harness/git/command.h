@@ -11,7 +11,7 @@ struct git_call {
     const char *const *arguments; /* after "git" */
     const char *const *variables; /* NAME=VALUE; may be NULL */
     const GString *input;         /* may be NULL */
-    unsigned timeout;             /* seconds without output; 0 for none */
+    bool unattended; /* it has no terminal to ask for a password on, and is given up after a long silence */
 
     /* If set, sees the output as it grows and erases what it has used, so that little is held at a time. */
     void (*consume)(GString *output, void *data);

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#define SHORTEST_ID 40
+
 struct scan {
     GArray *indices; /* unsigned: the commit of each note asked for */
     guint done;
@@ -31,15 +33,18 @@ static void add_file(struct notes *notes, const char *listing)
     const char *type = strchr(listing, ' '), *path = strchr(listing, '\t') + 1;
     if (!g_str_has_prefix(type, " blob "))
         return;
-    const char *blob = type + strlen(" blob ");
-    struct note_file *file = g_new(struct note_file, 1);
-    *file = (struct note_file){g_strndup(blob, path - 1 - blob), g_strdup(path)};
-    char *commit = g_strdup(path), *end = commit;
+    g_autofree char *commit = g_strdup(path);
+    char *end = commit;
     for (const char *letter = path; *letter; letter++)
         if (*letter != '/')
             *end++ = *letter;
     *end = 0;
-    g_hash_table_replace(notes->files, commit, file);
+    if (end - commit < SHORTEST_ID)
+        return;
+    const char *blob = type + strlen(" blob ");
+    struct note_file *file = g_new(struct note_file, 1);
+    *file = (struct note_file){g_strndup(blob, path - 1 - blob), g_strdup(path)};
+    g_hash_table_replace(notes->files, g_steal_pointer(&commit), file);
 }
 
 struct notes *notes_open_at(const struct repository *repository, const char *tip, GError **error)

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#define SILENCE_SECONDS 120
 #define PUSH_ATTEMPTS 200
 #define REFUSALS 3
 #define LONGEST_PAUSE_MICROSECONDS 1000000
@@ -85,14 +84,14 @@ static char *pull(const struct repository *repository, const char *remote, struc
 
 bool notes_fetch(const struct repository *repository, const char *remote, GError **error)
 {
-    struct git_call unattended = {.variables = WORDS("GIT_TERMINAL_PROMPT=0"), .timeout = SILENCE_SECONDS};
-    g_autofree char *tip = pull(repository, remote, unattended, error);
+    g_autofree char *tip = pull(repository, remote, (struct git_call){.unattended = true}, error);
     return tip;
 }
 
 /* While the remote's tip keeps moving, a rejection only means that another writer came first. */
 bool notes_push(const struct repository *repository, const char *remote, GError **error)
 {
+    static const char refspec[] = NOTES_REF ":" NOTES_REF;
     g_autofree char *previous_tip = NULL;
     for (unsigned attempt = 1, refusals = 0;; attempt++) {
         char *tip = pull(repository, remote, (struct git_call){0}, error);
@@ -104,7 +103,7 @@ bool notes_push(const struct repository *repository, const char *remote, GError 
 
         bool last = refusals == REFUSALS || attempt == PUSH_ATTEMPTS;
         if (output_discard(repository_git(repository, last ? error : NULL, "push", "--quiet", "--no-follow-tags",
-                                          "--no-recurse-submodules", "--", remote, NOTES_REF ":" NOTES_REF)))
+                                          "--no-recurse-submodules", "--", remote, refspec)))
             return true;
         if (last)
             return false;

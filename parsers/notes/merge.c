@@ -29,9 +29,10 @@ static void keep_samples(struct result *later, const struct series *earlier)
     guint own_batches = series ? series->batches->len : 0;
     for (guint i = 0, start = 0; i < earlier->batches->len; i++) {
         const struct batch *batch = &g_array_index(earlier->batches, struct batch, i);
-        if (!has_batch(series, own_batches, batch)) {
-            for (guint j = start; j < start + batch->size; j++)
-                series = result_add_sample(later, earlier->name, g_array_index(earlier->values, double, j), batch);
+        if (batch->size && !has_batch(series, own_batches, batch)) {
+            for (guint j = 0; j < batch->size; j++)
+                series =
+                    result_add_sample(later, earlier->name, g_array_index(earlier->values, double, start + j), batch);
             series->running = MIN(series->running, earlier->running);
             if (!series->scope)
                 series->scope = g_strdup(earlier->scope);

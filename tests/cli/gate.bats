@@ -124,6 +124,19 @@ load project
     gate 0
 }
 
+@test "a base whose submodule is lost can be accepted like one that does not build" {
+    printf '[submodule "lost"]\npath = lost\nurl = ../lost.git\n' >.gitmodules
+    git add .gitmodules
+    git update-index --add --cacheinfo "160000,$(git rev-parse HEAD),lost"
+    git commit -qm Lose
+    git push -q origin main
+    commit Repair
+    gate 3
+    contains "$output" "submodule lost"
+    commit Accept 'Benchmark-Accept: *'
+    gate 0
+}
+
 @test "a base with no suite or an unreadable one is measured by the head's" {
     cp benchgrind.yaml ~/good.yaml
     echo 'nonsense: [' >benchgrind.yaml

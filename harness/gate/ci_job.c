@@ -1,4 +1,4 @@
-#include "harness/gate/job.h"
+#include "harness/gate/ci_job.h"
 
 #include "parsers/model/json_values.h"
 
@@ -20,7 +20,7 @@ static char *member(json_t *object, const char *key)
     return copy_if_given(json_string_value(json_object_get(object, key)));
 }
 
-static void describe_github(struct job *job)
+static void describe_github(struct ci_job *job)
 {
     const char *path = g_getenv("GITHUB_EVENT_PATH");
     g_autoptr(json_t) event = path ? json_read_file(path, NULL) : NULL;
@@ -35,7 +35,7 @@ static void describe_github(struct job *job)
         job->previous_tip = member(event, "before");
 }
 
-static void describe_gitlab(struct job *job)
+static void describe_gitlab(struct ci_job *job)
 {
     job->depth_setting = "GIT_DEPTH: 0";
     job->target_commit = variable("CI_MERGE_REQUEST_TARGET_BRANCH_SHA");
@@ -47,9 +47,9 @@ static void describe_gitlab(struct job *job)
         job->previous_tip = variable("CI_COMMIT_BEFORE_SHA");
 }
 
-struct job job_describe(void)
+struct ci_job ci_job_describe(void)
 {
-    struct job job = {0};
+    struct ci_job job = {0};
     if (g_getenv("GITHUB_ACTIONS"))
         describe_github(&job);
     else if (g_getenv("GITLAB_CI"))
@@ -58,7 +58,7 @@ struct job job_describe(void)
     return job;
 }
 
-void job_clear(struct job *job)
+void ci_job_clear(struct ci_job *job)
 {
     g_free(job->target_commit);
     g_free(job->target_branch);

@@ -1,11 +1,11 @@
 /* What a CI service says about the job that we run in. Each string is NULL where it says nothing. */
-#ifndef HARNESS_GATE_JOB_H
-#define HARNESS_GATE_JOB_H
+#ifndef HARNESS_GATE_CI_JOB_H
+#define HARNESS_GATE_CI_JOB_H
 
 #include <glib.h>
 #include <stdbool.h>
 
-struct job {
+struct ci_job {
     bool in_ci;
     char *target_commit;  /* of a request to merge: the tip that it was merged onto for this job, or a merge base */
     char *target_branch;  /* of a request to merge */
@@ -15,10 +15,10 @@ struct job {
     const char *depth_setting; /* how to have the service clone the whole history */
 };
 
-typedef struct job job;
+typedef struct ci_job ci_job;
 
-struct job job_describe(void);
-void job_clear(struct job *job);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job, job_clear)
+struct ci_job ci_job_describe(void);
+void ci_job_clear(struct ci_job *job);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ci_job, ci_job_clear)
 
 #endif
