@@ -68,8 +68,8 @@ static void pin_helper(IRDirty *helper, Addr address)
         if (!*replacements[i].wanted || !VG_STREQ(name, replacements[i].helper))
             continue;
         void *function = replacements[i].function;
-        helper->cee =
-            mkIRCallee(0, name, function == read_cycles && is_in_loader(address) ? clock_count_cycles : function);
+        helper->cee = mkIRCallee(
+            0, name, function == read_cycles && is_in_loader(address) ? (void *)clock_count_cycles : function);
     }
     /* VEX answers CPUID as one fixed model, but for three features of the host: F16C, RDRAND and RDSEED. Only the
      * last is missing from some processors with AVX2. */

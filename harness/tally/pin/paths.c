@@ -86,7 +86,7 @@ static void use_real_ids(struct call *call, const HChar *path)
     while (*path) {
         HChar *end = NULL;
         Long id = path[0] == '/' && VG_(isdigit)(path[1]) ? VG_(strtoll10)(path + 1, &end) : 0;
-        if (identity_is_pinned(id)) {
+        if (end && identity_is_pinned(id)) {
             out += VG_(sprintf)(out, "/%d", identity_to_real(id));
             path = end;
             changed = True;

@@ -127,8 +127,8 @@ static void children_can_be_killed(void)
 {
     int status;
     pid_t child = fork();
-    while (child == 0)
-        pause();
+    if (child == 0)
+        _exit(pause());
     CHECK(setpgid(child, child) == 0 && getpgid(child) == child && kill(-child, SIGTERM) == 0);
     CHECK(waitpid(child, &status, 0) == child && WTERMSIG(status) == SIGTERM);
 }
