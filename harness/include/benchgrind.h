@@ -307,8 +307,10 @@ BENCHGRIND_OUTLINE_ struct benchgrind_entry_ *benchgrind_push_(struct benchgrind
         benchgrind_fault_(table, BENCHGRIND_TOO_DEEP_, name);
         return 0;
     }
-    if (benchgrind_self_.process != process)
+    if (benchgrind_self_.process != process) {
         benchgrind_open_counters_(&benchgrind_self_, process);
+        benchgrind_read_clock_(BENCHGRIND_WALL_, &entry->start); /* the first reading takes page faults */
+    }
     BENCHGRIND_ADD_(slot->open, 1);
     entry->slot = slot;
     entry->process = process;

@@ -5,8 +5,8 @@
  *   region: NAME FIRST_ENTRY_NS COUNTS        region-fault: NAME KIND
  *   function: NAME STATE DETAIL COUNTS
  */
-#include "parsers/regions/faults.h"
 #include "parsers/regions/regions.h"
+#include "parsers/regions/wording.h"
 
 #include <string.h>
 
@@ -81,7 +81,7 @@ static char *why_hidden(const struct profile *process)
 {
     g_autoptr(GArray) lines = lines_of((struct profile *const *)&process, 1, "allocations: ");
     if (!lines->len)
-        return g_strdup("only the tally engine counts allocations");
+        return g_strdup("only the engine tally counts allocations");
     char **words = g_array_index(lines, struct line, 0).words;
     return g_str_equal(words[0], "seen") ? NULL : g_strdup(words[1]);
 }
@@ -138,10 +138,11 @@ GPtrArray *regions_of_profiles(GPtrArray *profiles, GError **error)
     g_array_sort(lines, compare_first_entries);
     for (guint i = 0; i < lines->len; i++) {
         const struct line *line = &g_array_index(lines, struct line, i);
-        struct result *row = g_hash_table_lookup(by_region, line->words[0]);
+        g_autofree char *name = region_name(line->words[0]);
+        struct result *row = g_hash_table_lookup(by_region, name);
         if (!row) {
             row = result_new(NULL);
-            row->region = g_strdup(line->words[0]);
+            row->region = g_steal_pointer(&name);
             g_hash_table_insert(by_region, row->region, row);
             g_ptr_array_add(rows, row);
         }
@@ -195,7 +196,7 @@ struct result *function_of_profiles(GPtrArray *profiles, GError **error)
     }
 
     if (!verdict)
-        fail(error, ERROR_MEASUREMENT, "only the tally engine can count inside one function");
+        fail(error, ERROR_MEASUREMENT, "only the engine tally can count inside one function");
     else if (verdict->problem)
         fail(error, ERROR_MEASUREMENT, "function '%s' %s%s", decisive->words[0], verdict->problem,
              g_str_equal(decisive->words[2], "-") ? "" : decisive->words[2]);

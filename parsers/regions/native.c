@@ -1,6 +1,6 @@
 /* Reads the table that benchgrind.h keeps in a native run. All its processes map the file and add to it in place. */
-#include "parsers/regions/faults.h"
 #include "parsers/regions/regions.h"
+#include "parsers/regions/wording.h"
 
 #include <string.h>
 
@@ -37,14 +37,15 @@ static int compare_order(const void *a, const void *b)
 static GArray *merged_slots(const struct table *table)
 {
     GArray *merged = g_array_new(FALSE, FALSE, sizeof(struct slot));
-    g_autoptr(GHashTable) positions = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) positions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (const struct slot *slot = table->slots; slot < table->slots + SLOT_COUNT; slot++) {
         if (slot->state != SLOT_READY || slot->name[NAME_SIZE - 1])
             continue;
-        guint position = GPOINTER_TO_UINT(g_hash_table_lookup(positions, slot->name));
+        g_autofree char *name = region_name(slot->name);
+        guint position = GPOINTER_TO_UINT(g_hash_table_lookup(positions, name));
         if (!position) {
             g_array_append_val(merged, *slot);
-            g_hash_table_insert(positions, (char *)slot->name, GUINT_TO_POINTER(merged->len));
+            g_hash_table_insert(positions, g_steal_pointer(&name), GUINT_TO_POINTER(merged->len));
             continue;
         }
         struct slot *sum = &g_array_index(merged, struct slot, position - 1);
@@ -84,10 +85,11 @@ static void add_samples(GPtrArray *rows, const GArray *slots, const struct batch
     }
     for (guint i = 0; i < slots->len; i++) {
         const struct slot *slot = &g_array_index(slots, struct slot, i);
-        struct result *row = g_hash_table_lookup(by_region, slot->name);
+        g_autofree char *name = region_name(slot->name);
+        struct result *row = g_hash_table_lookup(by_region, name);
         if (!row) {
             row = result_new(NULL);
-            row->region = g_strdup(slot->name);
+            row->region = g_steal_pointer(&name);
             g_ptr_array_add(rows, row);
         }
         result_add_sample(row, value_names[WALL], slot->values[WALL], origin);

@@ -72,7 +72,7 @@ are_absent() {
 
 @test "allocations are absent under other engines" {
     counts --engine cachegrind './allocate 10'
-    are_absent "only the tally engine"
+    are_absent "only the engine tally"
 }
 
 @test "watching moves none of the 13 counts" {

@@ -110,6 +110,14 @@ refused() {
         [[null, "unchanged"], ["work", "regressed"], ["empty", "unchanged"]]'
 }
 
+@test "a region that the new side no longer reaches fails, and one that it has dropped is removed" {
+    need_tally
+    run -3 benchgrind compare --measure counts -o out.json --commands './regions simple 1' './regions repeated 1'
+    row_holds work '.verdict == "failed"'
+    run benchgrind compare --measure counts -o out.json --commands './regions many 2' './regions many 1'
+    row_holds r1 '.verdict == "removed"'
+}
+
 @test "a name may hold any bytes, and is the same row in counts and samples" {
     need_tally
     suite <<'END'
@@ -119,6 +127,8 @@ END
     benchgrind run --runs 2 -o out.json
     has_regions out.json '["a b%20=\n\t\"é/"]'
     holds out.json '.benchmarks[1] | .counts.Ir > 0 and (.samples.wall_ns | length) == 2'
+    benchgrind run --runs 1 -o out.json "./regions named $(printf 'a\377')"
+    has_regions out.json '["a\\xff"]'
 }
 
 @test "markers that do not pair up are an error that names the region" {

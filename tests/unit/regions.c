@@ -53,17 +53,24 @@ Test(regions, regions_add_up_in_order_of_first_entry)
     cr_expect_str_eq(fields_get(late->absent, "allocs"), "no symbols");
 }
 
-Test(regions, any_name_survives_encoding)
+Test(regions, any_name_becomes_text_that_keeps_its_bytes)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(6);
     for (int round = 0; round < 100; round++) {
         char name[256] = {0};
         for (int i = g_rand_int_range(random, 1, sizeof name); i-- > 0;)
             name[i] = (char)g_rand_int_range(random, 1, 256);
+        g_strdelimit(name, "\\", '/');
         g_autofree char *encoded = g_uri_escape_string(name, "=:/", FALSE);
         g_autofree char *line = g_strdup_printf(SEEN "desc: region: %s 1 Ir=1\n", encoded);
         g_autoptr(GPtrArray) profiles = processes(line), rows = regions_of_profiles(profiles, NULL);
-        cr_assert_str_eq(((struct result *)rows->pdata[0])->region, name);
+        const char *text = ((struct result *)rows->pdata[0])->region;
+        cr_assert(g_utf8_validate(text, -1, NULL));
+        g_autoptr(GString) escaped = g_string_new(text);
+        g_string_replace(escaped, "%", "%25", 0);
+        g_string_replace(escaped, "\\x", "%", 0);
+        g_autofree char *bytes = g_uri_unescape_string(escaped->str, NULL);
+        cr_assert_str_eq(bytes, name);
     }
 }
 
