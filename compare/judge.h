@@ -8,6 +8,15 @@
 /* So that a change of exactly its threshold is judged alike, whichever way the division rounds. */
 #define ROUNDING_SLACK 1e-13
 
+/* Fewer runs say too little about a spread to gate beyond it. */
+#define SPREAD_RUNS 5
+
+/*
+ * Five runs understate a spread: the ranges of two equal sides lie apart in 1 comparison of 126. So the medians must
+ * differ by twice the two ranges together.
+ */
+#define SPREAD_MARGIN 2
+
 struct judge {
     const struct rules *rules;
     GTree *thresholds;                       /* those in force for this row */
@@ -24,6 +33,9 @@ char *describe_difference(const char *field, const char *old, const char *new);
 /* Each adds a change for every metric of its kind that a side has, and judges those that both have. */
 void judge_counts(struct row *row, const struct judge *judge);
 void judge_samples(struct row *row, const struct judge *judge);
+
+/* The @range of a count that varies, or infinity if @runs, which is 0 where unknown, are too few to tell. */
+double spread_of_varying(double range, unsigned runs);
 
 /* Adds how far the counts have moved since the row's last accepted change. */
 void judge_drift(struct row *row, const struct judge *judge);

@@ -1,14 +1,5 @@
 #include "compare/judge.h"
 
-/* Fewer runs say too little about a spread to gate beyond it. */
-#define SPREAD_RUNS 5
-
-/*
- * Five runs understate a spread: the ranges of two equal sides lie apart in 1 comparison of 126. So the medians must
- * differ by twice the two ranges together.
- */
-#define SPREAD_MARGIN 2
-
 static const struct count *count_of(const struct result *result, const char *metric)
 {
     return result && result->status == STATUS_OK ? result_count(result, metric) : NULL;
@@ -22,12 +13,17 @@ static struct estimate estimate_count(const struct count *count)
                                    : (struct estimate){count->value, NAN, NAN};
 }
 
-/* Infinite if the count varies by an amount that was not measured. */
+double spread_of_varying(double range, unsigned runs)
+{
+    bool measured = runs ? runs >= SPREAD_RUNS : range > 0;
+    return measured ? range : INFINITY;
+}
+
 static double spread(const struct result *result, const struct count *count)
 {
     double range = (double)count->max - count->min;
-    bool measured = result->count_runs ? result->count_runs >= SPREAD_RUNS : range > 0;
-    return result->stability == STABILITY_VARIES && count_is_simulated(count->name) && !measured ? INFINITY : range;
+    bool varies = result->stability == STABILITY_VARIES && count_is_simulated(count->name);
+    return varies ? spread_of_varying(range, result->count_runs) : range;
 }
 
 static bool comparable(const struct result *old, const struct result *new, const char *metric)

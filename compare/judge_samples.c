@@ -1,12 +1,7 @@
 #include "compare/couples.h"
 #include "compare/judge.h"
+#include "compare/pair_rule.h"
 #include "compare/stats/ranks.h"
-
-/* The chance of calling a real regression unchanged. */
-#define MISS_RISK 0.05
-
-/* A pair votes for a change only beyond this share of the threshold, so that a tiny bias cannot add up to one. */
-#define VOTING_MARGIN 0.2
 
 /* Where no sample is judged, this many pairs give a median and an interval to look at. */
 #define UNJUDGED_PAIRS 10
@@ -25,55 +20,6 @@ static unsigned judged_metrics(const struct result *row, GTree *thresholds)
     for (size_t i = 0; !row->samples->len && i < metric_count; i++)
         judged += metrics[i].kind == METRIC_SAMPLE && thresholds_get(thresholds, metrics[i].name).gates;
     return judged;
-}
-
-/* One test's share of the suite's false-alarm rate. */
-static double alarm_risk(const struct rules *rules, unsigned benchmarks, unsigned judged)
-{
-    double rate = rules->false_alarm_rate > 0 ? rules->false_alarm_rate : DEFAULT_FALSE_ALARM_RATE;
-    return rate / MAX(benchmarks, 1) / MAX(judged, 1);
-}
-
-/* 1 if @fraction is a rise by @threshold or more, -1 if it is one with the sides swapped, and otherwise 0. */
-static int reach(double fraction, double threshold)
-{
-    return (fraction >= threshold - ROUNDING_SLACK) - ((1 + fraction) * (1 + threshold) <= 1 + ROUNDING_SLACK);
-}
-
-/* Whether the median of @fractions reaches @threshold in @direction. Counting spares most calls the sort. */
-static bool median_reaches(double *fractions, size_t count, double threshold, int direction)
-{
-    size_t reaching = 0;
-    for (size_t i = 0; i < count; i++)
-        reaching += reach(fractions[i], threshold) == direction;
-    return 2 * reaching == count ? reach(median(fractions, count), threshold) == direction : 2 * reaching > count;
-}
-
-static double *pair_changes(const GArray *pairs)
-{
-    double *fractions = g_new(double, pairs->len);
-    for (guint i = 0; i < pairs->len; i++) {
-        const struct couple *pair = &g_array_index(pairs, struct couple, i);
-        fractions[i] = relative_change(pair->first, pair->second);
-    }
-    return fractions;
-}
-
-/* The rule for paired samples. It may reorder @fractions. */
-static enum verdict judge_pairs(double *fractions, size_t count, double threshold, double risk)
-{
-    double margin = threshold * VOTING_MARGIN;
-    size_t slower = 0, faster = 0, tolerable = 0;
-    for (size_t i = 0; i < count; i++) {
-        slower += fractions[i] > margin;
-        faster += (1 + fractions[i]) * (1 + margin) < 1;
-        tolerable += fractions[i] < threshold;
-    }
-    if (majority_is_sure(slower, count, risk) && median_reaches(fractions, count, threshold, 1))
-        return VERDICT_REGRESSED;
-    if (majority_is_sure(faster, count, risk) && median_reaches(fractions, count, threshold, -1))
-        return VERDICT_IMPROVED;
-    return majority_is_sure(tolerable, count, MISS_RISK) ? VERDICT_UNCHANGED : VERDICT_INCONCLUSIVE;
 }
 
 unsigned pairs_needed(const struct result *row, const struct rules *rules, unsigned benchmarks)
@@ -176,7 +122,7 @@ static char *choose_machines(GArray *old, GArray *new, const struct judge *judge
 
 static void judge_stored(struct change *change, bool gates, double risk)
 {
-    int direction = reach(change->relative.value, change->threshold);
+    int direction = threshold_reach(change->relative.value, change->threshold);
     change->gates = gates;
     change->direction = change->within_noise ? 0 : direction;
     if (!direction)

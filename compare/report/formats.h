@@ -13,6 +13,12 @@ char *render_bencher(const struct table *table);
 char *render_github_action(const struct table *table);
 char *render_lnt(const struct table *table);
 
+/* An SGR code for each tone, or NULL. */
+extern const char *const tone_colours[];
+
+/* Appends @text, escaped and clipped, and the bar that ends its cell. */
+void markdown_append_cell(GString *out, const char *text, enum tone tone);
+
 /* "events", "bytes" or "ns". */
 const char *unit_name(const char *metric);
 

@@ -96,7 +96,7 @@ static void append_headings(GString *out, const struct table *table)
     g_string_append(out, ":--|\n");
 }
 
-static void append_cell(GString *out, const char *text, enum tone tone)
+void markdown_append_cell(GString *out, const char *text, enum tone tone)
 {
     const char *emphasis = tone == TONE_BAD ? "**" : "";
     append_escaped(g_string_append(g_string_append_c(out, ' '), emphasis), text, LONGEST_NAME);
@@ -105,14 +105,14 @@ static void append_cell(GString *out, const char *text, enum tone tone)
 
 static void append_line(GString *out, const struct line *line, struct footnotes *footnotes)
 {
-    append_cell(g_string_append_c(out, '|'), line->title, TONE_PLAIN);
+    markdown_append_cell(g_string_append_c(out, '|'), line->title, TONE_PLAIN);
     for (guint i = 0; i < line->cells->len; i++) {
         const struct cell *cell = line_cell(line, i);
         g_autofree char *text = g_strconcat(cell->text, (char[]){cell->mark, 0}, NULL);
-        append_cell(out, text, cell->tone);
+        markdown_append_cell(out, text, cell->tone);
     }
     g_autofree char *verdict = footnotes_cite(footnotes, line);
-    append_cell(out, verdict, line->tone);
+    markdown_append_cell(out, verdict, line->tone);
     g_string_append_c(out, '\n');
 }
 

@@ -47,6 +47,11 @@ const struct format *format_by_extension(const char *path, GError **error)
     return format;
 }
 
+const char *format_name(const struct format *format)
+{
+    return format->name;
+}
+
 char *format_list(void)
 {
     GString *list = g_string_new(NULL);

@@ -15,6 +15,8 @@ struct format;
 const struct format *format_by_name(const char *name, GError **error);
 const struct format *format_by_extension(const char *path, GError **error);
 
+const char *format_name(const struct format *format);
+
 /* The names, with commas between them. */
 char *format_list(void);
 

@@ -17,7 +17,7 @@
 
 #define NAME_HEADING "Benchmark"
 
-static const char *const colours[] = {[TONE_GOOD] = "32", [TONE_DOUBTFUL] = "33", [TONE_BAD] = "1;31"};
+const char *const tone_colours[] = {[TONE_GOOD] = "32", [TONE_DOUBTFUL] = "33", [TONE_BAD] = "1;31"};
 static const char *const kind_headings[] = {[METRIC_COUNT] = " counts ", [METRIC_SAMPLE] = " samples "};
 
 struct layout {
@@ -29,7 +29,7 @@ struct layout {
 
 static const char *colour_of(const struct table *table, enum tone tone)
 {
-    return table->options->colour ? colours[tone] : NULL;
+    return table->options->colour ? tone_colours[tone] : NULL;
 }
 
 static const char *last_heading(const struct table *table)

@@ -125,27 +125,51 @@ void output_free(struct output *output)
     g_free(output);
 }
 
-static bool write_all(const struct output *output, const struct results *results, const struct comparison *comparison,
-                      GError **error)
+bool output_check_formats(const struct output *output, const char *const *names, GError **error)
+{
+    for (guint i = 0; i < output->targets->len; i++) {
+        const char *name = format_name(g_array_index(output->targets, struct target, i).format);
+        g_autofree char *list = g_strjoinv(", ", (char **)names);
+        if (!g_strv_contains(names, name))
+            return fail(error, ERROR_INPUT, "this command cannot write %s; it has %s", name, list);
+    }
+    return true;
+}
+
+char **output_columns(const struct output *output)
+{
+    return output->view.columns;
+}
+
+bool output_rendered(const struct output *output, renderer *render, const void *subject, GError **error)
 {
     bool complete = true;
     for (guint i = 0; i < output->targets->len; i++) {
         const struct target *target = &g_array_index(output->targets, struct target, i);
         struct report_options view = output->view;
         view.colour = !target->path && output_wants_colour();
-        g_autofree char *text = results ? report_results(target->format, results, &view)
-                                        : report_comparison(target->format, comparison, &view);
+        g_autofree char *text = render(target->format, &view, subject);
         complete &= output_write(target->path, text, complete ? error : NULL);
     }
     return complete;
 }
 
+static char *render_results(const struct format *format, const struct report_options *view, const void *results)
+{
+    return report_results(format, results, view);
+}
+
+static char *render_comparison(const struct format *format, const struct report_options *view, const void *comparison)
+{
+    return report_comparison(format, comparison, view);
+}
+
 bool output_results(const struct output *output, const struct results *results, GError **error)
 {
-    return write_all(output, results, NULL, error);
+    return output_rendered(output, render_results, results, error);
 }
 
 bool output_comparison(const struct output *output, const struct comparison *comparison, GError **error)
 {
-    return write_all(output, NULL, comparison, error);
+    return output_rendered(output, render_comparison, comparison, error);
 }

@@ -16,6 +16,15 @@ bool output_results(const struct output *output, const struct results *results, 
 bool output_comparison(const struct output *output, const struct comparison *comparison, GError **error);
 
 /* For commands with reports of their own. */
+typedef char *renderer(const struct format *format, const struct report_options *view, const void *subject);
+bool output_rendered(const struct output *output, renderer *render, const void *subject, GError **error);
+
+/* Fails unless each format that was asked for is one of @names, which ends with NULL. */
+bool output_check_formats(const struct output *output, const char *const *names, GError **error);
+
+/* The metrics of --columns; NULL if it was not given. */
+char **output_columns(const struct output *output);
+
 bool output_wants_colour(void);
 bool output_check_path(const char *path, GError **error);
 

@@ -140,6 +140,21 @@ GPtrArray *repository_first_parents(const struct repository *repository, const c
         '\n');
 }
 
+GPtrArray *repository_line(const struct repository *repository, const char *from, const char *to, GError **error)
+{
+    g_autofree char *base = from ? repository_merge_base(repository, from, to) : NULL;
+    if (g_strcmp0(base, from)) {
+        fail(error, ERROR_INPUT, "%.*s is not an ancestor of %.*s%s", SHORT_COMMIT, from, SHORT_COMMIT, to,
+             repository->shallow ? " in this shallow clone; try 'git fetch --unshallow'"
+                                 : "; the older one comes first");
+        return NULL;
+    }
+    GPtrArray *commits = repository_first_parents(repository, from, to, error);
+    if (commits && from)
+        g_ptr_array_insert(commits, 0, g_strdup(from));
+    return commits;
+}
+
 static void commit_free(void *data)
 {
     struct commit *commit = data;

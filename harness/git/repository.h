@@ -49,6 +49,9 @@ bool repository_changes(const struct repository *repository, enum changes *chang
 GPtrArray *repository_first_parents(const struct repository *repository, const char *from, const char *to,
                                     GError **error);
 
+/* The same with @from in front, which must be an ancestor of @to. */
+GPtrArray *repository_line(const struct repository *repository, const char *from, const char *to, GError **error);
+
 struct commit {
     char *id;
     char **parents;

@@ -106,8 +106,8 @@ GArray *note_columns(const struct note_entry *entry)
     return json_is_array(list) ? g_steal_pointer(&columns) : NULL;
 }
 
-/* Returns the end of the number. Nearly all are whole, and strtod() would take most of the time of a scan. */
-static const char *read_number(const char *text, double *number)
+/* Nearly all are whole, and strtod() would take most of the time of a scan. */
+const char *note_read_number(const char *text, double *number)
 {
     if (*text == *NOTE_NOTHING) {
         *number = NAN;
@@ -118,7 +118,7 @@ static const char *read_number(const char *text, double *number)
     while (*end >= '0' && *end <= '9' && end - text < EXACT_DIGITS)
         whole = whole * 10 + (*end++ - '0');
     *number = (double)whole;
-    if (end > text && *end && *end != ' ')
+    if (end > text && (*end == '.' || g_ascii_isalnum(*end)))
         *number = g_ascii_strtod(text, (char **)&end);
     return end;
 }
@@ -129,7 +129,7 @@ bool note_numbers(const struct note_row *row, double *numbers, unsigned count)
     for (unsigned i = 0; i < count; i++) {
         if (i && *text++ != ' ')
             return false;
-        const char *end = read_number(text, &numbers[i]);
+        const char *end = note_read_number(text, &numbers[i]);
         if (end == text)
             return false;
         text = end;

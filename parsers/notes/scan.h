@@ -54,6 +54,9 @@ bool note_next_row(struct note_entry *entry, struct note_row *row);
 /* An array of struct note_column; NULL if they are damaged. */
 GArray *note_columns(const struct note_entry *entry);
 
+/* Returns the end of the number at @text, which is NAN for NOTE_NOTHING. */
+const char *note_read_number(const char *text, double *number);
+
 /* Fills one number for each of @count columns, NAN where the row has none. False if they are damaged. */
 bool note_numbers(const struct note_row *row, double *numbers, unsigned count);
 

@@ -1,0 +1,20 @@
+/* Fills a history from the text of notes, keeping one number for each point and none of the text. */
+#ifndef COMPARE_HISTORY_COLLECTOR_H
+#define COMPARE_HISTORY_COLLECTOR_H
+
+#include "compare/history/history.h"
+
+typedef struct collector collector;
+
+/* Keeps the rows that @globs select, and of those the metrics with a threshold or in @columns. It borrows all four. */
+struct collector *collector_new(struct history *history, const struct rules *rules, char **globs, char **columns);
+void collector_free(struct collector *collector);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(collector, collector_free)
+
+/* Notes must come newest first, since the newest thresholds apply. @text is cut up. */
+void collector_add_note(struct collector *collector, unsigned commit, char *text);
+
+/* Finds the steps, drifts and ruptures. */
+void collector_finish(struct collector *collector);
+
+#endif

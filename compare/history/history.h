@@ -1,0 +1,125 @@
+/* Stored results along a line of commits, and what changed in them. Commits are known by their position, from 0. */
+#ifndef COMPARE_HISTORY_HISTORY_H
+#define COMPARE_HISTORY_HISTORY_H
+
+#include "compare/comparison.h"
+
+struct revision {
+    char *id;
+    char *subject; /* may be NULL */
+    gint64 time;
+    bool measured; /* a selected row has a result on it */
+    bool broken;   /* selected rows were tried on it, and all failed */
+};
+
+/* What two points must share to be comparable. The strings are interned, and NULL where they play no part. */
+struct basis {
+    const char *fingerprint, *outside; /* for counts */
+    const char *machine;               /* for samples */
+    const char *definition, *toolchain;
+};
+
+struct point {
+    double value; /* a count, or the median of one machine's samples */
+    float spread; /* of a count over repeated runs; infinite if it varies by an unknown amount */
+    unsigned commit;
+    unsigned basis; /* in history.bases */
+    bool exact;
+};
+
+/* One metric of one row. */
+struct trend {
+    const char *metric;
+    enum metric_kind kind;
+    double threshold; /* NAN if it is only shown */
+    GArray *points;   /* struct point, oldest first; a commit may have one for each basis */
+    unsigned basis;   /* the one that summaries show: the newest, or for samples that of the busiest machine */
+    double drift;     /* what the changes within the threshold add up to on that basis; 0 unless past the threshold */
+    unsigned drift_from, drift_to;
+};
+
+/* Counts on either side of it cannot be compared. */
+struct rupture {
+    unsigned from, to;
+    const char *cause; /* "fingerprint", "definition", "toolchain" or "libraries" */
+    const char *metric;
+    double change;
+};
+
+/* One row through time. */
+struct track {
+    struct result *row; /* its identity and thresholds, as the newest commit has them */
+    char *title;
+    GPtrArray *trends; /* struct trend */
+    GArray *failures;  /* unsigned: the commits on which it failed, oldest first */
+    GArray *ruptures;  /* struct rupture */
+    GArray *timings;   /* struct timing: see paired.h */
+};
+
+enum step_state {
+    STEP_EXACT,     /* in counts */
+    STEP_CONFIRMED, /* in samples, by paired runs of its two commits */
+    STEP_SUSPECTED, /* in samples; no change to report until it is confirmed */
+};
+extern const char *const step_state_names[];
+
+struct effect {
+    const char *metric;
+    double old, new, change;
+};
+
+/* A change in one row. One of the commits after @from, up to @to, made it. */
+struct step {
+    const struct track *track;
+    enum step_state state;
+    unsigned from, to;
+    unsigned reruns; /* how often the two commits were timed in pairs */
+    GArray *effects; /* struct effect: each metric that passed its threshold; there is at least one */
+};
+
+struct history {
+    GArray *revisions; /* struct revision, oldest first */
+    GPtrArray *tracks; /* struct track, in the order of the newest results */
+    GArray *bases;     /* struct basis */
+    GPtrArray *steps;  /* struct step: the newest first */
+    unsigned damaged;  /* entries of notes that could not be read */
+    char *commit_url;  /* a commit's id follows it; NULL if there is none */
+    GStringChunk *strings;
+};
+
+typedef struct history history;
+
+#define history_revision(history, position) (&g_array_index((history)->revisions, struct revision, position))
+#define history_basis(history, index) (&g_array_index((history)->bases, struct basis, index))
+#define trend_point(trend, index) (&g_array_index((trend)->points, struct point, index))
+#define step_effect(step, index) (&g_array_index((step)->effects, struct effect, index))
+
+/* Without results yet, on @commits (char *). collector.h fills it. */
+struct history *history_new(const GPtrArray *commits);
+void history_free(struct history *history);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(history, history_free)
+
+/* Whether a row that gates has stepped or drifted up. Suspicions do not count. */
+bool history_regressed(const struct history *history);
+
+/* Takes over @row. */
+struct track *history_add_track(struct history *history, struct result *row);
+
+/* NULL if the row has no points of @metric. */
+const struct trend *track_trend(const struct track *track, const char *metric);
+
+/* The first of its trends that drifts up, or else the first that drifts down; NULL if none does. */
+const struct trend *track_drifting_trend(const struct track *track);
+
+bool track_failed_on(const struct track *track, unsigned commit);
+
+/* The points of @trend by basis: an array of struct point for each, oldest first. */
+GPtrArray *trend_split(const struct trend *trend);
+
+struct step *step_new(const struct track *track, enum step_state state, unsigned from, unsigned to);
+void step_free(struct step *step);
+
+/* Whether any of its metrics rose. */
+bool step_regressed(const struct step *step);
+
+#endif

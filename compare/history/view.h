@@ -1,0 +1,22 @@
+/* Reports on a history. */
+#ifndef COMPARE_HISTORY_VIEW_H
+#define COMPARE_HISTORY_VIEW_H
+
+#include "compare/history/history.h"
+#include "compare/report/report.h"
+
+struct history_view {
+    const struct history *history;
+    const struct report_options *options;
+    bool unicode;         /* sparklines may be drawn with blocks */
+    bool hide_suspicions; /* for those who have rerun what they could */
+    json_t *extra;        /* further keys for JSON; may be NULL */
+};
+
+/* Each returns the whole report. */
+char *history_render_table(const struct history_view *view);
+char *history_render_json(const struct history_view *view);
+char *history_render_markdown(const struct history_view *view);
+char *history_render_html(const struct history_view *view);
+
+#endif
