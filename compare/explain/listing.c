@@ -9,6 +9,7 @@
 
 /* One side's lines in one file. */
 struct excerpt {
+    const char *name;
     char *path;
     GArray *lines;    /* struct explained_line, by number */
     GPtrArray *texts; /* char *, for each of them; empty without the source */
@@ -46,13 +47,11 @@ static const struct explained_line *line_at(const GArray *lines, guint index)
     return &g_array_index(lines, struct explained_line, index);
 }
 
-static char *locate(const char *file, const struct source_root *root)
+/* A temporary checkout's path means nothing to the reader. */
+static const char *within_root(const char *file, const struct source_root *root)
 {
-    if (root->real && !g_path_is_absolute(file))
-        return g_build_filename(root->real, file, NULL);
-    if (root->real && g_str_has_prefix(file, root->recorded) && file[strlen(root->recorded)] == '/')
-        return g_build_filename(root->real, file + strlen(root->recorded), NULL);
-    return g_strdup(file);
+    bool inside = root->recorded && g_str_has_prefix(file, root->recorded) && file[strlen(root->recorded)] == '/';
+    return inside ? file + strlen(root->recorded) + 1 : file;
 }
 
 static void read_texts(struct excerpt *excerpt)
@@ -75,7 +74,7 @@ static void read_texts(struct excerpt *excerpt)
 /* Takes the lines of the file at @next in @lines, if @wanted, adding up those that several clones share. */
 static struct excerpt take_excerpt(const GArray *lines, guint *next, bool wanted, const struct source_root *root)
 {
-    struct excerpt excerpt = {NULL, g_array_new(false, false, sizeof(struct explained_line)),
+    struct excerpt excerpt = {NULL, NULL, g_array_new(false, false, sizeof(struct explained_line)),
                               g_ptr_array_new_with_free_func(g_free)};
     if (!wanted)
         return excerpt;
@@ -87,7 +86,9 @@ static struct excerpt take_excerpt(const GArray *lines, guint *next, bool wanted
         else
             g_array_append_vals(excerpt.lines, line_at(lines, *next), 1);
     }
-    excerpt.path = locate(file, root);
+    excerpt.name = within_root(file, root);
+    excerpt.path = root->real && !g_path_is_absolute(excerpt.name) ? g_build_filename(root->real, excerpt.name, NULL)
+                                                                   : g_strdup(excerpt.name);
     read_texts(&excerpt);
     return excerpt;
 }
@@ -131,7 +132,7 @@ static int next_step(const struct excerpt *sides, const guint16 *lengths, const 
 static void list_file(GArray *listing, const struct excerpt *sides)
 {
     g_autofree guint16 *lengths = common_lengths(sides);
-    const char *file = line_at(sides[sides[NEW].path ? NEW : OLD].lines, 0)->file;
+    const char *file = sides[sides[NEW].name ? NEW : OLD].name;
     bool one_file = g_strcmp0(sides[OLD].path, sides[NEW].path) == 0;
     for (guint next[OLD_AND_NEW] = {0}; next[OLD] < sides[OLD].lines->len || next[NEW] < sides[NEW].lines->len;) {
         int step = next_step(sides, lengths, next);

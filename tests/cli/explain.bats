@@ -68,6 +68,7 @@ two_builds() {
     done
     sed -i 's/^    return left == right;/    left ^= left >> 7;\n&/' new/lookup.c
     run -0 benchgrind explain --dirs old new -b 'look*' --function EQ
+    lacks "$output" 'Both sides name this file'
     [[ $output =~ 1,000\ +1,000\ +search ]]
     [[ $output =~ \ 0\ +[1-9],000\ +-\ +16\ +left\ \^=\ left ]]
     [[ $output =~ 16\ +17\ +return\ left ]]
