@@ -1,6 +1,27 @@
 #include "harness/cli/command.h"
 #include "harness/cli/comparing.h"
 #include "harness/cli/culprits.h"
+#include "parsers/import/import.h"
+
+/* A name that a suite gave is no accident, so only rows that are named after a command or a file are matched up. */
+static char *match_lone_rows(struct results *old, const struct results *new)
+{
+    if (old->rows->len != 1 || new->rows->len != 1)
+        return NULL;
+    const struct results *sides[] = {old, new};
+    struct result *rows[] = {old->rows->pdata[0], new->rows->pdata[0]};
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
+        if (!sides[i]->imported && g_strcmp0(rows[i]->name, rows[i]->command))
+            return NULL;
+    if (g_str_equal(rows[0]->name, rows[1]->name))
+        return NULL;
+    char *remark =
+        g_strdup_printf("each file has one benchmark, so the old '%s' was taken to be the same", rows[0]->name);
+    import_rename(rows[0], rows[1]->name);
+    fields_set_all(rows[0]->params, rows[1]->params);
+    fields_set(rows[0]->hashes, HASH_DEFINITION, NULL);
+    return remark;
+}
 
 static struct comparison *compare_files(const struct options *options, const struct sides *sides, GError **error)
 {
@@ -19,7 +40,10 @@ static struct comparison *compare_files(const struct options *options, const str
         fields_set(old->fingerprint, *field, NULL);
         fields_set(new->fingerprint, *field, NULL);
     }
+    g_autofree char *matched = match_lone_rows(old, new);
     struct comparison *comparison = comparison_new(g_steal_pointer(&old), new, &options->rules, error);
+    if (comparison && matched)
+        comparison_add_remark(comparison, matched);
     for (char **field = allowed; comparison && field && *field; field++) {
         g_autofree char *remark = g_strdup_printf("the fingerprint's '%s' was ignored, as asked", *field);
         comparison_add_remark(comparison, remark);

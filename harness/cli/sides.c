@@ -2,7 +2,7 @@
 
 #include "harness/cli/project.h"
 #include "harness/measure/trial.h"
-#include "parsers/model/results_json.h"
+#include "parsers/import/import.h"
 #include "parsers/suite/command_line.h"
 #include "parsers/suite/reader.h"
 
@@ -267,14 +267,9 @@ void sides_free(struct sides *sides)
 
 struct results *results_open(const struct options *options, const char *path, GError **error)
 {
-    g_autoptr(json_t) root = json_read_file(path, error);
-    if (!root)
+    struct results *results = import_file(path, error);
+    if (!results)
         return NULL;
-    struct results *results = results_from_json(root, error);
-    if (!results) {
-        g_prefix_error(error, "%s: ", path);
-        return NULL;
-    }
     results_keep(results, options_list(options, "bench"));
     g_free(results->label);
     results->label = g_strdup(path);

@@ -35,7 +35,7 @@ const char *suite_path(const struct options *options);
 /* Like suite_read(), with advice if there is no such file. */
 struct suite *load_suite(const char *path, GError **error);
 
-/* A result file, with only the rows that --bench selects. */
+/* A result file, ours or another tool's, with only the rows that --bench selects. */
 struct results *results_open(const struct options *options, const char *path, GError **error);
 
 #endif

@@ -69,7 +69,7 @@ static void summarise(struct trial *trial)
 {
     count_runs_summarise(trial->runs, trial->result);
     GPtrArray *regions = last_run(trial)->regions;
-    for (guint i = 0; i < regions->len; i++)
+    for (guint i = 0; i < regions->len && !trial->benchmark->function; i++)
         count_runs_summarise(trial->runs, trial_region_row(trial, ((struct result *)regions->pdata[i])->region));
 }
 

@@ -25,7 +25,7 @@ struct result *trial_region_row(struct trial *trial, const char *region)
 
 void trial_take_region_samples(struct trial *trial, GPtrArray *timed, unsigned runs)
 {
-    for (guint i = 0; i < timed->len; i++) {
+    for (guint i = 0; i < timed->len && !trial->benchmark->function; i++) {
         struct result *samples = timed->pdata[i], *row = trial_region_row(trial, samples->region);
         const struct series *wall = result_series(samples, "wall_ns");
         if (!wall || wall->values->len != runs) {
@@ -76,6 +76,9 @@ static void share_fate(const struct result *whole, struct result *region)
     region->clock_bound = whole->clock_bound;
     fields_set(region->hashes, HASH_DEFINITION, fields_get(whole->hashes, HASH_DEFINITION));
     fields_set(region->hashes, HASH_OUTSIDE, fields_get(whole->hashes, HASH_OUTSIDE));
+    fields_foreach (node, whole->absent)
+        if (fields_get(region->absent, field_key(node)))
+            fields_set(region->absent, field_key(node), field_value(node));
     fields_set(region->absent, ALL_COUNTS, fields_get(whole->absent, ALL_COUNTS));
     fields_set(region->absent, ALL_SAMPLES, fields_get(whole->absent, ALL_SAMPLES));
     if (whole->counts->len && !region->counts->len)

@@ -23,6 +23,8 @@ static GPtrArray *command_line(const struct stage *stage, const struct request *
     argument_add(arguments, "--cache-sim=%s", request->simulated & SIMULATE_CACHE ? "yes" : "no");
     argument_add(arguments, "--branch-sim=%s", request->simulated & SIMULATE_BRANCH ? "yes" : "no");
     argument_add(arguments, "--vgdb=no");
+    /* On arm64 an interrupt would otherwise make an atomic operation try again. */
+    argument_add(arguments, "--sim-hints=fallback-llsc");
     argument_add(arguments, "--trace-children=yes");
     argument_add(arguments, "--sigill-diagnostics=yes");
     argument_add(arguments, "--log-file=%s/" FOLDER "/" LOG, private);

@@ -4,20 +4,22 @@
 
 #include <math.h>
 
-#define MAX_FILE_BYTES (1 << 30)
 #define LARGEST_EXACT_INTEGER 0x1p53
+
+json_t *json_parse(const char *name, const char *text, size_t length, size_t flags, GError **error)
+{
+    json_error_t problem;
+    json_t *root = json_loadb(text, length, flags, &problem);
+    if (!root)
+        fail(error, ERROR_INPUT, "%s:%d:%d: not valid JSON: %s", name, problem.line, problem.column, problem.text);
+    return root;
+}
 
 json_t *json_read_file(const char *path, GError **error)
 {
     size_t length;
-    g_autofree char *text = text_file_read(path, MAX_FILE_BYTES, &length, error);
-    if (!text)
-        return NULL;
-    json_error_t problem;
-    json_t *root = json_loadb(text, length, JSON_REJECT_DUPLICATES, &problem);
-    if (!root)
-        fail(error, ERROR_INPUT, "%s:%d:%d: not valid JSON: %s", path, problem.line, problem.column, problem.text);
-    return root;
+    g_autofree char *text = text_file_read(path, MAX_RESULT_BYTES, &length, error);
+    return text ? json_parse(path, text, length, JSON_REJECT_DUPLICATES, error) : NULL;
 }
 
 bool json_check_format(json_t *root, GError **error)

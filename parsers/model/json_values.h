@@ -8,10 +8,12 @@
 #include <jansson.h>
 
 #define FORMAT_VERSION 1
+#define MAX_RESULT_BYTES (1 << 30)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
-/* Parses a file of up to 1 GiB. Errors carry the file, line and column. */
+/* Errors carry the file, line and column. */
+json_t *json_parse(const char *name, const char *text, size_t length, size_t flags, GError **error);
 json_t *json_read_file(const char *path, GError **error);
 
 /* Checks the "format" key; a file from a later release gets a message that says so. */

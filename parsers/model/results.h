@@ -76,6 +76,7 @@ struct results {
     char *created; /* ISO 8601 */
     char *commit;
     bool dirty;           /* the checkout differed from that commit */
+    bool imported;        /* from another tool */
     GTree *fingerprint;   /* all that makes counts incomparable */
     GTree *build;         /* hashes of the build command and the toolchain */
     GHashTable *machines; /* id to fields: the fingerprints of samples. Equal "class" fields mean like machines */

@@ -219,7 +219,7 @@ struct results *results_from_json(json_t *root, GError **error)
     g_autoptr(results) results = results_new();
     if (json_check_format(root, error) && read_text(root, "label", &results->label, error) &&
         read_text(root, "created", &results->created, error) && read_text(root, "commit", &results->commit, error) &&
-        read_flag(root, "dirty", &results->dirty, error) &&
+        read_flag(root, "imported", &results->imported, error) && read_flag(root, "dirty", &results->dirty, error) &&
         read_fields(root, "fingerprint", results->fingerprint, error) &&
         read_fields(root, "build", results->build, error) && read_machines(root, results, error) &&
         read_rows(root, results, error))

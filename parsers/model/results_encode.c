@@ -99,6 +99,7 @@ json_t *results_to_json(const struct results *results)
     put(root, "label", json_from_text(results->label));
     put(root, "created", json_from_text(results->created));
     put(root, "commit", json_from_text(results->commit));
+    put(root, "imported", results->imported ? json_true() : NULL);
     put(root, "dirty", results->dirty ? json_true() : NULL);
     put(root, "fingerprint",
         g_tree_nnodes(results->fingerprint) ? json_from_fields(results->fingerprint) : json_object());

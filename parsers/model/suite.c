@@ -1,6 +1,8 @@
 #include "parsers/model/suite.h"
 
 #include "parsers/model/digest.h"
+#include "parsers/model/metric.h"
+#include "parsers/model/thresholds.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -92,6 +94,10 @@ struct result *benchmark_result(const struct benchmark *benchmark)
     fields_set(result->hashes, HASH_DEFINITION, definition);
     fields_set_all(result->params, benchmark->params);
     fields_set_all(result->thresholds, benchmark->thresholds);
+    /* Its samples are those of the whole program, which is not what it is to judge. */
+    for (size_t i = 0; benchmark->function && i < metric_count; i++)
+        if (metrics[i].is_time)
+            thresholds_set(result->thresholds, metrics[i].name, "off", NULL);
     result->command = g_strdup(benchmark->command);
     result->gates = benchmark->gates;
     return result;

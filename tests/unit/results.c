@@ -5,7 +5,7 @@
 
 /* Every key of format 1. This text stays as it is for good: files like it are stored, and must open whole. */
 static const char format_1[] =
-    "{'format':1,'label':'l','created':'2026-01-01T00:00:00Z','commit':'c0ffee','dirty':true,"
+    "{'format':1,'label':'l','created':'2026-01-01T00:00:00Z','commit':'c0ffee','imported':true,'dirty':true,"
     "'fingerprint':{'engine':'tally'},'build':{'command':'b'},'machines':{'m':{'class':'k'}},'benchmarks':["
     "{'name':'a','params':{'p':'1'},'variant':'v','region':'r','command':'x y','status':'ok','engine':'tally',"
     "'stability':'varies','causes':['threads'],'clock_bound':true,'count_runs':5,"

@@ -1,0 +1,22 @@
+/* Any file with measurements in it, ours or another tool's, as results. Formats are told by content. */
+#ifndef PARSERS_IMPORT_IMPORT_H
+#define PARSERS_IMPORT_IMPORT_H
+
+#include "parsers/model/error.h"
+#include "parsers/model/results.h"
+
+/* A row whose file names no command is named after the file. */
+struct results *import_file(const char *path, GError **error);
+
+/* The same for all formats but profiles, which are streamed. @text has a NUL after its @length bytes. */
+struct results *import_text(const char *name, const char *text, size_t length, GError **error);
+
+bool import_is_profile(const char *path);
+
+/* Gives the row a name that the user chose. */
+void import_rename(struct result *row, const char *name);
+
+/* Moves the rows of @part to @all. Rows that are the same benchmark become one, unless both have the same count. */
+bool import_join(struct results *all, struct results *part, GError **error);
+
+#endif

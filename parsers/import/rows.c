@@ -1,0 +1,63 @@
+#include "parsers/import/rows.h"
+
+#include <math.h>
+
+struct rows rows_start(const char *path)
+{
+    struct results *results = results_new();
+    results->imported = true;
+    return (struct rows){results, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                         g_path_get_basename(path)};
+}
+
+void rows_clear(struct rows *rows)
+{
+    results_free(rows->results);
+    g_hash_table_unref(rows->by_key);
+    g_free(rows->file);
+}
+
+struct result *rows_add(struct rows *rows, struct result *row)
+{
+    g_autofree char *key = result_key(row);
+    struct result *earlier = g_hash_table_lookup(rows->by_key, key);
+    if (earlier) {
+        result_free(row);
+        return earlier;
+    }
+    g_hash_table_insert(rows->by_key, g_steal_pointer(&key), row);
+    g_ptr_array_add(rows->results->rows, row);
+    return row;
+}
+
+struct result *rows_of_command(struct rows *rows, const char *command)
+{
+    bool named = command && *command;
+    struct result *row = result_new(named ? command : rows->file);
+    row->command = named ? g_strdup(command) : NULL;
+    return rows_add(rows, row);
+}
+
+struct series *row_add_sample(struct result *row, const char *metric, double value)
+{
+    if (!isfinite(value) || value < 0)
+        return NULL;
+    fields_set(row->absent, metric, NULL);
+    return result_add_sample(row, metric, value, &(struct batch){0});
+}
+
+void row_mark_failed(struct result *row, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_free(row->error);
+    row->error = g_strdup_vprintf(format, arguments);
+    row->status = STATUS_FAILED;
+    va_end(arguments);
+}
+
+bool row_check_size(const struct result *row, GError **error)
+{
+    return row->counts->len + row->samples->len <= MAX_METRICS ||
+           fail(error, ERROR_INPUT, "'%s' has more metrics than the limit of %d", row->name, MAX_METRICS);
+}

@@ -1,0 +1,36 @@
+/* Results that an importer is filling. */
+#ifndef PARSERS_IMPORT_ROWS_H
+#define PARSERS_IMPORT_ROWS_H
+
+#include "parsers/model/error.h"
+#include "parsers/model/results.h"
+
+struct rows {
+    struct results *results;
+    GHashTable *by_key;
+    char *file; /* its last component */
+};
+
+typedef struct rows rows;
+
+struct rows rows_start(const char *path);
+void rows_clear(struct rows *rows);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rows, rows_clear)
+
+/* Takes over @row, and returns it or the row with the same identity that was there first. */
+struct result *rows_add(struct rows *rows, struct result *row);
+
+/* The row of this command, or of the file if @command is NULL or empty. */
+struct result *rows_of_command(struct rows *rows, const char *command);
+
+/* Adds a sample. What cannot be one, being negative or not finite, is left out and gives NULL. */
+struct series *row_add_sample(struct result *row, const char *metric, double value);
+
+/* Marks the row as failed, but keeps what the file says of it. */
+void row_mark_failed(struct result *row, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Far above what any tool writes. It bounds the time of looking a metric up by name. */
+#define MAX_METRICS 1000
+bool row_check_size(const struct result *row, GError **error);
+
+#endif

@@ -1,0 +1,138 @@
+#!/usr/bin/env bats
+load common
+
+imported() {
+    benchgrind import --format json "$@" >out.json
+}
+
+@test "every file of the corpus gives its expected values" {
+    need_shared corpus/expected.tsv
+    for file in $(tail -n +2 "$SHARED_DIR/corpus/expected.tsv" | cut -f 1 | sort -u); do
+        if [[ $file == */gungraun-summary_and_totals.out ]]; then
+            run -2 benchgrind import "$SHARED_DIR/corpus/$file"
+            contains "$output" totals
+            continue
+        fi
+        imported "$SHARED_DIR/corpus/$file"
+        jq -nRr --arg file "$file" --slurpfile results out.json -f "$SOURCE_DIR/tests/programs/import/expected.jq" \
+            "$SHARED_DIR/corpus/expected.tsv" >>outcomes
+    done
+    cut -d ' ' -f 1 outcomes | sort | uniq -c | xargs echo '# corpus values:' >&3
+    run -1 grep ^wrong outcomes
+    [ "$(grep -c ^right outcomes)" -gt 400 ]
+}
+
+@test "perf's output in other locales reads as printed" {
+    need_shared corpus/perf-locales
+    while read -r file clock faults wall; do
+        imported "$SHARED_DIR/corpus/perf-locales/perf-$file"
+        holds out.json ".benchmarks[0] | .samples[\"task-clock\"] == [$clock] and .samples[\"page-faults\"] == [$faults]
+            and .samples.wall_ns == $wall and .samples.instructions == null and .absent.instructions != null"
+    done <<'END'
+de_CH.txt 950000 84 [11363538]
+de_DE.txt 1640000 83 [12403358]
+en_IN.txt 990000 84 [11402271]
+fr_FR.txt 1010000 85 [11460791]
+de_DE.csv 960000 81 null
+de_DE.json 959639 81 null
+r3.csv 910000 76 null
+r3.json 930125 73 null
+END
+}
+
+@test "what perf stat writes here is read, in each of its styles" {
+    need perf
+    perf stat -e page-faults true 2>/dev/null || skip "perf cannot count here"
+    for style in '' '-r 2' '-x,' '-x; -r 2' '-j' '-I 50' '-I 50 -x,' '-I 50 -j'; do
+        # shellcheck disable=SC2086 # several options
+        perf stat $style -e page-faults,task-clock -o perf.out sh -c 'sleep 0.12; /bin/true'
+        imported perf.out
+        holds out.json '.benchmarks | length == 1 and (.[0].samples |
+            (.["page-faults"] | length == 1 and .[0] > 60 and .[0] < 2000) and (.["task-clock"][0] | . > 1e5 and . < 1e9))'
+    done
+}
+
+@test "a user-mode count gets our name and keeps its scope, and a hybrid run is not counted twice" {
+    cat >perf.txt <<'END'
+12 apples
+ Performance counter stats for 'a':
+
+         1,000      instructions:u
+           300      branches:u
+           400      branches
+            70      cycles:k
+         2,000      cpu_core/cache-misses/u                  (75.00%)
+         6,000      cpu_atom/cache-misses/u                  (25.00%)
+      1.500000      task-clock (msec)      #    0.5 CPUs utilized
+
+         1.234 +- 0.001 seconds time elapsed  ( +-  0.10% )
+34 pears
+END
+    imported perf.txt
+    holds out.json '.benchmarks[0] | .origins.instructions.scope == "user" and .samples == {
+        "instructions": [1000], "branches": [400], "branches:u": [300], "cycles:k": [70], "cache-misses": [3000],
+        "cpu_core/cache-misses/u": [2000], "cpu_atom/cache-misses/u": [6000], "task-clock": [1500000],
+        "cpu_ns": [1500000], "wall_ns": [1234000000]}'
+}
+
+@test "GHC's notes are averaged, and gate on allocation" {
+    printf 'local\tT1\tnormal\truntime/bytes allocated\t%s\n\n' 100 102 >old
+    printf 'local\tT1\tnormal\tcompile_time/max_bytes_used\t7\r\n' >>old
+    imported old
+    holds out.json '[.benchmarks[] | [.name, .region, .variant, .counts]] ==
+        [["T1", "runtime", "normal", {"alloc_bytes": 101}], ["T1", "compile_time", "normal", {"max_bytes_used": 7}]]'
+    sed 's/10[02]/120/' old >new
+    run -1 benchgrind compare old new
+    echo broken >>old
+    run -2 benchgrind import old
+    contains "$output" old:6:
+}
+
+profile() {
+    printf 'cmd: %s\nevents: Ir\nfl=a.c\nfn=main\n1 %s\nsummary: %s\n' "$1" "$2" "$2"
+}
+
+@test "two one-benchmark files compare although their commands differ" {
+    profile ./old 1000 >old
+    profile ./new 1100 >new
+    run -1 benchgrind compare old new
+    contains "$output" "+10.0%"
+    profile ./new 0 >empty
+    run -3 benchgrind compare old empty
+}
+
+@test "perf stat and Cachegrind files of one benchmark become one row" {
+    profile './a b' 1000 >counts
+    printf " Performance counter stats for './a b':\n\n   5 cycles\n" >text
+    printf '7,,cycles,10,100.00,,\n' >csv
+    imported counts text text
+    holds out.json '.benchmarks | length == 1 and .[0].counts.Ir == 1000 and .[0].samples.cycles == [5, 5]'
+    imported --name both csv counts
+    holds out.json '.benchmarks | length == 1 and .[0].name == "both" and .[0].counts.Ir == 1000'
+    run -2 benchgrind import counts counts
+    contains "$output" "--name"
+}
+
+@test "failed runs of other tools never read as a speed-up" {
+    echo '{"results": [{"command": "a", "times": [2, 2]}]}' >old
+    echo '{"results": [{"command": "a", "times": [1, 1], "exit_codes": [0, 139]}]}' >new
+    run -3 benchgrind compare old new
+    contains "$output" "status 139"
+    echo '{"context": {}, "benchmarks": [{"name": "a", "real_time": 0, "cpu_time": 0, "error_occurred": true},
+        {"name": "b_mean", "run_type": "aggregate", "real_time": 2, "cpu_time": 1, "time_unit": "ms"}]}' >new
+    imported new
+    holds out.json '.benchmarks | .[0].status == "failed" and .[1].name == "b" and .[1].samples.wall_ns == [2e6]'
+}
+
+@test "a file that is no measurement, or is cut short or too large, is refused with the cause" {
+    echo hello >prose
+    : >empty
+    printf '7,,cycles,10,100.00,,\n9,,instructions,1' >short
+    printf 'CPU0,7,,cycles,10,100.00,,\n' >per-cpu
+    truncate -s 2G huge
+    for case in 'prose:no measurements' 'empty:is empty' 'short:short:2:' 'per-cpu:without -A' 'huge:limit of 1024 MiB'; do
+        run -2 benchgrind import "${case%%:*}"
+        contains "$output" "${case#*:}"
+    done
+    run -2 benchgrind explain <(echo '{"results": []}') prose
+}
