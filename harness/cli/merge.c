@@ -84,7 +84,7 @@ const struct command merge_command = {
     .summary = "Join a sweep's shards, narrow its steps and report them",
     .help = "Example:\n"
             "  benchgrind merge shard-*.json -o night.html\n",
-    .option_sets = OPTIONS_SUITE | OPTIONS_MEASURE | OPTIONS_VERDICT,
-    .own_options = (const struct option[]){DRIVER_OPTIONS, {0}},
+    .option_sets = OPTIONS_SUITE | OPTIONS_MEASURE | OPTIONS_VERDICT | OPTIONS_OUTPUT,
+    .own_options = (const struct option[]){DRIVER_OPTIONS},
     .run = merge,
 };

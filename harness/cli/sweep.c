@@ -40,7 +40,8 @@ static int run(struct options *options, GError **error)
         return sweep_run_task(options, error) ? EXIT_PASS : EXIT_NOT_MEASURED;
     g_autoptr(driver) driver = driver_new(options, error);
     const char *shard = options_text(options, "shard");
-    if (!driver || (shard && !read_shard(shard, &driver->plan, error)))
+    if (!driver || (shard && !(read_shard(shard, &driver->plan, error) &&
+                               output_check_formats(options->output, WORDS("table", "json"), error))))
         return EXIT_BAD_INPUT;
     const struct sweep *sweep = driver->sweep;
     struct plan *plan = &driver->plan;
@@ -65,7 +66,7 @@ const struct command sweep_command = {
             "  benchgrind sweep --revs v1.0..main --every 10 -o night.html\n"
             "  benchgrind sweep --budget 6h --events 'L2_RQSTS:*' --executor slurm\n"
             "  benchgrind sweep --shard 2/3 -o shard-2.json\n",
-    .option_sets = OPTIONS_SUITE | OPTIONS_MEASURE | OPTIONS_VERDICT,
+    .option_sets = OPTIONS_SUITE | OPTIONS_MEASURE | OPTIONS_VERDICT | OPTIONS_OUTPUT,
     .own_options =
         (const struct option[]){
             {"revs", 0, "A..B", "These commits, with A (default: the last " G_STRINGIFY(PLAN_DEFAULT_COMMITS) ")"},
@@ -74,9 +75,7 @@ const struct command sweep_command = {
             {"events-per-pass", 0, "N", "At most this many at once (default: as many as fit)"},
             {"shard", 0, "I/N", "Only this share of the jobs, for 'merge' to join"},
             {"dry-run", 0, NULL, "Print the plan and stop"},
-            DRIVER_OPTIONS,
             {"task", 0, "I/N", "For executors: run jobs of the journal's round"},
-            {0},
-        },
+            DRIVER_OPTIONS},
     .run = run,
 };

@@ -1,6 +1,7 @@
 #include "harness/cli/sweep_driver.h"
 
 #include "harness/cli/console.h"
+#include "harness/cli/history_io.h"
 #include "harness/process/interrupt.h"
 #include "harness/sweep/stored.h"
 #include "parsers/model/spelling.h"
@@ -63,7 +64,8 @@ struct driver *driver_new(struct options *options, GError **error)
     driver->started = g_get_monotonic_time();
     driver->plan.every = 1;
     double budget = 0;
-    if (!read_executor(driver, error) || !options_duration(options, "budget", &budget, error) ||
+    if (!history_check_output(options, error) || !read_executor(driver, error) ||
+        !options_duration(options, "budget", &budget, error) ||
         !options_number(options, "reruns", 1, MAX_RERUNS, &driver->reruns, error) ||
         !options_number(options, "every", 1, G_MAXINT, &driver->plan.every, error) ||
         !(driver->project = project_open(options, error)) ||
@@ -114,6 +116,8 @@ static char **task_command(const struct driver *driver)
     GHashTableIter given;
     void *name, *values;
     for (g_hash_table_iter_init(&given, driver->options->given); g_hash_table_iter_next(&given, &name, &values);) {
+        if (g_str_equal(name, "output"))
+            continue;
         g_autofree char *option = g_strconcat("--", name, NULL);
         if (!values)
             g_strv_builder_add(builder, option);

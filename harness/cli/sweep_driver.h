@@ -7,17 +7,14 @@
 #include "harness/sweep/round.h"
 #include "harness/sweep/sweep.h"
 
-/* The own_options of both commands. */
+/* The end of both commands' own_options. */
 #define DRIVER_OPTIONS                                                                                                 \
     {"budget", 0, "DURATION", "Stop by then; the next sweep goes on from there"},                                      \
         {"executor", 0, "NAME", "Where jobs run: local (default) or slurm"},                                           \
         {"sbatch", 0, "OPTION", "Give this to sbatch, such as --sbatch=--partition=perf; repeatable"},                 \
-        {"output", 'o', "FILE", "Write the results here"}, {"format", 0, "FORMAT", "Of --dry-run: table or json"},     \
         {"reruns", 0, "N", "Paired runs behind each step in time (default 1, on Slurm 3)"},                            \
         {"retry-failed", 0, NULL, "Measure again what is stored as failed"},                                           \
-    {                                                                                                                  \
-        "journal", 0, "FOLDER", "Keep finished jobs here until they are in the notes"                                  \
-    }
+        {"journal", 0, "FOLDER", "Keep finished jobs here until they are in the notes"}, {0},
 
 struct driver {
     struct options *options;

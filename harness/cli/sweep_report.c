@@ -1,5 +1,6 @@
 #include "harness/cli/command.h"
 #include "harness/cli/console.h"
+#include "harness/cli/history_io.h"
 #include "harness/cli/sweep_file.h"
 #include "harness/sweep/follow.h"
 #include "harness/sweep/stored.h"
@@ -10,55 +11,118 @@ static GArray *read_failures(const struct driver *driver, GError **error)
     return notes ? stored_failures(notes, driver->plan.commits, error) : NULL;
 }
 
+static struct history *read_history(const struct driver *driver, GError **error)
+{
+    return history_open(driver->sweep->repository, driver->plan.commits, driver->options, error);
+}
+
+/* The notes may hold variants that the suite no longer has. */
+static GArray *clues_in(const struct history *history, const struct sweep *sweep)
+{
+    static const enum clue_kind kinds[] = {
+        [STEP_EXACT] = CLUE_COUNTS, [STEP_CONFIRMED] = CLUE_CONFIRMED_TIME, [STEP_SUSPECTED] = CLUE_SUSPECTED_TIME};
+    GArray *clues = g_array_new(FALSE, FALSE, sizeof(struct clue));
+    for (guint i = 0; i < history->steps->len; i++) {
+        const struct step *step = history->steps->pdata[i];
+        const struct result *row = step->track->row;
+        struct clue clue = {row->name, row->variant, kinds[step->state], step->from, step->to, step->reruns};
+        if (!row->variant || sweep_variant(sweep, row->variant))
+            g_array_append_val(clues, clue);
+    }
+    return clues;
+}
+
+static GPtrArray *next_jobs(const struct driver *driver, struct follower *follower, GError **error)
+{
+    g_autoptr(GArray) failures = read_failures(driver, error);
+    g_autoptr(history) history = failures ? read_history(driver, error) : NULL;
+    if (!history)
+        return NULL;
+    g_autoptr(GArray) clues = clues_in(history, driver->sweep);
+    return follower_next(follower, clues, failures);
+}
+
 bool driver_follow_up(struct driver *driver, GError **error)
 {
     g_auto(follower) follower = {.plan = &driver->plan, .reruns = driver->reruns};
-    for (;;) {
-        g_autoptr(GArray) failures = read_failures(driver, error);
-        g_autoptr(GArray) clues = g_array_new(FALSE, FALSE, sizeof(struct clue));
-        if (!failures)
+    for (unsigned unfinished = driver->unfinished; driver->unfinished == unfinished;) {
+        g_autoptr(GPtrArray) jobs = next_jobs(driver, &follower, error);
+        if (!jobs || !jobs->len)
+            return jobs;
+        if (!driver_run(driver, "Narrowing and confirming", jobs, 1, error))
             return false;
-        g_autoptr(GPtrArray) jobs = follower_next(&follower, clues, failures);
-        if (!jobs->len)
-            return true;
-        unsigned unfinished = driver->unfinished;
-        if (!driver_run(driver, "Narrowing", jobs, 1, error))
-            return false;
-        if (driver->unfinished > unfinished)
-            return true;
     }
-}
-
-/* Says what is missing. A failure on an older commit is only marked: it is history, and cannot be mended. */
-static bool check_complete(const struct driver *driver, bool *complete, GError **error)
-{
-    g_autoptr(GArray) failures = read_failures(driver, error);
-    if (!failures)
-        return false;
-    bool newest_failed = false;
-    for (guint i = 0; i < failures->len && !driver->plan.shards; i++) {
-        const struct failure *failure = &g_array_index(failures, struct failure, i);
-        newest_failed |=
-            failure->position == driver->plan.commits->len - 1 && name_selected(failure->name, driver->sweep->globs);
-    }
-    if (newest_failed)
-        console_say("the newest commit could not be measured in full; --retry-failed tries it again");
-    if (driver->unfinished)
-        console_say("%u %s not finished; the same sweep again goes on from here", driver->unfinished,
-                    driver->unfinished == 1 ? "job is" : "jobs are");
-    *complete = !newest_failed && !driver->unfinished && !driver->incomplete;
     return true;
 }
 
-static int report(struct driver *driver, const GPtrArray *commits, GError **error)
+static bool all_finished(const struct driver *driver)
 {
-    g_autoptr(json_t) root = sweep_file_encode(driver, commits, error);
-    g_autofree char *text = root ? json_to_text(root, false) : NULL;
-    bool complete;
-    return text && output_write(options_text(driver->options, "output"), text, error) &&
-                   check_complete(driver, &complete, error) && complete
-               ? EXIT_PASS
-               : EXIT_NOT_MEASURED;
+    if (driver->unfinished)
+        console_say("%u %s not finished; the same sweep again goes on from here", driver->unfinished,
+                    driver->unfinished == 1 ? "job is" : "jobs are");
+    return !driver->unfinished && !driver->incomplete;
+}
+
+/* A failure on an older commit is only marked: it is history, and cannot be mended. */
+static bool newest_is_measured(const struct history *history)
+{
+    unsigned newest = history->revisions->len - 1;
+    bool measured = history_revision(history, newest)->measured;
+    for (guint i = 0; i < history->tracks->len; i++)
+        measured &= !track_failed_on(history->tracks->pdata[i], newest);
+    if (!measured)
+        console_say("the newest commit is not measured in full; --retry-failed tries failures again");
+    return measured;
+}
+
+static bool has_regressed(const struct history *history, const struct rules *rules)
+{
+    unsigned open = 0;
+    bool changed = false;
+    for (guint i = 0; i < history->steps->len; i++) {
+        const struct step *step = history->steps->pdata[i];
+        open += step->state == STEP_SUSPECTED;
+        changed |= step->state != STEP_SUSPECTED && step->track->row->gates;
+    }
+    if (open)
+        console_say("suspected steps in time that are neither confirmed nor refuted: %u; 'history' lists them", open);
+    return history_regressed(history) || (rules->two_sided && changed) || (rules->strict && open);
+}
+
+int driver_report(struct driver *driver, GError **error)
+{
+    const struct options *options = driver->options;
+    bool wants_json = !output_check_formats(options->output, WORDS("table", "markdown", "html"), NULL);
+    g_autoptr(history) history = read_history(driver, error);
+    g_autoptr(json_t) extra = history && wants_json ? sweep_file_encode(driver, driver->plan.commits, error) : NULL;
+    if (!history || (wants_json && !extra))
+        return EXIT_NOT_MEASURED;
+
+    bool complete = all_finished(driver) && newest_is_measured(history);
+    bool regressed = has_regressed(history, &options->rules);
+    enum overall verdict = !complete ? OVERALL_ERROR : regressed ? OVERALL_REGRESSED : OVERALL_PASS;
+    if (extra)
+        json_object_set_new(extra, "verdict", json_string(overall_names[verdict]));
+    history_write(options, (struct history_view){.history = history, .hide_suspicions = true, .extra = extra}, error);
+    return !complete ? EXIT_NOT_MEASURED : regressed ? EXIT_REGRESSED : EXIT_PASS;
+}
+
+struct shard_report {
+    const struct driver *driver;
+    unsigned jobs;
+    json_t *root;
+};
+
+static char *render_shard(const struct format *format, const struct report_options *view G_GNUC_UNUSED,
+                          const void *subject)
+{
+    const struct shard_report *report = subject;
+    const struct driver *driver = report->driver;
+    if (g_str_equal(format_name(format), "json"))
+        return json_to_text(report->root, false);
+    return g_strdup_printf(
+        "Shard %u/%u: %u of %u jobs are finished. 'benchgrind merge' joins the shards' JSON files.\n",
+        driver->plan.shard, driver->plan.shards, report->jobs - driver->unfinished, report->jobs);
 }
 
 int driver_report_shard(struct driver *driver, const GPtrArray *jobs, GError **error)
@@ -73,10 +137,8 @@ int driver_report_shard(struct driver *driver, const GPtrArray *jobs, GError **e
     for (guint i = 0; i < driver->plan.commits->len; i++)
         if (g_hash_table_contains(own, driver->plan.commits->pdata[i]))
             g_ptr_array_add(commits, driver->plan.commits->pdata[i]);
-    return report(driver, commits, error);
-}
-
-int driver_report(struct driver *driver, GError **error)
-{
-    return report(driver, driver->plan.commits, error);
+    g_autoptr(json_t) root = sweep_file_encode(driver, commits, error);
+    if (root)
+        output_rendered(driver->options->output, render_shard, &(struct shard_report){driver, jobs->len, root}, error);
+    return all_finished(driver) ? EXIT_PASS : EXIT_NOT_MEASURED;
 }

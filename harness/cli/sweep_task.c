@@ -58,7 +58,8 @@ static unsigned no_fewest_pairs(const struct result *row G_GNUC_UNUSED, const vo
 static bool is_screened(const struct result *old, const struct result *new, unsigned rows G_GNUC_UNUSED,
                         const void *rules)
 {
-    return result_series(new, "wall_ns")->values->len >= SCREENING_PAIRS || pairs_settled(old, new, rules, 1);
+    const struct series *times = result_series(new, "wall_ns");
+    return !times || times->values->len >= SCREENING_PAIRS || pairs_settled(old, new, rules, 1);
 }
 
 static bool time_pairs(const struct job *job, struct side *old, struct side *new, void *data, GError **error)

@@ -38,6 +38,16 @@ void sweep_free(struct sweep *sweep)
     g_free(sweep);
 }
 
+const struct variant *sweep_variant(const struct sweep *sweep, const char *name)
+{
+    for (guint i = 0; i < sweep->suite->variants->len; i++) {
+        const struct variant *variant = sweep->suite->variants->pdata[i];
+        if (!g_strcmp0(variant->name, name))
+            return variant;
+    }
+    return NULL;
+}
+
 /* A commit whose own suite cannot be read gets the sweep's, with the reason in *@fault. */
 static struct suite *suite_of_commit(const struct sweep *sweep, const char *commit, GError **fault, GError **error)
 {
@@ -123,11 +133,9 @@ static struct side *open_side(struct sweep *sweep, const struct job *job, struct
     g_autofree char *label = g_strndup(commit, SHORT_COMMIT);
     struct side *side = side_new(label, checkout, g_steal_pointer(&suite), &sides->settings);
     side->results->commit = g_strdup(commit);
-    for (guint i = 0; i < sweep->suite->variants->len; i++) {
-        const struct variant *variant = sweep->suite->variants->pdata[i];
-        if (!g_strcmp0(variant->name, job->variant))
-            side_use_variant(side, variant);
-    }
+    const struct variant *variant = sweep_variant(sweep, job->variant);
+    if (variant)
+        side_use_variant(side, variant);
     describe_build(sweep, side);
 
     g_autoptr(GHashTable) partners = sides->new ? suite_index(sides->new->suite) : NULL;

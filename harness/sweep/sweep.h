@@ -29,6 +29,9 @@ struct sweep *sweep_new(const char *suite_path, const char *suite_text, GError *
 void sweep_free(struct sweep *sweep);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sweep, sweep_free)
 
+/* NULL if the suite has none of that name. */
+const struct variant *sweep_variant(const struct sweep *sweep, const char *name);
+
 /* Fails if a glob selects nothing of the suite. */
 bool sweep_check_globs(const struct sweep *sweep, GError **error);
 

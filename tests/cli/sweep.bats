@@ -74,7 +74,7 @@ END
     run -0 benchgrind sweep --measure counts --retry-failed
     [ "$(builds)" = 4 ]
     run -3 benchgrind sweep --measure counts --revs HEAD~2..HEAD~
-    contains "$output" "the newest commit could not be measured"
+    contains "$output" "the newest commit is not measured in full"
 }
 
 @test "a commit with a bad suite is marked, and one without a suite uses today's" {
@@ -196,6 +196,8 @@ END
 --events nothing*|no event of this machine matches
 --events cycles --measure counts|timed runs
 -b nothing|no benchmark matches
+--shard 1/2 -o page.md|cannot write markdown
+--format junit|cannot write junit
 --budget soon|--budget
 END
     [ "$(builds)" = 0 ]
@@ -220,4 +222,47 @@ END
     jq '.results[0]' ~/2.json >~/plain.json
     run -2 benchgrind merge ~/plain.json
     contains "$output" "plain.json: this is not what"
+}
+
+@test "skipped commits are narrowed to the ones that did it, past a broken one" {
+    known_history
+    run -1 benchgrind sweep --measure counts --every 5 -b hash -b sort -o ~/out.json -o ~/page.md
+    holds ~/out.json "[.steps[] | [.name, .commit]] | sort ==
+        [[\"hash\", \"$(git rev-parse slower)\"], [\"sort\", \"$(git rev-parse faster)\"]]"
+    contains "$output" "$(git log -1 --format=%s slower)"
+    contains "$(cat ~/page.md)" "$(git log -1 --format=%s faster)"
+    [ "$(noted_commits)" -lt 12 ]
+}
+
+@test "a step in time alone is confirmed by pairs, narrowed, and seen by history" {
+    known_history
+    run -1 benchgrind sweep --measure time --runs 9 --revs broken~..sleeps --every 3 -b wait -o ~/out.json
+    expected="[.steps[] | select(.state != \"suspected\") | [.state, .commit]] == [[\"confirmed\", \"$(git rev-parse sleeps)\"]]"
+    holds ~/out.json "$expected"
+    run benchgrind history -o ~/history.json
+    holds ~/history.json "$expected"
+}
+
+@test "a slow spell of the machine is rerun, and not reported" {
+    cat >benchgrind.yaml <<END
+build: if [ -e $HOME/spell ]; then echo 0.06; else echo 0.02; fi >pause
+benchmarks:
+  - {name: nap, shell: true, command: read pause <pause; exec sleep \$pause}
+END
+    git commit -q --amend -a --no-edit
+    small_history 6
+    run -0 benchgrind sweep --measure time --runs 5 --revs c0..c3 --threshold time=100%
+    touch ~/spell
+    run -0 benchgrind sweep --measure time --runs 5 --threshold time=100% -o ~/out.json
+    holds ~/out.json '.steps == [] and any(.results[].benchmarks[].origins.wall_ns.batches[]; .pair)'
+}
+
+@test "in shards, pairs reach over a broken commit to find a step in time" {
+    known_history
+    git checkout -q broken
+    git checkout -q sleeps -- amounts.h
+    git commit -q -m "Mend, and sleep"
+    benchgrind sweep --measure time -b wait --revs HEAD~2.. --shard 1/1 -o ~/1.json
+    run -1 benchgrind merge ~/1.json -o ~/out.json
+    holds ~/out.json "[.steps[] | [.state, .from, .to]] == [[\"confirmed\", \"$(git rev-parse HEAD~2)\", \"$(git rev-parse HEAD)\"]]"
 }
