@@ -197,3 +197,26 @@ EOF
     wait "${started[@]}"
     [ "$(cat seen1 seen2 | paste -sd ' ')" = "1 2" ]
 }
+
+# random_script SEED: a shell script of processes, pipes, signals and files.
+random_script() {
+    # shellcheck disable=SC2016 # for the generated script
+    local steps=('date +%N' 'x=$(mktemp -p .); echo "$x"' '(echo $$ >>log)' 'ls -li --full-time' 'rm -f log' 'sleep 0.001'
+        'kill -USR1 $$' 'mkdir -p a/b; stat a' 'od -N8 /dev/urandom' 'x=$(y=$(times); echo "$y")' './absent' 'wait')
+    RANDOM=$1
+    echo 'trap "echo caught" USR1 CHLD'
+    for _ in 1 2 3 4; do echo "${steps[RANDOM % ${#steps[@]}]}"; done
+    echo true
+}
+
+@test "generated serial scripts have no cause, and repeat exactly" {
+    for seed in $(seq "${PIN_SEEDS:-4}"); do
+        script=$(random_script "$seed")
+        echo "seed $seed: $script"
+        first=$(outcome sh -c "$script")
+        rm -rf ./*
+        diff <(echo "$first") <(outcome sh -c "$script")
+        [ -z "$(causes)" ]
+        rm -rf ./*
+    done
+}

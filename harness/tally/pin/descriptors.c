@@ -227,9 +227,15 @@ static void end_lock(struct call *call)
         causes_add("file locks");
 }
 
+/* Beforehand, since another thread can be given the number before the call returns. */
+static void begin_close(struct call *call)
+{
+    descriptors_forget(call->arguments[1]);
+}
+
 static void forget(struct call *call)
 {
-    if (call->number == __NR_close || (call->result >= 0 && call->arguments[1] != call->arguments[2]))
+    if (call->result >= 0 && call->arguments[1] != call->arguments[2])
         descriptors_forget(ARGUMENT(call, fd));
 }
 
@@ -277,7 +283,7 @@ const struct rule descriptor_rules[] = {
     {__NR_ioctl, .before = control},
     {__NR_fcntl, .before = begin_lock, .after = end_lock},
     {__NR_flock, .before = begin_lock, .after = end_lock},
-    {__NR_close, .after = forget, .fd = 1},
+    {__NR_close, .before = begin_close},
     {__NR_dup3, .after = forget, .fd = 2},
     {__NR_close_range, .after = forget_range},
     {__NR_pipe2, .after = create_unnamed, .data = 1},

@@ -131,7 +131,7 @@ static void list(struct call *call)
 {
     Int fd = call->arguments[1];
     SizeT room = (UInt)call->arguments[3];
-    UChar *buffer = program_memory(call->arguments[2], room);
+    UChar *buffer = program_writable(call->arguments[2], room);
     call->result = !buffer ? -EFAULT : find(fd) ? 0 : take_listing(fd);
     if (call->result == 0)
         call->result = fill(find(fd), buffer, room);

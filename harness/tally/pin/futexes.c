@@ -73,7 +73,7 @@ static void begin_futex(struct call *call)
     Int operation = operation_of(call);
     if (!is_lock(call) && operation != FUTEX_TRYLOCK_PI && operation != FUTEX_UNLOCK_PI)
         return;
-    UInt *word = program_memory(call->arguments[1], sizeof *word);
+    UInt *word = program_writable(call->arguments[1], sizeof *word);
     if (!word) {
         call_answer(call, -EFAULT);
     } else if (operation != FUTEX_UNLOCK_PI) {
@@ -107,7 +107,7 @@ void futexes_end_thread(void)
         entry = program_memory((Addr)entry->next & ~1UL, sizeof *entry);
         if (!entry || entry == &head->list)
             return;
-        UInt *word = program_memory((Addr)entry + head->futex_offset, sizeof *word);
+        UInt *word = program_writable((Addr)entry + head->futex_offset, sizeof *word);
         if (is_ours(word))
             release(word, (*word & FUTEX_WAITERS) | FUTEX_OWNER_DIED);
     }

@@ -72,7 +72,7 @@ Int identity_from_real(Int real_id)
 
 void identity_pin_signal(Addr information)
 {
-    siginfo_t *signal = program_memory(information, sizeof *signal);
+    siginfo_t *signal = program_writable(information, sizeof *signal);
     if (!signal || signal->si_signo == 0)
         return;
     Bool from_child = signal->si_signo == SIGCHLD && signal->si_code > 0;
@@ -146,7 +146,7 @@ static void become_child(struct call *call)
 
 static void store_id(Addr address, Int id)
 {
-    Int *destination = program_memory(address, sizeof *destination);
+    Int *destination = program_writable(address, sizeof *destination);
     if (destination)
         *destination = id;
 }

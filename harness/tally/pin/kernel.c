@@ -52,10 +52,19 @@ Int kernel_first_private_fd(void)
     return kernel_last_fd() + 1 - RESERVED_FDS;
 }
 
+static void *if_allowed(Addr address, SizeT size, UInt access)
+{
+    return address + size >= address && VG_(am_is_valid_for_client)(address, size, access) ? (void *)address : NULL;
+}
+
 void *program_memory(Addr address, SizeT size)
 {
-    Bool readable = address + size >= address && VG_(am_is_valid_for_client)(address, size, VKI_PROT_READ);
-    return readable ? (void *)address : NULL;
+    return if_allowed(address, size, VKI_PROT_READ);
+}
+
+void *program_writable(Addr address, SizeT size)
+{
+    return if_allowed(address, size, VKI_PROT_WRITE);
 }
 
 const HChar *program_string(Addr address)

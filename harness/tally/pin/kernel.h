@@ -32,8 +32,9 @@ void kernel_path_of(Int fd, HChar path[PATH_MAX]);
 Int kernel_first_private_fd(void);
 Int kernel_last_fd(void);
 
-/* The program's memory at @address, or NULL if it cannot be read. */
+/* The program's memory at @address, or NULL if it cannot be read, or written. */
 void *program_memory(Addr address, SizeT size);
+void *program_writable(Addr address, SizeT size);
 const HChar *program_string(Addr address);
 
 /* Saturates at a century, so that sums of times cannot overflow. */

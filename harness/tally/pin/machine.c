@@ -38,7 +38,7 @@ static void pin_system_information(struct call *call)
 
 static void pin_affinity(struct call *call)
 {
-    UWord *mask = program_memory(call->arguments[3], sizeof *mask);
+    UWord *mask = program_writable(call->arguments[3], sizeof *mask);
     /* The kernel refuses a mask too small for the real machine. */
     if ((call->result < 0 && call->result != -EINVAL) || call->arguments[2] < sizeof *mask || !mask)
         return;

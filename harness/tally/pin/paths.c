@@ -56,7 +56,8 @@ static void claim_if_shared(struct call *call)
         run_claim_shared_temporary();
 }
 
-/* tmpnam() and its like look before they create. A directory may be on the way to the checkout, and claims nothing. */
+/* tmpnam() and its like look before they create. A directory may be on the way to the checkout, and a plain name such
+ * as .git is not a made-up one: they claim nothing. */
 static void claim_before_looking(const struct call *call, const HChar *path)
 {
     for (UInt i = 0; i < LENGTH(shared_temporary); i++) {
@@ -65,7 +66,7 @@ static void claim_before_looking(const struct call *call, const HChar *path)
             continue;
         struct stat status = {0};
         kernel(__NR_newfstatat, call_directory(call), path, &status, 0);
-        if (!S_ISDIR(status.st_mode))
+        if (!S_ISDIR(status.st_mode) && VG_(strpbrk)(path_last_name(path), "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
             run_claim_shared_temporary();
     }
 }

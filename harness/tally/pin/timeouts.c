@@ -12,8 +12,9 @@ enum timeout_kind {
     POLL_MILLIS, /* milliseconds; 0 when they have passed */
     POLL_TIMESPEC,
     POLL_TIMEVAL, /* for these two, the kernel writes back what is left */
+    SLEEP_UNTIL_EVENT,
     FUTEX,
-    SIGNAL_WAIT,
+    FAILS_WITH_EAGAIN,
     DATE, /* a timespec since 1970 */
 };
 
@@ -62,6 +63,12 @@ static Long time_left(const struct call *call)
     return left > 0 ? left : 0;
 }
 
+static void note_beginning(struct call *call)
+{
+    call->began = clock_elapsed();
+    call->real_began = kernel_clock(CLOCK_MONOTONIC);
+}
+
 static void begin_wait(struct call *call)
 {
     Long timeout = read_timeout(call);
@@ -69,8 +76,7 @@ static void begin_wait(struct call *call)
     if (!pin_options.clock || timeout < 0)
         return;
     call->timed = True;
-    call->began = clock_elapsed();
-    call->real_began = kernel_clock(CLOCK_MONOTONIC);
+    note_beginning(call);
     if (!call->repeating)
         call->deadline = clock < 0 ? call->began + timeout : timeout - clock_origin(clock);
 
@@ -90,17 +96,33 @@ static Bool timed_out(const struct call *call)
 {
     if (call->rule->kind == FUTEX || call->rule->kind == DATE)
         return call->result == -ETIMEDOUT;
-    return call->result == (call->rule->kind == SIGNAL_WAIT ? -EAGAIN : 0);
+    return call->result == (call->rule->kind == FAILS_WITH_EAGAIN ? -EAGAIN : 0);
 }
 
 static void write_time_left(struct call *call)
 {
     enum timeout_kind kind = call->rule->kind;
-    Addr remainder = call->original[call->rule->data + 1];
-    if ((kind == POLL_TIMESPEC || kind == POLL_TIMEVAL) && read_timeout(call) != 0)
-        write_timeout(call, (void *)call->original[call->rule->data], time_left(call));
-    if ((kind == SLEEP || kind == CLOCK_SLEEP) && call->result == -EINTR && remainder && deadline_clock(call) < 0)
-        write_timeout(call, (void *)remainder, time_left(call));
+    Bool was_cut_short = (kind == SLEEP || kind == CLOCK_SLEEP) && call->result == -EINTR && deadline_clock(call) < 0;
+    if (!was_cut_short && kind != POLL_TIMESPEC && kind != POLL_TIMEVAL)
+        return;
+    void *remainder = program_writable(call->original[call->rule->data + was_cut_short], sizeof(struct timespec));
+    if (remainder)
+        write_timeout(call, remainder, time_left(call));
+}
+
+/* For a wait that something outside the run has ended, while nothing in the run went on. */
+static void count_real_wait(const struct call *call, Long most)
+{
+    Long waited = kernel_clock(CLOCK_MONOTONIC) - call->real_began;
+    if (run->varies && run->elapsed == call->began && waited > MILLISECOND)
+        clock_advance_to(call->began + (waited < most ? waited : most));
+}
+
+/* A socket's timeout is a setting, not an argument. */
+static void end_socket_wait(struct call *call)
+{
+    if (call->result == -EAGAIN)
+        count_real_wait(call, CLOCK_UPTIME);
 }
 
 static void end_wait(struct call *call)
@@ -117,11 +139,9 @@ static void end_wait(struct call *call)
             return;
         }
         clock_advance_to(call->deadline);
-    } else if (run->varies && progress == 0) {
-        /* Woken from outside the run. Steady events must not put a deadline off for ever. */
-        Long waited = kernel_clock(CLOCK_MONOTONIC) - call->real_began;
-        if (waited > MILLISECOND)
-            clock_advance_to(call->began + (waited < time_left(call) ? waited : time_left(call)));
+    } else {
+        /* Steady events must not put a deadline off for ever. */
+        count_real_wait(call, time_left(call));
     }
     write_time_left(call);
 }
@@ -168,10 +188,16 @@ const struct rule timeout_rules[] = {
     WAIT(ppoll, 3, POLL_TIMESPEC),
     WAIT(pselect6, 5, POLL_TIMESPEC),
     WAIT(epoll_pwait, 4, POLL_MILLIS),
+    WAIT(epoll_pwait2, 4, SLEEP_UNTIL_EVENT),
+    WAIT(semtimedop, 4, FAILS_WITH_EAGAIN),
     WAIT(futex, 4, FUTEX),
-    WAIT(rt_sigtimedwait, 3, SIGNAL_WAIT),
+    WAIT(rt_sigtimedwait, 3, FAILS_WITH_EAGAIN),
     WAIT(mq_timedsend, 5, DATE),
     WAIT(mq_timedreceive, 5, DATE),
+    {__NR_recvfrom, .before = note_beginning, .after = end_socket_wait},
+    {__NR_recvmsg, .before = note_beginning, .after = end_socket_wait},
+    {__NR_accept, .before = note_beginning, .after = end_socket_wait},
+    {__NR_accept4, .before = note_beginning, .after = end_socket_wait},
     {__NR_setitimer, .before = set_timer, .data = 2},
     {__NR_timer_settime, .before = set_timer, .flags = 2, .data = 3},
     {__NR_timerfd_settime, .before = set_timer, .flags = 2, .data = 3},

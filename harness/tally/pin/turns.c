@@ -279,6 +279,7 @@ const struct rule turn_rules[] = {
     {__NR_ppoll, begin_poll, .fd = 2, .data = 3},
     {__NR_pselect6, begin_poll, .fd = 1, .data = 5},
     {__NR_epoll_pwait, begin_poll, .data = 4, .kind = True},
+    {__NR_epoll_pwait2, begin_poll, .data = 4},
 #ifdef VGA_amd64
     {__NR_poll, begin_poll, .fd = 2, .data = 3, .kind = True},
     {__NR_select, begin_poll, .fd = 1, .data = 5},

@@ -17,7 +17,7 @@ static void pin_three_users(struct call *call)
 
 static void list_groups(struct call *call)
 {
-    UInt *list = program_memory(call->arguments[2], sizeof *list);
+    UInt *list = program_writable(call->arguments[2], sizeof *list);
     Bool only_counts = (Int)call->arguments[1] == 0;
     if (list && !only_counts)
         *list = USER_ID;
@@ -57,7 +57,7 @@ static void pin_capabilities(struct call *call)
 {
     const struct __user_cap_header_struct *header = (void *)call->arguments[1];
     /* The header may hold a pinned id. */
-    if (call->result == -ESRCH && program_memory(call->arguments[2], sizeof(struct __user_cap_data_struct)))
+    if (call->result == -ESRCH && program_writable(call->arguments[2], sizeof(struct __user_cap_data_struct)))
         call->result = 0;
     if (call->result == 0 && call->arguments[2])
         VG_(memset)

@@ -14,7 +14,9 @@
 #include <spawn.h>
 #include <sys/random.h>
 #include <sys/select.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/timerfd.h>
 #include <sys/wait.h>
@@ -51,6 +53,15 @@ static void sleeps_pass_the_time(void)
     CHECK(usleep(PAUSE / 1000) == 0 && poll(NULL, 0, PAUSE / MILLISECOND) == 0);
     CHECK(select(0, NULL, NULL, NULL, &timeout) == 0 && timeout.tv_usec == 0);
     CHECK(now(CLOCK_MONOTONIC) - start >= 3 * PAUSE);
+}
+
+static void socket_timeouts_pass_the_time(void)
+{
+    long start = now(CLOCK_MONOTONIC);
+    int pair[2];
+    CHECK(socketpair(AF_UNIX, SOCK_STREAM, 0, pair) == 0);
+    setsockopt(pair[0], SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){0, PAUSE / 1000}, sizeof(struct timeval));
+    CHECK(recv(pair[0], &pair[1], 1, 0) == -1 && now(CLOCK_MONOTONIC) - start > PAUSE / 2);
 }
 
 static void deadlines_arrive(void)
@@ -322,6 +333,8 @@ static void bad_pointers_are_refused(void)
     void *volatile nowhere = (void *)8;
     CHECK(open(nowhere, O_RDONLY) == -1 && stat(".", nowhere) == -1 && nanosleep(nowhere, NULL) == -1);
     CHECK(getrandom(nowhere, 8, 0) == -1 && getdents64(open(".", O_RDONLY), nowhere, 4096) == -1);
+    static const struct timespec read_only = {0, 1000};
+    CHECK(syscall(SYS_ppoll, NULL, 0, &read_only, NULL, 0) == 0);
     CHECK(write(-1, "", 1) == -1 && errno == EBADF);
 }
 
@@ -329,6 +342,7 @@ int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
         CASE(sleeps_pass_the_time),
+        CASE(socket_timeouts_pass_the_time),
         CASE(deadlines_arrive),
         CASE(timers_fire_on_time),
         CASE(timers_start_threads),
