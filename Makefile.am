@@ -38,5 +38,10 @@ include harness/tally/Makemodule.am
 include harness/cli/Makemodule.am
 include packaging/Makemodule.am
 
+# Needs clang; see scripts/fuzz.
+EXTRA_PROGRAMS = tests/fuzz/readers
+tests_fuzz_readers_SOURCES = tests/fuzz/readers.c
+tests_fuzz_readers_LDFLAGS = -fsanitize=fuzzer
+
 check-local: all
 	BUILD_DIR='$(abs_builddir)' $(srcdir)/tests/run

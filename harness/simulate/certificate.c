@@ -22,7 +22,7 @@ struct certificate certificate_read(GPtrArray *profiles)
             else if ((value = value_of(line, "object: ")))
                 g_ptr_array_add(certificate.objects, value);
             else if ((value = value_of(line, "clock-steered: ")))
-                certificate.clock_steered += g_ascii_strtoll(value, NULL, 10);
+                certificate.clock_steered += g_ascii_strtod(value, NULL);
         }
     }
     certificate.pinned = pinned == profiles->len;

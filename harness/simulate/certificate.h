@@ -6,11 +6,11 @@
 
 /* The strings belong to the profiles. */
 struct certificate {
-    bool pinned;           /* in every process */
-    bool wrote_files;      /* so the next run may have other inputs */
-    int64_t clock_steered; /* instructions that ran once the program could know how much time had passed */
-    GPtrArray *causes;     /* of varying counts */
-    GPtrArray *objects;    /* the programs and libraries that ran */
+    bool pinned;          /* in every process */
+    bool wrote_files;     /* so the next run may have other inputs */
+    double clock_steered; /* instructions that ran once the program could know how much time had passed */
+    GPtrArray *causes;    /* of varying counts */
+    GPtrArray *objects;   /* the programs and libraries that ran */
 };
 
 typedef struct certificate certificate;
