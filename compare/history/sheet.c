@@ -87,7 +87,7 @@ static enum tone tone_of_rise(const struct track *track, bool rose)
     return !rose ? TONE_GOOD : track->row->gates ? TONE_BAD : TONE_DOUBTFUL;
 }
 
-static char *change_words(const char *metric, double change)
+char *change_words(const char *metric, double change)
 {
     g_autofree char *percent = isfinite(change) ? number_percent(change) : g_strdup("from 0");
     return g_strconcat(heading_of(metric), " ", percent, NULL);

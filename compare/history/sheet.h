@@ -45,6 +45,9 @@ const char *verdict_of_rise(bool rose);
 /* The heading of a metric, or its name. */
 const char *heading_of(const char *metric);
 
+/* "Ir +4.1%". */
+char *change_words(const char *metric, double change);
+
 /* The commit that made @step, with its subject, or those that may have. */
 char *step_suspects(const struct history *history, const struct step *step);
 

@@ -19,4 +19,10 @@ char *history_render_json(const struct history_view *view);
 char *history_render_markdown(const struct history_view *view);
 char *history_render_html(const struct history_view *view);
 
+/* The identity of @row and the keys of @rest, which it takes over. */
+json_t *json_about_row(const struct result *row, json_t *rest);
+
+/* NULL for any other number. */
+json_t *json_if_finite(double number);
+
 #endif

@@ -10,15 +10,13 @@ static json_t *id_of(const struct history *history, unsigned position)
     return json_string(history_revision(history, position)->id);
 }
 
-static json_t *if_finite(double number)
+json_t *json_if_finite(double number)
 {
     return isfinite(number) ? json_from_number(number) : NULL;
 }
 
-/* The row's identity and the keys of @rest, which it takes over. */
-static json_t *about(const struct track *track, json_t *rest)
+json_t *json_about_row(const struct result *row, json_t *rest)
 {
-    const struct result *row = track->row;
     json_t *object =
         json_pack("{soso*so*so*}", "name", json_from_text(row->name), "params", json_from_fields(row->params),
                   "variant", json_from_text(row->variant), "region", json_from_text(row->region));
@@ -32,16 +30,17 @@ static json_t *step_to_json(const struct history *history, const struct step *st
     for (guint i = 0; i < step->effects->len; i++) {
         const struct effect *effect = step_effect(step, i);
         json_object_set_new(effects, effect->metric,
-                            json_pack("{so*so*so*}", "old", if_finite(effect->old), "new", if_finite(effect->new),
-                                      "change", if_finite(effect->change)));
+                            json_pack("{so*so*so*}", "old", json_if_finite(effect->old), "new",
+                                      json_if_finite(effect->new), "change", json_if_finite(effect->change)));
     }
     bool suspected = step->state == STEP_SUSPECTED;
-    return about(step->track,
-                 json_pack("{ssssso*sososisiso}", "state", step_state_names[step->state], "verdict",
-                           suspected ? verdict_names[VERDICT_INCONCLUSIVE] : verdict_of_rise(step_regressed(step)),
-                           "commit", step->to - step->from == 1 ? id_of(history, step->to) : NULL, "from",
-                           id_of(history, step->from), "to", id_of(history, step->to), "candidates",
-                           step->to - step->from, "reruns", step->reruns, "metrics", effects));
+    return json_about_row(
+        step->track->row,
+        json_pack("{ssssso*sososisiso}", "state", step_state_names[step->state], "verdict",
+                  suspected ? verdict_names[VERDICT_INCONCLUSIVE] : verdict_of_rise(step_regressed(step)), "commit",
+                  step->to - step->from == 1 ? id_of(history, step->to) : NULL, "from", id_of(history, step->from),
+                  "to", id_of(history, step->to), "candidates", step->to - step->from, "reruns", step->reruns,
+                  "metrics", effects));
 }
 
 static json_t *steps_to_json(const struct history *history, bool suspected)
@@ -59,7 +58,7 @@ static json_t *span_to_json(const struct history *history, unsigned from, unsign
                             double change)
 {
     return json_pack("{sosososo*}", "from", id_of(history, from), "to", id_of(history, to), "metric",
-                     json_from_text(metric), "change", if_finite(change));
+                     json_from_text(metric), "change", json_if_finite(change));
 }
 
 static void add_drifts_and_breaks(json_t *root, const struct history *history)
@@ -69,13 +68,14 @@ static void add_drifts_and_breaks(json_t *root, const struct history *history)
         const struct track *track = history->tracks->pdata[i];
         const struct trend *trend = track_drifting_trend(track);
         if (trend)
-            json_array_append_new(drifts, about(track, span_to_json(history, trend->drift_from, trend->drift_to,
-                                                                    trend->metric, trend->drift)));
+            json_array_append_new(drifts,
+                                  json_about_row(track->row, span_to_json(history, trend->drift_from, trend->drift_to,
+                                                                          trend->metric, trend->drift)));
         for (guint j = 0; j < track->ruptures->len; j++) {
             const struct rupture *rupture = &g_array_index(track->ruptures, struct rupture, j);
             json_t *item = span_to_json(history, rupture->from, rupture->to, rupture->metric, rupture->change);
             json_object_set_new(item, "cause", json_string(rupture->cause));
-            json_array_append_new(breaks, about(track, item));
+            json_array_append_new(breaks, json_about_row(track->row, item));
         }
     }
     json_object_set_new(root, "drifts", drifts);
@@ -136,7 +136,7 @@ static void append_series(GString *out, const struct history *history, const str
 /* Points go straight to text: as JSON values, millions of them would take several times the memory. */
 static void append_track(GString *out, const struct history *history, const struct track *track)
 {
-    append_open(out, about(track, json_object()), false);
+    append_open(out, json_about_row(track->row, json_object()), false);
     g_string_append(out, ",\"failed\":[");
     for (guint i = 0; i < track->failures->len; i++)
         append_number(out, g_array_index(track->failures, unsigned, i), !i);

@@ -1,0 +1,34 @@
+/* The search for the commit that changed one metric of one row. Commits are known by their position. */
+#ifndef COMPARE_HISTORY_BISECTION_H
+#define COMPARE_HISTORY_BISECTION_H
+
+#include "compare/row.h"
+#include "parsers/model/error.h"
+
+/* A metric between two commits. */
+struct reading {
+    enum verdict verdict; /* VERDICT_FAILED if it could not be measured */
+    double change;
+};
+
+struct hunt {
+    const struct result *row;
+    const char *metric;
+    bool timed;
+    struct reading whole; /* between the ends: regressed or improved */
+
+    unsigned from, to;   /* the search brings them together, until all between them have failed */
+    struct reading last; /* between those two; if its verdict is not that of the whole, nobody is to blame */
+};
+
+/* @decisive is set for the reading that blames a commit. */
+typedef bool prober(const struct hunt *hunt, unsigned from, unsigned to, bool decisive, struct reading *reading,
+                    void *data, GError **error);
+
+/* Follows the half with the larger part of the change, so that a drift cannot draw it away from a step. */
+bool hunt_run(struct hunt *hunt, prober *probe, void *data, GError **error);
+
+/* Whether one of the commits after hunt->from, up to hunt->to, is to blame. */
+bool hunt_succeeded(const struct hunt *hunt);
+
+#endif

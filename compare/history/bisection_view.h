@@ -1,0 +1,19 @@
+#ifndef COMPARE_HISTORY_BISECTION_VIEW_H
+#define COMPARE_HISTORY_BISECTION_VIEW_H
+
+#include "compare/history/bisection.h"
+#include "compare/history/history.h"
+
+struct bisection {
+    const struct history *history; /* for its commits: GOOD first, BAD last */
+    const GArray *hunts;           /* struct hunt, all finished */
+    unsigned builds, reused;
+};
+
+/* The oldest commit that a hunt blames alone; NULL if there is none. */
+const struct revision *bisection_culprit(const struct bisection *bisection);
+
+char *bisection_render_text(const struct bisection *bisection);
+char *bisection_render_json(const struct bisection *bisection);
+
+#endif
