@@ -20,9 +20,11 @@
 #ifndef __ASSEMBLER__
 #include "harness/tally/cache.h"
 
-_Static_assert(offsetof(struct cache, sets) == CACHE_SETS && offsetof(struct cache, hints) == CACHE_HINT_TABLE &&
-                   offsetof(struct cache, set_mask) == CACHE_SET_MASK && sizeof(struct cache) == CACHE_STRUCT_SIZE &&
-                   CACHE_I1 == 0 && CACHE_D1 == 1 && CACHE_LL == 2 && CACHE_HINTS == 65536,
+_Static_assert(__builtin_offsetof(struct cache, sets) == CACHE_SETS &&
+                   __builtin_offsetof(struct cache, hints) == CACHE_HINT_TABLE &&
+                   __builtin_offsetof(struct cache, set_mask) == CACHE_SET_MASK &&
+                   sizeof(struct cache) == CACHE_STRUCT_SIZE && CACHE_I1 == 0 && CACHE_D1 == 1 && CACHE_LL == 2 &&
+                   CACHE_HINTS == 65536,
                "routines.S must know where the caches are");
 
 extern const HChar ROUTINE_MISSES_ORIGIN[];

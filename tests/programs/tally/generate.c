@@ -55,8 +55,7 @@ static const char *const snippets[] = {
     "pxor %xmm3, %xmm3; cvtsi2ss %eax, %xmm3; pshufd $0x1b, %xmm3, %xmm4; pextrq $1, %xmm4, %rbx; add %rbx, %r15",
     ".fill #, 1, 0x90",
     "jmp 1f; .fill # * 37, 1, 0xcc; 1:",
-    "imul $1103515245, %r15, %r15; add $12345, %r15; mov %r15, %rbx; shr $20, %rbx; and $0xfffff, %ebx; lea "
-    "arena(%rbx), ^",
+    "imul $1103515245, %r15; add $12345, %r15; mov %r15, %rbx; shr $20, %rbx; and $0xfffff, %ebx; lea arena(%rbx), ^",
     "add $#, ^; sub $arena, ^; and $0xfffff, ^; add $arena, ^",
     "rol $7, %r15; test $#, %r15b; jz 1f; addq @, %rax; 1:",
     "cmpb $#, @; jb 1f; movl %eax, @; 1:",

@@ -175,7 +175,7 @@ static int mixes(void)
     signal(SIGSEGV, recover);
     if (!sigsetjmp(recovery, 1))
         total += *nowhere;
-    return !RUNNING_ON_VALGRIND || puts(words[1500]) < 0;
+    return !RUNNING_ON_VALGRIND || total == 0 || puts(words[1500]) < 0;
 }
 
 int main(int argc, char **argv)
