@@ -1,18 +1,6 @@
 #!/usr/bin/env bats
 # Every instruction of a tree of processes is counted once, or a file shows that it was not.
-load common
-load tally
-
-setup_file() {
-    cd "$BATS_FILE_TMPDIR" && compile tally/subject -ldl
-}
-
-setup() {
-    find_valgrind || skip "tally was not built"
-    cd "$BATS_TEST_TMPDIR" || return
-    subject=$BATS_FILE_TMPDIR/subject
-    mkdir out
-}
+load tally-setup
 
 follow() {
     tally 'out/%p' --trace-children=yes --count-calls=yes "$@"
@@ -27,42 +15,42 @@ units() {
 }
 
 @test "a forked child starts from zero" {
-    follow "$subject" fork
+    follow "$SUBJECT" fork
     [ "$(units out/* | tr ' ' '\n' | sort -n | paste -s -d ' ')" = "30 1200" ]
 }
 
 @test "a forked child starts from zero when only totals are kept" {
-    tally 'out/%p' --detail=totals "$subject" fork
+    tally 'out/%p' --detail=totals "$SUBJECT" fork
     read -r child parent < <(awk '/^summary/ { print $2 }' out/* | sort -n | paste -s)
     [ "$child" -gt 60 ]
     [ "$((child * 10))" -lt "$parent" ]
 }
 
 @test "a child does not overwrite its parent's file when the name has no %p" {
-    tally out/counts --count-calls=yes "$subject" fork
+    tally out/counts --count-calls=yes "$SUBJECT" fork
     [ "$(units out/counts out/counts.1)" = "1200 30" ]
 }
 
 @test "each program that a process execs gets a file of its own" {
-    follow "$subject" exec
+    follow "$SUBJECT" exec
     files=(out/*)
     [ "${files[*]}" = "${files[0]} ${files[0]}.1 ${files[0]}.2" ]
     [ "$(units "${files[@]}")" = "100 20 7" ]
 }
 
 @test "what ran before an exec is kept when children are not followed" {
-    tally out/counts --count-calls=yes "$subject" exec
+    tally out/counts --count-calls=yes "$SUBJECT" exec
     [ "$(units out/*)" = 100 ]
 }
 
 @test "a failed exec neither loses nor doubles anything" {
-    follow "$subject" fail-to-exec
+    follow "$SUBJECT" fail-to-exec
     [ "$(units out/*)" = 120 ]
     [ "$(grep -c '^summary' out/*)" = 1 ]
 }
 
 @test "a process that is killed after a failed exec leaves an empty file" {
-    follow "$subject" fail-to-exec waiting 3>&- &
+    follow "$SUBJECT" fail-to-exec waiting 3>&- &
     for _ in $(seq 600); do
         [ -e waiting ] || sleep 0.05
     done
@@ -74,18 +62,18 @@ units() {
 }
 
 @test "a killed child leaves an empty file" {
-    follow "$subject" lose-child
+    follow "$SUBJECT" lose-child
     [ "$(find out -type f -empty | wc -l) $(find out -type f | wc -l)" = "1 2" ]
 }
 
 @test "a program that dies of a signal is counted up to there" {
     ulimit -c 0
-    run -134 follow "$subject" crash
+    run -134 follow "$SUBJECT" crash
     [ "$(units out/*)" = 50 ]
 }
 
 @test "threads are counted" {
-    follow "$subject" threads
+    follow "$SUBJECT" threads
     [ "$(units out/*)" = 300000 ]
 }
 
@@ -97,7 +85,7 @@ units() {
         VALGRIND=$PWD/timed
         printf '#!/bin/sh\nexec /usr/bin/time -f %%M -o peak "%s" "$@"\n' "$launcher" >timed
         chmod +x timed
-        tally out/counts --num-transtab-sectors=2 --avg-transtab-entry-size=50 "$subject" generate "$1" && cat peak
+        tally out/counts --num-transtab-sectors=2 --avg-transtab-entry-size=50 "$SUBJECT" generate "$1" && cat peak
     }
     few=$(peak 40000)
     many=$(peak 120000)

@@ -1,17 +1,6 @@
 #!/usr/bin/env bats
 # tally as a plain Valgrind tool: its options and its file.
-load common
-load tally
-
-setup_file() {
-    cd "$BATS_FILE_TMPDIR" && compile tally/subject -ldl
-}
-
-setup() {
-    find_valgrind || skip "tally was not built"
-    cd "$BATS_TEST_TMPDIR" || return
-    subject=$BATS_FILE_TMPDIR/subject
-}
+load tally-setup
 
 objects() {
     sed -n 's/^desc: object: //p' "$1"
@@ -19,7 +8,7 @@ objects() {
 
 @test "valgrind --tool=tally writes a file that cg_annotate reads" {
     need cg_annotate
-    VALGRIND_LIB=$TOOLS run -0 valgrind --tool=tally "$subject" mix
+    VALGRIND_LIB=$TOOLS run -0 valgrind --tool=tally "$SUBJECT" mix
     contains "$output" "D1mr"
     lacks "$output" "cannot be preloaded"
     grep -qx 'events: Ir I1mr ILmr Dr D1mr DLmr Dw D1mw DLmw Bc Bcm Bi Bim' cachegrind.out.*
@@ -28,41 +17,41 @@ objects() {
 }
 
 @test "totals are one record" {
-    tally counts --detail=totals "$subject" once
+    tally counts --detail=totals "$SUBJECT" once
     [ "$(grep '^f[ln]=' counts | paste -s -d ' ')" = 'fl=??? fn=???' ]
     [ "$(sed -n 's/^0 //p' counts)" = "$(sed -n 's/^summary: //p' counts)" ]
 }
 
 @test "the file names the program and its libraries, once each, and nothing of Valgrind's" {
     compile tally/subject -shared -fPIC -o 'a library.so'
-    tally counts --detail=totals "$subject" reload './a library.so'
+    tally counts --detail=totals "$SUBJECT" reload './a library.so'
     expected=$({
-        ldd "$subject" | grep -o '/[^ ]*' | xargs realpath
-        realpath "$subject" 'a library.so'
+        ldd "$SUBJECT" | grep -o '/[^ ]*' | xargs realpath
+        realpath "$SUBJECT" 'a library.so'
     } | sort)
     [ "$(objects counts | sort)" = "$expected" ]
 }
 
 @test "--name-objects files code without symbols under its object" {
-    strip -o stripped "$subject"
+    strip -o stripped "$SUBJECT"
     tally counts --name-objects=yes ./stripped once
     [ "$(grep -A 1 -Fx "fl=$(realpath stripped)" counts | tail -n 1)" = 'fn=???' ]
 }
 
 @test "a line break in an argument does not start a record" {
-    tally counts --detail=totals "$subject" once $'a\nsummary: 1'
+    tally counts --detail=totals "$SUBJECT" once $'a\nsummary: 1'
     [ "$(grep -c '^summary' counts)" = 1 ]
 }
 
 @test "a second run replaces the file of the first" {
-    tally counts --detail=totals "$subject" once first
-    tally counts --detail=totals "$subject" once second
+    tally counts --detail=totals "$SUBJECT" once first
+    tally counts --detail=totals "$SUBJECT" once second
     [ "$(echo counts*)" = counts ]
     grep -q '^cmd: .* second$' counts
 }
 
 @test "every process appends to an output that is a pipe" {
-    [ "$(tally /dev/stdout --detail=totals "$subject" fork | grep -c '^summary')" = 2 ]
+    [ "$(tally /dev/stdout --detail=totals "$SUBJECT" fork | grep -c '^summary')" = 2 ]
 }
 
 @test "an output file that cannot be created stops the run before it starts" {
