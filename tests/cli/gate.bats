@@ -113,6 +113,22 @@ load project
     [ "$builds" = 1 ]
 }
 
+@test "regions are stored and gated as rows of their own" {
+    cp "$SOURCE_DIR/harness/include/benchgrind.h" .
+    sed -i -e '1i#include "benchgrind.h"' -e 's/^    spin();/BENCHGRIND_BEGIN("loop"); & BENCHGRIND_END("loop");/' steps.c
+    commit Mark
+    git push -q origin main
+    benchgrind record
+    steps 1001
+    gate 0
+    [ "$builds" = 1 ]
+    holds ~/gate.json '.benchmarks[] | select(.region == "loop") | .metrics.Ir.change > 0.0009'
+    sed -i 's/"loop"/"renamed"/g' steps.c
+    commit Rename
+    gate 1
+    holds ~/gate.json '.benchmarks[] | select(.region == "loop") | .verdict == "removed"'
+}
+
 @test "a build that fails is exit 3, and only the base's can be accepted" {
     steps '(' 'Benchmark-Accept: *'
     gate 3
