@@ -30,6 +30,7 @@ static bool run_build(struct side *side, char **log_tail, GError **error)
         .directory = directory,
         .output = log,
         .errors = log,
+        .timeout = side->settings->build_timeout,
         .keep_children = true,
         .cpu = -1,
     };

@@ -11,10 +11,11 @@ struct settings {
     unsigned jobs;
     unsigned runs; /* a fixed number of timed runs; 0 to stop when there are enough */
     unsigned warm_ups;
-    GPtrArray *passes; /* char **: lists of events, each timed after the usual ones; may be NULL */
-    int cpu;           /* for timed runs; -1 for any */
-    double timeout;    /* 0 for each benchmark's own */
-    GTree *variables;  /* more for every benchmark */
+    GPtrArray *passes;    /* char **: lists of events, each timed after the usual ones; may be NULL */
+    int cpu;              /* for timed runs; -1 for any */
+    double timeout;       /* 0 for each benchmark's own */
+    double build_timeout; /* 0 for none */
+    GTree *variables;     /* more for every benchmark */
 
     /* Called from any thread, as @done goes from 0 to @total in each @phase. A @total of 0 is unknown. */
     void (*progress)(const char *phase, const char *subject, double done, unsigned total);

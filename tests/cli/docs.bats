@@ -1,0 +1,48 @@
+#!/usr/bin/env bats
+# Every example in the docs works. Those for Slurm run in slurm.bats.
+load common
+load project
+load examples
+
+# blocks LANGUAGE: writes each fenced block to a file of its own, blocks/N.
+blocks() {
+    mkdir blocks
+    cat "$SOURCE_DIR"/{README,docs/*}.md |
+        awk -v start="\`\`\`$1" '/^```/ { file = "" } file { print >file } $0 == start { file = "blocks/" ++count }'
+}
+
+@test "every command in the docs comes to a verdict" {
+    compgen -G "$BUILD_DIR/libexec/benchgrind/tally-*" >/dev/null || skip "tally was not built"
+    make_example_project
+    cd "$SOURCE_DIR"
+    pages=(README.md docs/*.md)
+    cd "$HOME/project"
+    for page in "${pages[@]}"; do examples "$page"; done | grep -v -e '--executor slurm' -e '^benchgrind init' |
+        awk '!seen[$0]++' >../commands
+    # A merge needs all the shards of which the docs show one.
+    awk '/--shard 2\/3/ { for (i = 1; i <= 3; i += 2) { line = $0; gsub(/2\//, i "/", line); gsub(/-2/, "-" i, line); print line } } 1' \
+        ../commands | run_examples
+}
+
+@test "every suite in the docs is valid" {
+    blocks yaml
+    for block in blocks/*; do
+        grep -q ^benchmarks: "$block" || echo 'benchmarks: [{name: a, command: "true"}]' >>"$block"
+        run -2 benchgrind run -s "$block" -b nothing
+        contains "$output" "no benchmark matches"
+    done
+}
+
+@test "every JSON example parses, and the result file opens" {
+    blocks json
+    jq -e . blocks/* >/dev/null
+    benchgrind report "$(grep -l '"stability"' blocks/* | head -n 1)"
+}
+
+@test "every link between pages leads somewhere" {
+    cd "$SOURCE_DIR"
+    grep -oE '\]\([^):#]+' README.md docs/*.md >"$HOME/links"
+    while IFS=: read -r page link; do
+        ls "$(dirname "$page")/${link#](}" >/dev/null
+    done <"$HOME/links"
+}
