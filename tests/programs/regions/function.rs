@@ -1,9 +1,10 @@
 // function TURNS: each function makes a multiple of TURNS allocations of its own, of 8 bytes.
-use std::hint::black_box;
 
 fn allocate(times: usize) {
     for _ in 0..times {
-        black_box(Box::new(0u64));
+        let block = Box::new(0u64);
+        let address: *const u64 = &*block;
+        unsafe { std::ptr::read_volatile(&address) };
     }
 }
 
