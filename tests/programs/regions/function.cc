@@ -73,7 +73,8 @@ int main(int, char **arguments)
     cart.add(1);
     cart.add(1.0);
     cart();
-    char letter = char(cart < cart);
+    const shop::cart other = cart;
+    char letter = char(cart < other);
     shop::fill(&letter);
     shop::fill(&turns);
     try {

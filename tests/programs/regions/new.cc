@@ -40,10 +40,10 @@ int main(int, char **arguments)
         std::size_t too_much = std::size_t(1) << 60;
         BENCHGRIND_HIDE(too_much);
         try {
-            BENCHGRIND_KEEP(new char[too_much]);
+            discard<char>(nullptr, new char[too_much]);
         } catch (const std::bad_alloc &) {
         }
-        BENCHGRIND_KEEP(new (std::nothrow) char[too_much]);
+        discard<char>(nullptr, new (std::nothrow) char[too_much]);
 
         discard(new block<16>, new block<16>[2]);
         discard(new (std::nothrow) block<64>, new (std::nothrow) block<64>[2]);
