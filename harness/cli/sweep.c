@@ -75,7 +75,7 @@ const struct command sweep_command = {
             {"events-per-pass", 0, "N", "At most this many at once (default: as many as fit)"},
             {"shard", 0, "I/N", "Only this share of the jobs, for 'merge' to join"},
             {"dry-run", 0, NULL, "Print the plan and stop"},
-            {"task", 0, "I/N", "For executors: run jobs of the journal's round"},
+            {"task", 0, "I", "For executors: run this job of the journal's round"},
             DRIVER_OPTIONS},
     .run = run,
 };

@@ -166,9 +166,12 @@ bool driver_run(struct driver *driver, const char *phase, const GPtrArray *jobs,
     round->phase = phase;
     round->last_start =
         share < 1 ? driver->started + (gint64)(share * (double)(round->limit - driver->started)) : round->limit;
-    if (!missing || !round_run(round, missing, &unfinished, error))
+    if (!missing)
         return false;
+    for (unsigned start = 0; start < missing->len; start += ROUND_MAX_JOBS)
+        if (!round_run(round, missing, start, &unfinished, error) || !store(driver, error))
+            return false;
     driver->ran += missing->len - unfinished;
     driver->unfinished += unfinished;
-    return store(driver, error);
+    return true;
 }

@@ -71,29 +71,29 @@ static bool time_pairs(const struct job *job, struct side *old, struct side *new
     return measure(old, new, &(struct judge){NULL, no_fewest_pairs, is_screened, &options->rules}, error);
 }
 
-static bool read_place(const char *text, unsigned *task, unsigned *tasks, struct seat *seat, GError **error)
+static bool read_place(const char *text, unsigned *task, unsigned tasks, struct seat *seat, GError **error)
 {
     g_auto(GStrv) words = g_strsplit_set(text, "/,", -1);
-    unsigned *numbers[] = {task, tasks, &seat->index, &seat->count};
+    unsigned *numbers[] = {task, &seat->index, &seat->count};
     guint count = g_strv_length(words);
     for (guint i = 0; i < MIN(count, G_N_ELEMENTS(numbers)); i++)
         *numbers[i] = g_ascii_strtoull(words[i], NULL, 10);
-    return (*task < *tasks && seat->index < seat->count) ||
-           fail(error, ERROR_INPUT, "--task takes I/N with I below N, not '%s'", text);
+    return (*task < tasks && seat->index < seat->count) ||
+           fail(error, ERROR_INPUT, "the journal's round has no task '%s'", text);
 }
 
 bool sweep_run_task(struct options *options, GError **error)
 {
     const char *folder = options_text(options, "journal");
     struct worker worker = {.seat = {0, 1}, .time_pairs = time_pairs, .data = options};
-    unsigned task = 0, tasks = 0;
+    unsigned task = 0;
     if (!folder)
         return fail(error, ERROR_INPUT, "--task needs --journal");
-    if (!read_place(options_text(options, "task"), &task, &tasks, &worker.seat, error))
-        return false;
     g_autofree char *suite_text = NULL;
     g_autoptr(GPtrArray) jobs = journal_get_round(folder, &suite_text, error);
-    g_autoptr(project) project = jobs ? project_open(options, error) : NULL;
+    if (!jobs || !read_place(options_text(options, "task"), &task, jobs->len, &worker.seat, error))
+        return false;
+    g_autoptr(project) project = project_open(options, error);
     g_autoptr(sweep) sweep = sweep_from_options(options, project, suite_text, error);
     if (!(worker.sweep = sweep))
         return false;
@@ -103,13 +103,7 @@ bool sweep_run_task(struct options *options, GError **error)
     const char *given = g_getenv("SLURM_CPUS_ON_NODE");
     if (given && !options_flag(options, "jobs"))
         options->settings.jobs = CLAMP(g_ascii_strtoull(given, NULL, 10), 1, options->settings.jobs);
-    if (!sweep_plan_passes(options, sweep, error))
-        return false;
-
-    for (guint i = task; i < jobs->len; i += tasks) {
-        g_autoptr(GPtrArray) list = work_on(&worker, jobs->pdata[i], error);
-        if (!list || !journal_add(folder, jobs->pdata[i], list, error))
-            return false;
-    }
-    return true;
+    g_autoptr(GPtrArray) list =
+        sweep_plan_passes(options, sweep, error) ? work_on(&worker, jobs->pdata[task], error) : NULL;
+    return list && journal_add(folder, jobs->pdata[task], list, error);
 }

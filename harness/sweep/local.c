@@ -45,7 +45,7 @@ static bool start_task(const struct round *round, unsigned task, unsigned seat, 
                        struct child *child, GError **error)
 {
     child->task = task;
-    g_autofree char *place = g_strdup_printf("%u/%u,%u/%u", task, round->tasks, seat, seats);
+    g_autofree char *place = g_strdup_printf("%u,%u/%u", task, seat, seats);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder, (const char **)round->command);
     g_strv_builder_add(builder, place);
@@ -69,7 +69,7 @@ static bool supervise(struct round *round, struct child *children, unsigned seat
         for (unsigned seat = 0; seat < seats; seat++) {
             if (children[seat].id && has_ended(round, &children[seat]))
                 children[seat].id = 0;
-            if (!children[seat].id && next < round->tasks && round_may_start(round) &&
+            if (!children[seat].id && next < round->jobs->len && round_may_start(round) &&
                 !start_task(round, next++, seat, seats, blocked, &children[seat], error))
                 return false;
             running += children[seat].id != 0;
@@ -84,8 +84,7 @@ static bool supervise(struct round *round, struct child *children, unsigned seat
 
 static bool run(struct round *round, GError **error)
 {
-    round->tasks = round->jobs->len;
-    unsigned seats = MIN(round->width, round->tasks);
+    unsigned seats = MIN(round->width, round->jobs->len);
     g_autofree struct child *children = g_new0(struct child, seats);
     sigset_t blocked;
     sigemptyset(&blocked);

@@ -22,7 +22,7 @@ bool round_goes_on(const struct round *round)
     }
     g_autofree char *subject = job_title(round->jobs->pdata[first]);
     if (left)
-        round->progress(round->phase, subject, round->total - left, round->total);
+        round->progress(round->phase, subject, round->end - left, round->total);
     return left && g_get_monotonic_time() < round->limit && !interrupt_signal();
 }
 
@@ -44,7 +44,7 @@ static void drop_finished(struct round *round, bool last_attempt)
         if (g_hash_table_contains(finished, keys->pdata[i]))
             continue;
         if (!round->jobs->len)
-            first_task = i % round->tasks;
+            first_task = i;
         g_ptr_array_add(round->jobs, jobs->pdata[i]);
         g_ptr_array_add(round->keys, g_steal_pointer(&keys->pdata[i]));
     }
@@ -52,15 +52,18 @@ static void drop_finished(struct round *round, bool last_attempt)
         return;
     g_autofree char *task = g_strdup_printf("%u", first_task);
     g_autofree char *log = journal_log_path(round->journal->folder, task), *tail = file_tail(log);
+    if (!g_file_test(log, G_FILE_TEST_EXISTS))
+        tail = g_strdup_printf("Its task never started, or its machine does not see %s.", round->journal->folder);
     round->lost(round->jobs, tail, last_attempt);
 }
 
-bool round_run(struct round *round, const GPtrArray *jobs, unsigned *unfinished, GError **error)
+bool round_run(struct round *round, const GPtrArray *jobs, unsigned start, unsigned *unfinished, GError **error)
 {
     round->total = jobs->len;
+    round->end = MIN(start + ROUND_MAX_JOBS, jobs->len);
     round->jobs = g_ptr_array_new();
     round->keys = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < jobs->len; i++) {
+    for (guint i = start; i < round->end; i++) {
         g_ptr_array_add(round->jobs, jobs->pdata[i]);
         g_ptr_array_add(round->keys, job_key(jobs->pdata[i]));
     }

@@ -6,9 +6,12 @@
 
 #define ROUND_ATTEMPTS 3
 
+/* Slurm's default MaxArraySize is 1001. It also keeps the journal small, which every task reads. */
+#define ROUND_MAX_JOBS 1000
+
 struct round;
 
-/* It starts tasks. Task I of N runs the jobs I, I + N, I + 2N... of the journal's round. */
+/* It starts tasks. Task I runs job I of the journal's round. */
 struct executor {
     const char *name;
     bool many_machines;
@@ -16,7 +19,7 @@ struct executor {
     /* Ends the tasks that a killed driver left behind; NULL if they end with it. */
     bool (*recover)(const struct journal *journal, GError **error);
 
-    /* Returns with no task left, when all have ended or round_goes_on() says to stop. Sets round->tasks. */
+    /* Returns with no task left, when all have ended or round_goes_on() says to stop. */
     bool (*run)(struct round *round, GError **error);
 };
 
@@ -26,7 +29,7 @@ struct round {
     const struct executor *executor;
     const struct journal *journal;
     const char *suite_text;
-    char **command;           /* starts a task, when followed by "I/N" or "I/N,SEAT/SEATS" */
+    char **command;           /* starts a task, when followed by "I" or "I,SEAT/SEATS" */
     char **submit_options;    /* the user's, for the executor; may be NULL */
     unsigned width;           /* tasks at a time on this machine */
     gint64 last_start, limit; /* in monotonic time: no task starts after one, and none runs after the other */
@@ -37,11 +40,11 @@ struct round {
     /* Of the attempt under way. */
     GPtrArray *jobs;
     GPtrArray *keys;
-    unsigned tasks, total;
+    unsigned end, total; /* for progress: the jobs up to the end of this round, and those of all rounds */
 };
 
-/* Adds to *@unfinished the jobs that were lost for good or found no time. */
-bool round_run(struct round *round, const GPtrArray *jobs, unsigned *unfinished, GError **error);
+/* Runs up to ROUND_MAX_JOBS of @jobs, from @start on. Adds to *@unfinished those lost for good or short of time. */
+bool round_run(struct round *round, const GPtrArray *jobs, unsigned start, unsigned *unfinished, GError **error);
 
 /* For executors. Shows progress; false once all jobs are finished, time is up or a signal has come. */
 bool round_goes_on(const struct round *round);

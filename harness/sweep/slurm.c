@@ -5,9 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Slurm's default MaxArraySize is 1001. Beyond it, a task takes several jobs. */
-#define MAX_TASKS 1000
-
 /* The controller is asked less often as a round goes on. */
 #define FIRST_POLL_SECONDS 0.5
 #define LAST_POLL_SECONDS 10.0
@@ -68,7 +65,7 @@ static char *task_script(const struct round *round)
         g_autofree char *quoted = g_shell_quote(*word);
         g_string_append_printf(script, " %s", quoted);
     }
-    g_string_append_printf(script, " \"$SLURM_ARRAY_TASK_ID/%u\"", round->tasks);
+    g_string_append(script, " \"$SLURM_ARRAY_TASK_ID\"");
     return g_string_free(script, FALSE);
 }
 
@@ -80,7 +77,7 @@ static bool submit(const struct round *round, GError **error)
     g_autoptr(GString) folder = g_string_new(round->journal->folder);
     g_string_replace(folder, "%", "%%", 0);
     g_autofree char *log = journal_log_path(folder->str, "%a"), *script = task_script(round);
-    g_autofree char *tasks = g_strdup_printf("--array=0-%u", round->tasks - 1);
+    g_autofree char *tasks = g_strdup_printf("--array=0-%u", round->jobs->len - 1);
     g_autofree char *name = name_option(round->journal, "--job-name");
 
     /* The user's options come first, so that those which we rely on win. We retry lost tasks ourselves. */
@@ -128,7 +125,6 @@ static bool watch(const struct round *round, GError **error)
 
 static bool run(struct round *round, GError **error)
 {
-    round->tasks = MIN(round->jobs->len, MAX_TASKS);
     bool sound = submit(round, error) && watch(round, error);
     return cancel(round->journal, sound ? error : NULL) && sound;
 }
