@@ -1,5 +1,13 @@
 #include "compare/couples.h"
 
+/* In a region of a few hundred nanoseconds, one tick of the clock or one cache line is already many percent. */
+#define CLOCK_RESOLUTION_NS 1000
+
+double resolution_of(const char *metric)
+{
+    return g_str_has_suffix(metric, "_ns") ? CLOCK_RESOLUTION_NS : 0;
+}
+
 /* What is left of a batch while it is being matched. */
 struct stretch {
     const struct batch *batch;
@@ -35,12 +43,14 @@ static GArray *match(const struct series *first, const struct series *second, bo
     g_autoptr(GArray) firsts = sorted_stretches(first);
     g_autoptr(GArray) seconds = sorted_stretches(second);
     GArray *couples = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(struct couple)), first->values->len);
+    double resolution = resolution_of(first->name);
     guint count = 0;
     for (guint i = 0, j = 0; i < firsts->len && j < seconds->len;) {
         struct stretch *a = &g_array_index(firsts, struct stretch, i), *b = &g_array_index(seconds, struct stretch, j);
         int order = only_pairs && !a->batch->pair ? -1 : compare_stretches(a, b);
         while (!order && a->next < a->end && b->next < b->end)
-            g_array_index(couples, struct couple, count++) = (struct couple){a->batch->machine, *a->next++, *b->next++};
+            g_array_index(couples, struct couple, count++) =
+                (struct couple){a->batch->machine, *a->next++, *b->next++, resolution};
         i += order < 0 || a->next == a->end;
         j += order > 0 || b->next == b->end;
     }

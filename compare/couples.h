@@ -8,7 +8,10 @@
 struct couple {
     const char *machine; /* borrowed; may be NULL */
     double first, second;
+    double resolution; /* a smaller difference means nothing */
 };
+
+double resolution_of(const char *metric);
 
 /* The samples of two sides that were taken in pairs. Each of these lists is sorted by machine. */
 GArray *couples_of_pairs(const struct series *old, const struct series *new);

@@ -35,7 +35,8 @@ double *pair_changes(const GArray *pairs)
     double *fractions = g_new(double, pairs->len);
     for (guint i = 0; i < pairs->len; i++) {
         const struct couple *pair = &g_array_index(pairs, struct couple, i);
-        fractions[i] = relative_change(pair->first, pair->second);
+        fractions[i] =
+            ABS(pair->second - pair->first) < pair->resolution ? 0 : relative_change(pair->first, pair->second);
     }
     return fractions;
 }

@@ -1,5 +1,7 @@
 #include "compare/row.h"
 
+#include "compare/flames.h"
+
 #include <string.h>
 
 const char *const overall_names[] = {"pass", "regressed", "error", NULL};
@@ -37,6 +39,7 @@ struct row *row_new(const struct result *old, const struct result *new)
 void row_free(struct row *row)
 {
     g_free(row->drift_commit);
+    g_clear_pointer(&row->flames, flames_free);
     g_array_unref(row->changes);
     g_array_unref(row->functions);
     g_ptr_array_unref(row->notes);

@@ -57,10 +57,11 @@ struct row {
     enum overall outcome; /* what the row does to the comparison */
     bool gated;           /* something in it was held to a threshold that could have failed the comparison */
     char *drift_commit;
-    GArray *changes;     /* struct change */
-    GArray *functions;   /* struct function_change: those that account for the change, most important first */
-    GPtrArray *notes;    /* char * */
-    GPtrArray *trailers; /* char *: the lines that would accept this row */
+    GArray *changes;       /* struct change */
+    GArray *functions;     /* struct function_change: those that account for the change, most important first */
+    struct flames *flames; /* for a flame graph of that change; may be NULL */
+    GPtrArray *notes;      /* char * */
+    GPtrArray *trailers;   /* char *: the lines that would accept this row */
 };
 
 #define changes_foreach(each, row)                                                                                     \

@@ -54,7 +54,7 @@ static struct node *weigh_nodes(const struct explanation *explanation)
     return nodes;
 }
 
-static struct frame *frame_new(const char *name)
+struct frame *frame_new(const char *name)
 {
     struct frame *frame = g_new0(struct frame, 1);
     frame->name = name;

@@ -21,6 +21,9 @@ typedef struct frame frame;
 
 /* The root stands for the benchmark. Without a call graph, every function is its child. */
 struct frame *stacks_new(const struct explanation *explanation);
+
+/* Without costs or children. */
+struct frame *frame_new(const char *name);
 void frame_free(struct frame *frame);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(frame, frame_free)
 

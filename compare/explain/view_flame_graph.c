@@ -1,6 +1,7 @@
 /* Each side's flame graph on one scale, so that code which vanished shows as well as code which appeared. */
 #include "compare/explain/cells.h"
 #include "compare/explain/stacks.h"
+#include "compare/explain/view.h"
 #include "compare/report/text.h"
 #include "compare/wording.h"
 
@@ -16,7 +17,7 @@ static const char style[] = "<style>text{font:12px monospace;fill:#111;pointer-e
                             "g>svg:hover rect{stroke:#111;stroke-width:2}</style>\n";
 
 /* A click stretches a frame to the full width. The picture is complete without it. */
-static const char script[] =
+const char flame_graph_script[] =
     "<script>for (const graph of document.querySelectorAll('g')) {\n"
     "  const frames = new Map([...graph.children].map(frame =>\n"
     "    [frame, ['x', 'width'].map(key => parseFloat(frame.getAttribute(key)))]));\n"
@@ -117,6 +118,20 @@ static void draw_frame(const struct canvas *canvas, const struct frame *frame, d
     }
 }
 
+static void draw_sides(struct canvas *canvas, const struct frame *root, char *const *labels)
+{
+    double widest = fmax(fmax(root->total[OLD], root->total[NEW]), 1);
+    canvas->percent_per_cost = 100 / widest;
+    canvas->full_colour = fmax(largest_change(root), FULL_COLOUR_FLOOR * widest);
+    for (canvas->side = OLD; canvas->side <= NEW; canvas->side++) {
+        draw_caption(canvas, "", canvas->side == OLD ? "old: " : "new: ", labels[canvas->side]);
+        canvas->bottom += visible_depth(canvas, root) * ROW_HEIGHT;
+        g_string_append(canvas->out, "<g>\n");
+        draw_frame(canvas, root, 0, canvas->bottom - ROW_HEIGHT);
+        g_string_append(canvas->out, "</g>\n");
+    }
+}
+
 static void draw_explanation(struct canvas *canvas, const struct explanation *explanation)
 {
     canvas->bottom += ROW_HEIGHT;
@@ -130,16 +145,16 @@ static void draw_explanation(struct canvas *canvas, const struct explanation *ex
     draw_caption(canvas, "", "", totals);
 
     g_autoptr(frame) root = stacks_new(explanation);
-    double widest = fmax(fmax(root->total[OLD], root->total[NEW]), 1);
-    canvas->percent_per_cost = 100 / widest;
-    canvas->full_colour = fmax(largest_change(root), FULL_COLOUR_FLOOR * widest);
-    for (canvas->side = OLD; canvas->side <= NEW; canvas->side++) {
-        draw_caption(canvas, "", canvas->side == OLD ? "old: " : "new: ", explanation->labels[canvas->side]);
-        canvas->bottom += visible_depth(canvas, root) * ROW_HEIGHT;
-        g_string_append(canvas->out, "<g>\n");
-        draw_frame(canvas, root, 0, canvas->bottom - ROW_HEIGHT);
-        g_string_append(canvas->out, "</g>\n");
-    }
+    draw_sides(canvas, root, explanation->labels);
+}
+
+void flame_graph_append(GString *out, const struct frame *root)
+{
+    g_autoptr(GString) body = g_string_new(NULL);
+    struct canvas canvas = {.out = body};
+    draw_sides(&canvas, root, (char *[]){"", ""});
+    g_string_append_printf(out, "<svg class=\"flame\" width=\"100%%\" height=\"%d\">\n%s</svg>\n", canvas.bottom,
+                           body->str);
 }
 
 void view_flame_graph(GString *out, const GPtrArray *explanations, G_GNUC_UNUSED const struct view_options *options)
@@ -156,5 +171,5 @@ void view_flame_graph(GString *out, const GPtrArray *explanations, G_GNUC_UNUSED
                            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"100%%\" height=\"%d\">\n"
                            "<title>Differential flame graph</title>\n%s"
                            "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n%s%s</svg>\n",
-                           canvas.bottom + ROW_HEIGHT, style, body->str, script);
+                           canvas.bottom + ROW_HEIGHT, style, body->str, flame_graph_script);
 }

@@ -1,5 +1,6 @@
 #include "compare/history/analysis.h"
 
+#include "compare/couples.h"
 #include "compare/history/paired.h"
 #include "compare/stats/change_points.h"
 
@@ -76,6 +77,8 @@ static void suspect_steps(const struct track *track, const struct trend *trend, 
     g_autoptr(GArray) found = change_points_find(logarithms, points->len, log1p(trend->threshold));
     for (guint i = 0; i < found->len; i++) {
         const struct change_point *change = &g_array_index(found, struct change_point, i);
+        if (fabs(exp(change->after) - exp(change->before)) < resolution_of(trend->metric))
+            continue;
         struct step *step = step_new(track, STEP_SUSPECTED, g_array_index(points, struct point, change->from).commit,
                                      g_array_index(points, struct point, change->to).commit);
         struct effect effect = {trend->metric, exp(change->before), exp(change->after),

@@ -110,10 +110,12 @@ static void join(struct pairing *pairing, struct track *track, const struct half
     const char *machine = g_string_chunk_insert_const(pairing->history->strings, old->machine);
     g_autofree double *values = g_new(double, old->size);
     glance_samples(old, values);
+    double resolution = resolution_of(new->trend->metric);
     guint start = trial->pairs->len, count = MIN(old->size, new->batch.size);
     g_array_set_size(trial->pairs, start + count);
     for (guint i = 0; i < count; i++)
-        g_array_index(trial->pairs, struct couple, start + i) = (struct couple){machine, values[i], new->values[i]};
+        g_array_index(trial->pairs, struct couple, start + i) =
+            (struct couple){machine, values[i], new->values[i], resolution};
 }
 
 static void add_batch(struct pairing *pairing, struct track *track, const struct trend *trend, GPtrArray *halves,

@@ -81,8 +81,9 @@ static bool counts_explain(const struct step *step)
     if (!end || end == trend->points->len)
         return false;
     const struct point *old = trend_point(trend, first_point_from(trend, step->from)), *new = trend_point(trend, end);
+    double change = relative_change(old->value, new->value);
     return old->commit == step->from && new->commit == step->to && old->basis == new->basis &&
-           old->exact &&relative_change(old->value, new->value) / step_effect(step, 0)->change >= EXPLAINED_SHARE;
+           old->exact &&fabs(change) > trend->threshold &&change / step_effect(step, 0)->change >= EXPLAINED_SHARE;
 }
 
 /* Whether paired runs inside the gap lead from one end of it to the other. Timings are sorted by their start. */

@@ -71,6 +71,11 @@ static void add_name(struct writer *writer, const struct track *track)
     add(writer, g_strdup(track->title), NAN, TONE_PLAIN)->track = track;
 }
 
+static void add_commit(struct writer *writer, char *text, unsigned position)
+{
+    add(writer, text, position, TONE_PLAIN)->names_commit = true;
+}
+
 const char *verdict_of_rise(bool rose)
 {
     return verdict_names[rose ? VERDICT_REGRESSED : VERDICT_IMPROVED];
@@ -93,7 +98,13 @@ char *change_words(const char *metric, double change)
     return g_strconcat(heading_of(metric), " ", percent, NULL);
 }
 
-static char *commit_words(const struct history *history, unsigned position)
+char *revision_date(const struct revision *revision)
+{
+    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(revision->time);
+    return time ? g_date_time_format(time, "%F") : g_strdup("");
+}
+
+char *commit_words(const struct history *history, unsigned position)
 {
     const struct revision *revision = history_revision(history, position);
     g_autofree char *harmless = text_harmless(revision->subject ? revision->subject : "");
@@ -146,7 +157,7 @@ static void write_steps(struct writer *writer, bool suspected)
         if (!suspected)
             add(writer, g_strdup(verdict_of_rise(rose)), NAN, tone_of_rise(step->track, rose));
         add(writer, effects_words(step), step_effect(step, 0)->change, TONE_PLAIN);
-        add(writer, step_suspects(writer->history, step), step->to, TONE_PLAIN);
+        add_commit(writer, step_suspects(writer->history, step), step->to);
     }
 }
 
@@ -162,7 +173,7 @@ static void write_drifts(struct writer *writer)
         add_name(writer, track);
         add(writer, g_strdup(verdict_of_rise(trend->drift > 0)), NAN, tone_of_rise(track, trend->drift > 0));
         add(writer, change_words(trend->metric, trend->drift), trend->drift, TONE_PLAIN);
-        add(writer, range_words(writer->history, trend->drift_from, trend->drift_to), trend->drift_to, TONE_PLAIN);
+        add_commit(writer, range_words(writer->history, trend->drift_from, trend->drift_to), trend->drift_to);
     }
 }
 
@@ -178,7 +189,7 @@ static void write_ruptures(struct writer *writer)
             add_name(writer, track);
             add(writer, g_strdup(rupture->cause), NAN, TONE_PLAIN);
             add(writer, change_words(rupture->metric, rupture->change), rupture->change, TONE_PLAIN);
-            add(writer, range_words(writer->history, rupture->from, rupture->to), rupture->to, TONE_PLAIN);
+            add_commit(writer, range_words(writer->history, rupture->from, rupture->to), rupture->to);
         }
     }
 }
@@ -205,7 +216,7 @@ static void write_failures(struct writer *writer)
             : failed[i] == 1                     ? g_strdup(titles[i])
                                                  : g_strdup_printf("%u benchmarks", failed[i]),
             NAN, TONE_DOUBTFUL);
-        add(writer, commit_words(history, i), i, TONE_PLAIN);
+        add_commit(writer, commit_words(history, i), i);
     }
 }
 

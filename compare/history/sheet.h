@@ -13,6 +13,7 @@ struct entry {
     double order;              /* what it sorts by; NAN for its text */
     const struct track *track; /* if it names one */
     const struct trend *trend; /* if it is the sparkline of one */
+    bool names_commit;         /* the one at the position @order */
 };
 
 struct section {
@@ -47,6 +48,12 @@ const char *heading_of(const char *metric);
 
 /* "Ir +4.1%". */
 char *change_words(const char *metric, double change);
+
+/* In UTC. */
+char *revision_date(const struct revision *revision);
+
+/* Its first digits and its subject. */
+char *commit_words(const struct history *history, unsigned position);
 
 /* The commit that made @step, with its subject, or those that may have. */
 char *step_suspects(const struct history *history, const struct step *step);

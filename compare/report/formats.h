@@ -7,6 +7,7 @@
 char *render_terminal(const struct table *table);
 char *render_json(const struct table *table);
 char *render_markdown(const struct table *table);
+char *render_html(const struct table *table);
 char *render_junit(const struct table *table);
 char *render_csv(const struct table *table);
 char *render_bencher(const struct table *table);

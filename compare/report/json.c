@@ -1,5 +1,6 @@
 /* Our own JSON, as docs/reports.md describes it. */
 #include "compare/correlation.h"
+#include "compare/flames.h"
 #include "compare/report/formats.h"
 #include "compare/report/json_keys.h"
 #include "parsers/model/results_json.h"
@@ -117,6 +118,7 @@ static json_t *row_to_json(const struct row *row)
     put(object, "gated", json_boolean(row->gated));
     json_object_set_new(object, "metrics", changes);
     put(object, "functions", functions_to_json(row->functions));
+    put(object, "stacks", row->flames ? flames_to_json(row->flames) : NULL);
     put(object, "notes", texts_to_json(row->notes));
     put(object, "trailers", texts_to_json(row->trailers));
     put(object, "drift_since", json_from_text(row->drift_commit));

@@ -1,4 +1,5 @@
 /* Reads a saved comparison. Verdicts are taken as they were written; only the correlations are worked out anew. */
+#include "compare/flames.h"
 #include "compare/report/json_keys.h"
 #include "compare/report/report.h"
 #include "parsers/model/results_json.h"
@@ -99,6 +100,9 @@ static bool read_row(json_t *object, struct row *row, GError **error)
     json_array_foreach (json_object_get(object, "functions"), i, value)
         if (!read_function(value, row, error))
             return false;
+    json_t *stacks = json_object_get(object, "stacks");
+    if (stacks && !(row->flames = flames_from_json(stacks, error)))
+        return false;
     return read_texts(object, "notes", row->notes, error) && read_texts(object, "trailers", row->trailers, error);
 }
 

@@ -15,6 +15,7 @@ static const struct format formats[] = {
     {"table", {".txt", ".log"}, render_terminal},
     {"json", {".json"}, render_json},
     {"markdown", {".md", ".markdown"}, render_markdown},
+    {"html", {".html", ".htm"}, render_html},
     {"junit", {".xml"}, render_junit},
     {"csv", {".csv"}, render_csv},
     {"bencher", {".bencher.json", ".bmf"}, render_bencher},

@@ -119,7 +119,8 @@ static void append_grid(GString *out, const struct layout *layout)
     g_autoptr(grid) grid = grid_new(g_string_append_c(alignments, 'l')->str);
 
     grid_set_gap(grid, GAP);
-    grid_add(grid, "", NULL);
+    bool has_numbers = alignments->len > 2;
+    grid_add(grid, has_numbers ? "" : NAME_HEADING, NULL);
     grid_widen_column(grid, 0, layout->name_width);
     for (guint i = 0, shown = 0; i < table->columns->len; i++)
         if (layout->widths[i]) {
@@ -132,7 +133,8 @@ static void append_grid(GString *out, const struct layout *layout)
         grid_add(grid, "", NULL);
     add_lines(grid, layout, table->summary);
 
-    append_kinds(out, layout);
+    if (has_numbers)
+        append_kinds(out, layout);
     grid_print(grid, out, "");
 }
 

@@ -58,7 +58,7 @@ static struct comparison *compare_live(const struct options *options, const stru
     struct comparison *comparison = comparison_new(g_steal_pointer(&sides->old->results),
                                                    g_steal_pointer(&sides->new->results), &options->rules, error);
     if (comparison)
-        comparison_name_culprits(comparison, sides->old, sides->new);
+        comparison_name_culprits(comparison, sides->old, sides->new, output_wants_stacks(options->output));
     if (comparison && sides->caveat)
         comparison_add_remark(comparison, sides->caveat);
     return comparison;

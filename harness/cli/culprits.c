@@ -1,13 +1,14 @@
 #include "harness/cli/culprits.h"
 
 #include "compare/explain/ranking.h"
+#include "compare/flames.h"
 #include "harness/cli/explaining.h"
 
 /* Counts are taken to explain a change in time only if they rose by at least this part of it. */
 #define EXPLAINED_SHARE 0.25
 
 /* Fills in how to look for the cause. False if functions have no part in it, as with a larger file. */
-static bool choose_evidence(const struct row *row, struct inquiry *inquiry)
+static bool choose_evidence(const struct row *row, bool stacks, struct inquiry *inquiry)
 {
     double slowdown = 0;
     bool from_running = false;
@@ -32,7 +33,7 @@ static bool choose_evidence(const struct row *row, struct inquiry *inquiry)
     inquiry->samples = !inquiry->metric && slowdown > 0;
     inquiry->plan = (struct profile_plan){
         .detail = PROFILE_FUNCTIONS,
-        .graph = inquiry->benchmark->function ? GRAPH_ALWAYS : GRAPH_FOR_CALLS,
+        .graph = stacks || inquiry->benchmark->function ? GRAPH_ALWAYS : GRAPH_FOR_CALLS,
         .graph_of_instructions = g_strcmp0(inquiry->metric, "Ir") == 0,
     };
     return inquiry->counts || inquiry->samples;
@@ -43,6 +44,10 @@ static void attach(struct row *row, struct explanation *explanation, const struc
     if (explanation->error) {
         row_note(row, "no functions are named, as the run for them failed: %s", explanation->error);
         return;
+    }
+    if (inquiry->counts) {
+        g_autoptr(frame) root = stacks_new(explanation);
+        row->flames = flames_new(inquiry->metric, root);
     }
     enum ranking ranking = inquiry->counts ? RANK_SELF : RANK_TIME;
     g_autoptr(GPtrArray) culprits = explanation_culprits(explanation, ranking, inquiry->benchmark->function);
@@ -76,7 +81,7 @@ struct question {
     guint inquiry;
 };
 
-void comparison_name_culprits(struct comparison *comparison, struct side *old, struct side *new)
+void comparison_name_culprits(struct comparison *comparison, struct side *old, struct side *new, bool stacks)
 {
     g_autoptr(GHashTable) old_trials = trials_by_name(old);
     g_autoptr(GHashTable) new_trials = trials_by_name(new);
@@ -88,7 +93,7 @@ void comparison_name_culprits(struct comparison *comparison, struct side *old, s
             continue;
         const struct trial *trial = g_hash_table_lookup(new_trials, row->new->name);
         struct inquiry inquiry = {.benchmark = trial ? trial->benchmark : NULL};
-        if (trial && choose_evidence(row, &inquiry))
+        if (trial && choose_evidence(row, stacks, &inquiry))
             g_array_append_vals(questions, &(struct question){row, add_once(inquiries, &inquiry)}, 1);
     }
 

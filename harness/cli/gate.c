@@ -228,7 +228,7 @@ static struct comparison *compare_with_base(struct gate *gate, GError **error)
         return NULL;
     add_remarks(gate, reason, comparison);
     if (gate->old)
-        comparison_name_culprits(comparison, gate->old, gate->new);
+        comparison_name_culprits(comparison, gate->old, gate->new, output_wants_stacks(gate->options->output));
     return comparison;
 }
 

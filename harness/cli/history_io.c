@@ -4,9 +4,9 @@
 #include "harness/git/notes.h"
 #include "harness/git/web.h"
 
-static const char *const format_names[] = {"table", "json", "markdown", NULL};
+static const char *const format_names[] = {"table", "json", "markdown", "html", NULL};
 static char *(*const renderers[])(const struct history_view *view) = {history_render_table, history_render_json,
-                                                                      history_render_markdown};
+                                                                      history_render_markdown, history_render_html};
 
 struct reading {
     struct collector *collector;

@@ -48,7 +48,7 @@ static const struct {
     {OPTIONS_VERDICT, {"strict", 0, NULL, "Fail on inconclusive benchmarks too"}},
     {OPTIONS_VERDICT, {"two-sided", 0, NULL, "Fail on improvements past a threshold too"}},
     {OPTIONS_VERDICT, {"gate-stored-times", 0, NULL, "Let samples from separate runs gate"}},
-    {OPTIONS_OUTPUT, {"format", 0, "FORMAT", "For stdout: table (default), json, markdown, csv and others"}},
+    {OPTIONS_OUTPUT, {"format", 0, "FORMAT", "For stdout: table (default), json, markdown, html and others"}},
     {OPTIONS_OUTPUT, {"output", 'o', "[FORMAT:]FILE", "Also write this file, by its extension; repeatable"}},
     {OPTIONS_OUTPUT, {"columns", 0, "METRICS", "The table's columns, such as Ir,D1mr,wall_ns"}},
     {OPTIONS_OUTPUT, {"detail", 0, NULL, "Also show absolute values and intervals"}},

@@ -136,6 +136,16 @@ bool output_check_formats(const struct output *output, const char *const *names,
     return true;
 }
 
+bool output_wants_stacks(const struct output *output)
+{
+    for (guint i = 0; i < output->targets->len; i++) {
+        const char *name = format_name(g_array_index(output->targets, struct target, i).format);
+        if (g_str_equal(name, "html") || (output->view.detail && g_str_equal(name, "json")))
+            return true;
+    }
+    return false;
+}
+
 char **output_columns(const struct output *output)
 {
     return output->view.columns;

@@ -22,6 +22,9 @@ bool output_rendered(const struct output *output, renderer *render, const void *
 /* Fails unless each format that was asked for is one of @names, which ends with NULL. */
 bool output_check_formats(const struct output *output, const char *const *names, GError **error);
 
+/* Whether a flame graph will be drawn, or --detail asks that a saved comparison be fit for one. */
+bool output_wants_stacks(const struct output *output);
+
 /* The metrics of --columns; NULL if it was not given. */
 char **output_columns(const struct output *output);
 
