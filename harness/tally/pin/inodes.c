@@ -46,6 +46,13 @@ static enum place place_of(struct file_name name, const struct stat *status)
     } places[] = {{run->checkout, PLACE_CHECKOUT}, {run->home, PLACE_SCRATCH}, {run->temporary, PLACE_SCRATCH},
                   {"/dev", PLACE_SCRATCH},         {"/proc", PLACE_SCRATCH},   {"/sys", PLACE_SCRATCH},
                   {"/usr", PLACE_INSTALLED}};
+    /* Walks of a tree meet most files this way, and asking for each one's path would double their cost. */
+    if (!S_ISDIR(status->st_mode) && !name.follow && name.path[0] && !VG_(strchr)(name.path, '/')) {
+        const struct inode *directory = inodes_find((struct file_name){name.directory, "", True}, &(struct stat){0});
+        if (directory)
+            return directory->place;
+    }
+
     HChar path[PATH_MAX];
     Int fd = open_name(name, O_PATH);
     kernel_path_of(fd, path);
@@ -81,7 +88,8 @@ static struct inode *add(struct file_name name, const struct stat *status)
     }
     struct inode *inode = &run->inodes[index];
     UInt *bucket = bucket_of(status);
-    *inode = (struct inode){status->st_dev, status->st_ino, .next = *bucket, .place = place_of(name, status)};
+    *inode = (struct inode){status->st_dev, status->st_ino, .place = place_of(name, status)};
+    inode->next = *bucket;
     while (!__atomic_compare_exchange_n(bucket, &inode->next, index, False, __ATOMIC_RELEASE, __ATOMIC_RELAXED))
         continue;
     return inode;

@@ -36,6 +36,7 @@ static void control_process(struct call *call)
         /* As from a kernel built without them. */
         call_answer(call, -EINVAL);
         break;
+    case PR_SET_THP_DISABLE:
     case PR_SET_NAME:
     case PR_GET_NAME:
     case PR_SET_PDEATHSIG:
