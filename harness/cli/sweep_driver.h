@@ -10,6 +10,7 @@
 /* The end of both commands' own_options. */
 #define DRIVER_OPTIONS                                                                                                 \
     {"budget", 0, "DURATION", "Stop by then; the next sweep goes on from there"},                                      \
+        {"build-timeout", 0, "DURATION", "The limit for one build (default 4h)"},                                      \
         {"executor", 0, "NAME", "Where jobs run: local (default) or slurm"},                                           \
         {"sbatch", 0, "OPTION", "Give this to sbatch, such as --sbatch=--partition=perf; repeatable"},                 \
         {"reruns", 0, "N", "Paired runs behind each step in time (default 1, on Slurm 3)"},                            \

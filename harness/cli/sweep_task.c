@@ -1,8 +1,11 @@
+#include "compare/couples.h"
+#include "compare/pair_rule.h"
 #include "harness/cli/comparing.h"
 #include "harness/cli/sweep_driver.h"
 #include "harness/measure/measure.h"
 #include "harness/native/counters.h"
 #include "harness/sweep/work.h"
+#include "parsers/model/thresholds.h"
 
 /*
  * The verdict that counts is reached later, over all commits, and must spread the false-alarm rate over them.
@@ -10,14 +13,20 @@
  */
 #define SURER_FACTOR 1e6
 
-/* Enough to raise a suspicion, which a rerun then settles. */
+/* A benchmark whose medians are within their thresholds after this many pairs is not timed any further. */
 #define SCREENING_PAIRS 20
+
+/* Without a limit, one commit whose build hangs would stall the sweep of every night. */
+#define DEFAULT_BUILD_SECONDS (4 * 3600)
 
 struct sweep *sweep_from_options(struct options *options, const struct project *project, const char *suite_text,
                                  GError **error)
 {
     g_autoptr(sweep) sweep = project ? sweep_new(suite_path(options), suite_text, error) : NULL;
     if (!sweep || !options_settings(options, error))
+        return NULL;
+    options->settings.build_timeout = DEFAULT_BUILD_SECONDS;
+    if (!options_duration(options, "build-timeout", &options->settings.build_timeout, error))
         return NULL;
     sweep->repository = project->repository;
     sweep->folder = project->folder;
@@ -55,11 +64,28 @@ static unsigned no_fewest_pairs(const struct result *row G_GNUC_UNUSED, const vo
     return 0;
 }
 
-static bool is_screened(const struct result *old, const struct result *new, unsigned rows G_GNUC_UNUSED,
-                        const void *rules)
+static bool seems_moved(const struct series *old, const struct series *new, double threshold)
 {
-    const struct series *times = result_series(new, "wall_ns");
-    return !times || times->values->len >= SCREENING_PAIRS || pairs_settled(old, new, rules, 1);
+    g_autoptr(GArray) pairs = couples_of_pairs(old, new);
+    g_autofree double *fractions = pair_changes(pairs);
+    return median_reaches(fractions, pairs->len, threshold, 1) || median_reaches(fractions, pairs->len, threshold, -1);
+}
+
+/* While both commits are built, more pairs settle a suspicion far more cheaply than a rerun would. */
+static bool is_screened(const struct result *old, const struct result *new, unsigned rows, const void *rules)
+{
+    if (pairs_settled(old, new, rules, rows))
+        return true;
+    g_autoptr(GTree) thresholds = fields_copy(new->thresholds);
+    thresholds_override(thresholds, ((const struct rules *)rules)->thresholds);
+    for (guint i = 0; i < new->samples->len; i++) {
+        const struct series *after = new->samples->pdata[i], *before = result_series(old, after->name);
+        struct threshold threshold = thresholds_get(thresholds, after->name);
+        if (before && threshold.gates &&
+            (after->values->len < SCREENING_PAIRS || seems_moved(before, after, threshold.fraction)))
+            return false;
+    }
+    return true;
 }
 
 static bool time_pairs(const struct job *job, struct side *old, struct side *new, void *data, GError **error)

@@ -2,6 +2,7 @@
 # Against a real cluster of two nodes, which all tests here share.
 load common
 load project
+load examples
 load sweep
 
 setup_file() {
@@ -22,8 +23,12 @@ setup_file() {
 }
 
 teardown_file() {
+    [ -z "${SLURM_CONF-}" ] || [ -z "${CLUSTER-}" ] || wait_until queue_is_empty --nodelist=n2
+    state=$(dirname "$(cat "$BATS_FILE_TMPDIR/ready" 2>/dev/null)")
     rm -f "$BATS_FILE_TMPDIR/ready"
     [ -z "${CLUSTER-}" ] || wait "$CLUSTER" || true
+    # The rig leaves its folder behind if one of its daemons was killed.
+    [[ $state != /* ]] || rm -rf "$state"
 }
 
 need_cluster() {
@@ -31,7 +36,7 @@ need_cluster() {
 }
 
 queue_is_empty() {
-    [ -z "$(squeue --noheader)" ]
+    [ -z "$(squeue --noheader "$@")" ]
 }
 
 @test "nodes count what one machine counts, and time each pair on one exclusive node" {
@@ -70,6 +75,12 @@ queue_is_empty() {
     run -3 benchgrind sweep --executor slurm --measure counts --budget 1ms
     wait_until queue_is_empty
     wait_until no_scratch
+}
+
+@test "the manual's examples for Slurm come to a verdict" {
+    need_cluster
+    make_example_project
+    examples docs/sweep.md | grep -e '--executor slurm' | run_examples
 }
 
 @test "a refused submission is an error in Slurm's words" {

@@ -131,6 +131,13 @@ END
     no_scratch
 }
 
+@test "a build that hangs counts as broken" {
+    sed -i 's/^build: .*/build: sleep 600/' benchgrind.yaml
+    commit Hang
+    run -3 benchgrind sweep --measure counts --revs HEAD..HEAD --build-timeout 100ms -o ~/out.json
+    holds ~/out.json '.results[0].benchmarks[0].status != "ok" and .sweep.unfinished == 0'
+}
+
 @test "a journal of format 1 is stored, a damaged file is dropped, and other files are left alone" {
     mkdir ~/journal
     sed "s/COMMIT/$(git rev-parse HEAD)/g" "$SOURCE_DIR/tests/programs/sweep/journal-1.json" \
@@ -196,7 +203,7 @@ END
 --events nothing*|no event of this machine matches
 --events cycles --measure counts|timed runs
 -b nothing|no benchmark matches
---shard 1/2 -o page.md|cannot write markdown
+--shard 1/2 -o page.html|cannot write html
 --format junit|cannot write junit
 --budget soon|--budget
 END
@@ -226,11 +233,11 @@ END
 
 @test "skipped commits are narrowed to the ones that did it, past a broken one" {
     known_history
-    run -1 benchgrind sweep --measure counts --every 5 -b hash -b sort -o ~/out.json -o ~/page.md
+    run -1 benchgrind sweep --measure counts --every 5 -b hash -b sort -o ~/out.json -o ~/page.html
     holds ~/out.json "[.steps[] | [.name, .commit]] | sort ==
         [[\"hash\", \"$(git rev-parse slower)\"], [\"sort\", \"$(git rev-parse faster)\"]]"
     contains "$output" "$(git log -1 --format=%s slower)"
-    contains "$(cat ~/page.md)" "$(git log -1 --format=%s faster)"
+    contains "$(cat ~/page.html)" "$(git log -1 --format=%s faster)"
     [ "$(noted_commits)" -lt 12 ]
 }
 
