@@ -273,6 +273,14 @@ static void visit(struct walk *walk, const IRStmt *statement)
     }
 }
 
+/* Unless a predictor needs it, VEX puts off the load of a jump's target until after Cachegrind has settled. */
+static Bool is_late_load(const IRSB *block, Int index)
+{
+    const IRStmt *statement = block->stmts[index];
+    return !options.simulate_branches && index == block->stmts_used - 1 && statement->tag == Ist_WrTmp &&
+           block->next->tag == Iex_RdTmp && block->next->Iex.RdTmp.tmp == statement->Ist.WrTmp.tmp;
+}
+
 IRSB *instrument_block(const IRSB *block, back_end *add_batch)
 {
     SizeT definitions_size = block->tyenv->types_used * sizeof(IRExpr *);
@@ -288,6 +296,8 @@ IRSB *instrument_block(const IRSB *block, back_end *add_batch)
         /* What precedes the first instruction is Valgrind's, such as its check for modified code. */
         if (walk.place || statement->tag == Ist_IMark)
             visit(&walk, statement);
+        if (is_late_load(block, i))
+            settle(&walk);
         addStmtToIRSB(walk.out, statement);
     }
 

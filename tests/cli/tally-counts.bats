@@ -12,7 +12,7 @@ agree() {
 @test "random programs in random caches get Cachegrind's counts, from each back end" {
     [ "$(uname -m)" = x86_64 ] || skip "the generator writes x86-64 code"
     compile tally/generate
-    for seed in $(seq 16); do
+    for seed in $(seq 14) 57 61; do # the last two jump through a bad pointer with branches left out
         agree_on_generated ./generate "$seed"
     done
 }
