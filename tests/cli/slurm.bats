@@ -28,7 +28,7 @@ teardown_file() {
     rm -f "$BATS_FILE_TMPDIR/ready"
     [ -z "${CLUSTER-}" ] || wait "$CLUSTER" || true
     # The rig leaves its folder behind if one of its daemons was killed.
-    [[ $state != /* ]] || rm -rf "$state"
+    [[ $state != /* ]] || wait_until rm -rf "$state"
 }
 
 need_cluster() {
