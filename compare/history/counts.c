@@ -2,7 +2,7 @@
 #include "compare/judge.h"
 
 /* How many points on either side tell how much a count varies. */
-#define NEIGHBOURS 6
+#define NEIGHBOURS 24
 
 #define point_at(points, index) (&g_array_index(points, struct point, index))
 

@@ -5,6 +5,9 @@
 /* A step in time over several commits is put down to the counts if they moved by this share of it. */
 #define EXPLAINED_SHARE 0.5
 
+/* Two runners saw the same step if its size differs by less than this share. */
+#define ECHO_TOLERANCE 0.25
+
 static int compare_gaps(const void *a, const void *b)
 {
     const struct step *first = *(struct step *const *)a, *second = *(struct step *const *)b;
@@ -40,6 +43,27 @@ static void merge_equal_gaps(GPtrArray *steps)
         step_free(step);
     }
     g_ptr_array_set_size(steps, kept);
+}
+
+/*
+ * Where runners take turns, each sees the same step over a gap of its own. The commit lies in what the gaps share.
+ * @steps are sorted, and are so afterwards.
+ */
+static void intersect_echoes(GPtrArray *steps)
+{
+    for (guint i = 0; i < steps->len; i++) {
+        struct step *step = steps->pdata[i];
+        for (guint j = i + 1; j < steps->len && ((struct step *)steps->pdata[j])->from < step->to; j++) {
+            struct step *later = steps->pdata[j];
+            const struct effect *one = step_effect(step, 0), *other = step_effect(later, 0);
+            if (step->state == STEP_EXACT && later->state == STEP_EXACT && one->metric == other->metric &&
+                later->to > step->to && fabs(other->change / one->change - 1) < ECHO_TOLERANCE) {
+                later->to = step->to;
+                step->from = later->from;
+            }
+        }
+    }
+    g_ptr_array_sort(steps, compare_gaps);
 }
 
 /* Whether @other, whose gap overlaps that of @step, says the same as well or better. */
@@ -107,6 +131,7 @@ static bool is_settled_otherwise(const struct step *step)
 void steps_reduce(GPtrArray *steps)
 {
     g_ptr_array_sort(steps, compare_gaps);
+    intersect_echoes(steps);
     merge_equal_gaps(steps);
     g_autofree bool *dropped = g_new(bool, steps->len);
     for (guint i = 0; i < steps->len; i++)
