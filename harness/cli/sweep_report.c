@@ -17,6 +17,14 @@ static struct history *read_history(const struct driver *driver, GError **error)
 }
 
 /* The notes may hold variants that the suite no longer has. */
+static void add_clue(GArray *clues, const struct sweep *sweep, const struct track *track, struct clue clue)
+{
+    clue.name = track->row->name;
+    clue.variant = track->row->variant;
+    if (!clue.variant || sweep_variant(sweep, clue.variant))
+        g_array_append_val(clues, clue);
+}
+
 static GArray *clues_in(const struct history *history, const struct sweep *sweep)
 {
     static const enum clue_kind kinds[] = {
@@ -24,10 +32,17 @@ static GArray *clues_in(const struct history *history, const struct sweep *sweep
     GArray *clues = g_array_new(FALSE, FALSE, sizeof(struct clue));
     for (guint i = 0; i < history->steps->len; i++) {
         const struct step *step = history->steps->pdata[i];
-        const struct result *row = step->track->row;
-        struct clue clue = {row->name, row->variant, kinds[step->state], step->from, step->to, step->reruns};
-        if (!row->variant || sweep_variant(sweep, row->variant))
-            g_array_append_val(clues, clue);
+        add_clue(clues, sweep, step->track,
+                 (struct clue){.kind = kinds[step->state], .from = step->from, .to = step->to, .reruns = step->reruns});
+    }
+    for (guint i = 0; i < history->tracks->len; i++) {
+        const struct track *track = history->tracks->pdata[i];
+        for (guint j = 0; j < track->ruptures->len; j++) {
+            const struct rupture *rupture = &g_array_index(track->ruptures, struct rupture, j);
+            if (g_str_equal(rupture->cause, "libraries"))
+                add_clue(clues, sweep, track,
+                         (struct clue){.kind = CLUE_OTHER_LIBRARIES, .from = rupture->from, .to = rupture->to});
+        }
     }
     return clues;
 }

@@ -21,13 +21,20 @@ static bool has_failed(const struct agenda *agenda, const struct clue *clue, uns
     return g_hash_table_contains(agenda->failed, key);
 }
 
-/* Returns false if it was asked for before. */
-static bool ask(struct agenda *agenda, const struct clue *clue, struct job wanted)
+static char *request_of(const struct clue *clue, struct job wanted)
 {
     wanted.variant = (char *)clue->variant;
     g_autofree char *key = job_key(&wanted);
-    if (!g_hash_table_add(agenda->follower->asked, g_strconcat(key, clue->name, NULL)))
+    return g_strconcat(key, clue->name, NULL);
+}
+
+/* Returns false if it was asked for before. */
+static bool ask(struct agenda *agenda, const struct clue *clue, struct job wanted)
+{
+    if (!g_hash_table_add(agenda->follower->asked, request_of(clue, wanted)))
         return false;
+    wanted.variant = (char *)clue->variant;
+    g_autofree char *key = job_key(&wanted);
     struct job *job = g_hash_table_lookup(agenda->by_key, key);
     if (!job) {
         g_ptr_array_add(agenda->jobs, job = job_copy(&wanted));
@@ -84,6 +91,26 @@ static void check_time(struct agenda *agenda, const struct clue *clue)
         ask_for_pairs(agenda, clue, clue->from, clue->to, rerun);
 }
 
+static struct job recount(const struct plan *plan, unsigned position)
+{
+    return (struct job){.commit = plan->commits->pdata[position], .counts = true, .afresh = true};
+}
+
+/*
+ * If the commit brought other libraries, counting the one before again changes nothing. If the machine was updated,
+ * that moves the break back, and all earlier counts are stale.
+ */
+static void refresh(struct agenda *agenda, const struct clue *clue)
+{
+    const struct plan *plan = agenda->follower->plan;
+    g_autofree char *later = request_of(clue, recount(plan, clue->to));
+    bool moved_back = g_hash_table_contains(agenda->follower->asked, later);
+    ask(agenda, clue, recount(plan, clue->from));
+    for (unsigned position = 0; moved_back && position < clue->from; position += plan->every)
+        if (!has_failed(agenda, clue, position))
+            ask(agenda, clue, recount(plan, position));
+}
+
 static bool is_link(const struct agenda *agenda, const struct clue *row, unsigned position)
 {
     return plan_includes(agenda->follower->plan, position) && !has_failed(agenda, row, position);
@@ -105,6 +132,13 @@ static void bridge(struct agenda *agenda, const struct failure *failure)
         ask_for_pairs(agenda, &row, from, to, 1);
 }
 
+static void (*const responses[])(struct agenda *agenda, const struct clue *clue) = {
+    [CLUE_COUNTS] = narrow,
+    [CLUE_SUSPECTED_TIME] = check_time,
+    [CLUE_CONFIRMED_TIME] = check_time,
+    [CLUE_OTHER_LIBRARIES] = refresh,
+};
+
 GPtrArray *follower_next(struct follower *follower, const GArray *clues, const GArray *failures)
 {
     if (!follower->asked)
@@ -122,10 +156,9 @@ GPtrArray *follower_next(struct follower *follower, const GArray *clues, const G
         bridge(&agenda, &g_array_index(failures, struct failure, i));
     for (guint i = 0; i < clues->len; i++) {
         const struct clue *clue = &g_array_index(clues, struct clue, i);
-        if (clue->kind == CLUE_COUNTS && plan->counts)
-            narrow(&agenda, clue);
-        else if (clue->kind != CLUE_COUNTS && plan->samples)
-            check_time(&agenda, clue);
+        bool of_counts = clue->kind == CLUE_COUNTS || clue->kind == CLUE_OTHER_LIBRARIES;
+        if (of_counts ? plan->counts : plan->samples)
+            responses[clue->kind](&agenda, clue);
     }
     return agenda.jobs;
 }

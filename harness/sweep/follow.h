@@ -4,9 +4,9 @@
 
 #include "harness/sweep/plan.h"
 
-enum clue_kind { CLUE_COUNTS, CLUE_SUSPECTED_TIME, CLUE_CONFIRMED_TIME };
+enum clue_kind { CLUE_COUNTS, CLUE_SUSPECTED_TIME, CLUE_CONFIRMED_TIME, CLUE_OTHER_LIBRARIES };
 
-/* A step in one row. */
+/* A step in one row, or a break between counts that were taken with different code from outside the checkout. */
 struct clue {
     const char *name, *variant;
     enum clue_kind kind;

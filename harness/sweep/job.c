@@ -32,19 +32,19 @@ json_t *job_to_json(const struct job *job)
     json_t *names = job->benchmarks ? json_array() : NULL;
     for (char **name = job->benchmarks; name && *name; name++)
         json_array_append_new(names, json_from_text(*name));
-    return json_pack("{ss ss* so* so* sb sb si}", "commit", job->commit, "old", job->old, "variant",
+    return json_pack("{ss ss* so* so* sb sb sb si}", "commit", job->commit, "old", job->old, "variant",
                      json_from_text(job->variant), "benchmarks", names, "counts", job->counts, "samples", job->samples,
-                     "rerun", job->rerun);
+                     "afresh", job->afresh, "rerun", job->rerun);
 }
 
 struct job *job_from_json(json_t *object)
 {
     struct job borrowed = {0};
     json_t *names = NULL;
-    int counts, samples;
-    if (json_unpack(object, "{ss s?s s?s s?o sb sb si}", "commit", &borrowed.commit, "old", &borrowed.old, "variant",
-                    &borrowed.variant, "benchmarks", &names, "counts", &counts, "samples", &samples, "rerun",
-                    &borrowed.rerun))
+    int counts, samples, afresh = false;
+    if (json_unpack(object, "{ss s?s s?s s?o sb sb s?b si}", "commit", &borrowed.commit, "old", &borrowed.old,
+                    "variant", &borrowed.variant, "benchmarks", &names, "counts", &counts, "samples", &samples,
+                    "afresh", &afresh, "rerun", &borrowed.rerun))
         return NULL;
     g_autofree char **benchmarks = names ? g_new0(char *, json_array_size(names) + 1) : NULL;
     for (size_t i = 0; names && i < json_array_size(names); i++)
@@ -52,6 +52,7 @@ struct job *job_from_json(json_t *object)
     borrowed.benchmarks = benchmarks;
     borrowed.counts = counts;
     borrowed.samples = samples;
+    borrowed.afresh = afresh;
     return job_copy(&borrowed);
 }
 

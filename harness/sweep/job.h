@@ -10,6 +10,7 @@ struct job {
     char *variant;     /* NULL if the suite has none */
     char **benchmarks; /* their names; NULL for all that the sweep selects */
     bool counts, samples;
+    bool afresh;    /* whatever the notes have */
     unsigned rerun; /* from 1 for paired runs that check a step: they count no events and go on until a verdict */
 };
 

@@ -90,7 +90,7 @@ static bool row_is_stored(const struct inquiry *inquiry, const struct result *wa
 bool job_is_stored(struct sweep *sweep, const struct notes *notes, const struct job *job, bool *stored, GError **error)
 {
     *stored = false;
-    if (!g_hash_table_contains(notes->files, job->commit))
+    if (job->afresh || !g_hash_table_contains(notes->files, job->commit))
         return true;
     g_autoptr(job_sides) sides = job_sides_open(sweep, job, false, error);
     g_auto(shelf) old = {0}, new = {0};

@@ -273,3 +273,17 @@ END
     run -1 benchgrind merge ~/1.json -o ~/out.json
     holds ~/out.json "[.steps[] | [.state, .from, .to]] == [[\"confirmed\", \"$(git rev-parse HEAD~2)\", \"$(git rev-parse HEAD)\"]]"
 }
+
+@test "an update of the machine between two nights hides no step, and makes none" {
+    printf '#!/bin/sh\nexec ./steps\n' >~/wrapper
+    chmod +x ~/wrapper
+    sed -i "s|command: ./steps|command: $HOME/wrapper|" benchgrind.yaml
+    git commit -q --amend -a --no-edit
+    small_history 3
+    run -0 benchgrind sweep --measure counts
+    printf '#!/bin/sh\n./steps\nexec ./steps\n' >~/wrapper
+    steps 1200
+    run -1 benchgrind sweep --measure counts -o ~/out.json
+    holds ~/out.json ".breaks == [] and [.steps[].commit] == [\"$(git rev-parse HEAD)\"]
+        and .steps[0].metrics.Ir.change < 0.3"
+}
