@@ -4,6 +4,7 @@
 #include "harness/cli/explaining.h"
 #include "harness/cli/sides.h"
 #include "harness/measure/build.h"
+#include "parsers/import/import.h"
 #include "parsers/model/spelling.h"
 
 #include <string.h>
@@ -50,14 +51,25 @@ static bool read_view_options(const struct options *options, struct view_options
     return true;
 }
 
+/* A pipe has been used up by now. */
+static bool is_result_file(const char *path)
+{
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || import_is_profile(path))
+        return false;
+    g_autoptr(results) results = import_file(path, NULL);
+    return results || g_str_has_suffix(path, ".json");
+}
+
 static struct profile *read_side(const struct options *options, const char *path, GError **error)
 {
     g_autoptr(GError) problem = NULL;
     struct profile *profile =
         profile_read(path, options_flag(options, "function") ? PROFILE_LINES : PROFILE_FUNCTIONS, &problem);
-    if (!profile && g_str_has_suffix(path, ".json"))
+    if (!profile && is_result_file(path))
         fail(error, ERROR_INPUT,
-             "%s: result files hold no functions; give two profiles, or --commands, --dirs or --revs", path);
+             "%s: result files hold no functions; give two Cachegrind or Callgrind profiles, or --commands, --dirs or "
+             "--revs",
+             path);
     else if (!profile)
         g_propagate_error(error, g_steal_pointer(&problem));
     return profile;
@@ -175,11 +187,15 @@ static int conclude(const struct options *options, GPtrArray *explanations, cons
                     GError **error)
 {
     bool failed = false, found = !view->function, probed = !options_flag(options, "probe");
+    bool shows_failures =
+        !options_flag(options, "format") || view_by_name(options_text(options, "format"), NULL)->write != view_folded;
     for (guint i = 0; i < explanations->len; i++) {
         struct explanation *explanation = explanations->pdata[i];
         explanation_sort(explanation, view->ranking);
         failed |= explanation->error != NULL;
         probed |= explanation->probed != NULL;
+        if (explanation->error && !shows_failures)
+            console_say("%s: %s", explanation->title, explanation->error);
         if (explanation->error)
             continue;
         if (options_flag(options, "sort") && !ranking_possible(explanation, view->ranking))

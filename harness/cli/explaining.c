@@ -21,7 +21,7 @@ GHashTable *trials_by_name(const struct side *side)
     return trials;
 }
 
-/* Returns whether all is well so far. */
+/* Returns whether no side has failed so far. */
 static bool take_failure(struct explanation *explanation, struct subject *const *pair)
 {
     for (int side = NEW; side >= OLD && !explanation->error; side--) {
@@ -31,7 +31,12 @@ static bool take_failure(struct explanation *explanation, struct subject *const 
             explanation->stderr_tail = g_strdup(result->stderr_tail);
         }
     }
-    return !explanation->error && !interrupt_signal();
+    return !explanation->error;
+}
+
+static bool may_go_on(struct explanation *explanation, struct subject *const *pair)
+{
+    return take_failure(explanation, pair) && !interrupt_signal();
 }
 
 static void note_doubts(struct explanation *explanation, struct subject *const *pair)
@@ -114,14 +119,14 @@ static void add_probe(struct explanation *explanation, struct subject *const *pa
 {
     struct probe_means means = {0};
     pair_probe(pair, function, add_probed_pair, &means);
-    for (int side = OLD; side <= NEW && take_failure(explanation, pair); side++) {
+    for (int side = OLD; side <= NEW && may_go_on(explanation, pair); side++) {
         const GError *refusal = pair[side]->probe_refusal;
         if (g_error_matches(refusal, BENCHGRIND_ERROR, ERROR_INPUT))
             explanation_note(explanation, "%s side: %s", pair[side]->role, refusal->message);
         else if (refusal)
             explanation->error = g_strdup(refusal->message);
     }
-    if (!take_failure(explanation, pair) || (!pair[OLD]->probe && !pair[NEW]->probe))
+    if (!may_go_on(explanation, pair) || (!pair[OLD]->probe && !pair[NEW]->probe))
         return;
     explanation->probed = g_new0(struct probed_function, 1);
     explanation->probed->name = g_strdup(function);
@@ -141,38 +146,47 @@ static struct explanation *answer(const struct inquiry *inquiry, struct subject 
                                         subject->graph ? subject->graph : subject->counts};
     }
     g_autoptr(explanation) explanation = explanation_new(inquiry->benchmark->name, sides);
-    if (inquiry->counts && take_failure(explanation, pair)) {
+    bool counted = pair[OLD]->counts && pair[NEW]->counts;
+    if (take_failure(explanation, pair) && counted) {
         if (!explanation_add_counts(explanation, sides, inquiry->metric, error))
             return NULL;
         note_doubts(explanation, pair);
     }
-    if (inquiry->samples && take_failure(explanation, pair))
+    if (inquiry->samples && may_go_on(explanation, pair))
         add_samples(explanation, pair);
-    if (inquiry->probe && take_failure(explanation, pair))
+    if (inquiry->probe && may_go_on(explanation, pair))
         add_probe(explanation, pair, inquiry->probe);
-    take_failure(explanation, pair);
+    if (take_failure(explanation, pair) && interrupt_signal() && (!counted || inquiry->samples || inquiry->probe))
+        explanation->error = g_strdup("not finished");
     return g_steal_pointer(&explanation);
+}
+
+/* Pair by pair, so that an interruption leaves whole answers; but one side first where checkouts have to take turns. */
+static void simulate_all(const GPtrArray *subjects, const GArray *inquiries, bool by_side)
+{
+    g_autoptr(GPtrArray) simulated = g_ptr_array_new();
+    for (guint turn = 0; turn < subjects->len; turn++) {
+        guint index = by_side ? turn : turn / OLD_AND_NEW + turn % OLD_AND_NEW * inquiries->len;
+        if (g_array_index(inquiries, struct inquiry, index % inquiries->len).counts)
+            g_ptr_array_add(simulated, subjects->pdata[index]);
+    }
+    subjects_simulate(simulated);
 }
 
 GPtrArray *inquiries_answer(struct side *old, struct side *new, const GArray *inquiries, const char *const labels[2],
                             GError **error)
 {
-    /* All of one side come first, as checkouts may have to take turns. */
     g_autoptr(GPtrArray) subjects = g_ptr_array_new_with_free_func((GDestroyNotify)subject_free);
-    g_autoptr(GPtrArray) simulated = g_ptr_array_new();
     for (int side = OLD; side <= NEW; side++) {
         g_autoptr(GHashTable) trials = trials_by_name(side == OLD ? old : new);
         for (guint i = 0; i < inquiries->len; i++) {
             const struct inquiry *inquiry = &g_array_index(inquiries, struct inquiry, i);
             const struct trial *trial = g_hash_table_lookup(trials, inquiry->benchmark->name);
-            struct subject *subject =
-                subject_new(trial->side, trial->benchmark, side == OLD ? "old" : "new", &inquiry->plan);
-            g_ptr_array_add(subjects, subject);
-            if (inquiry->counts)
-                g_ptr_array_add(simulated, subject);
+            g_ptr_array_add(subjects,
+                            subject_new(trial->side, trial->benchmark, side == OLD ? "old" : "new", &inquiry->plan));
         }
     }
-    subjects_simulate(simulated);
+    simulate_all(subjects, inquiries, !new->checkout->namespaces);
 
     g_autoptr(GPtrArray) explanations = g_ptr_array_new_with_free_func((GDestroyNotify)explanation_free);
     for (guint i = 0; i < inquiries->len; i++) {
@@ -182,5 +196,5 @@ GPtrArray *inquiries_answer(struct side *old, struct side *new, const GArray *in
             return NULL;
         g_ptr_array_add(explanations, explanation);
     }
-    return interrupt_check(error) ? g_steal_pointer(&explanations) : NULL;
+    return g_steal_pointer(&explanations);
 }

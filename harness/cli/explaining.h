@@ -17,7 +17,7 @@ struct inquiry {
 
 /*
  * Measures both sides, which are built, and returns a struct explanation for each struct inquiry. What cannot be
- * measured is in the explanation's error. Fails on a metric that was not counted, and when interrupted.
+ * measured, or is cut short by an interruption, is in the explanation's error. Fails on a metric that was not counted.
  */
 GPtrArray *inquiries_answer(struct side *old, struct side *new, const GArray *inquiries, const char *const labels[2],
                             GError **error);

@@ -7,6 +7,7 @@
 #include "harness/gate/baseline.h"
 #include "harness/gate/policy.h"
 #include "harness/measure/measure.h"
+#include "parsers/suite/command_line.h"
 
 #include <string.h>
 
@@ -26,6 +27,7 @@ struct gate {
     struct project *project;
     char *remote;
     char *head;
+    bool edited; /* tracked files differ from the head */
     struct base base;
     struct suite *base_suite; /* the head's, if the base has none; goes to the old side if there is one */
     char *base_build;
@@ -61,9 +63,11 @@ static bool find_base(struct gate *gate, GError **error)
     enum changes changes;
     gate->remote = project_remote(gate->project);
     if (!(gate->head = repository_resolve(repository, "HEAD", error)) ||
-        !repository_changes(repository, &changes, error) ||
-        !base_find(repository, gate->head, changes == CHANGES_TRACKED, options_text(gate->options, "base"),
-                   gate->remote, &gate->base, error))
+        !repository_changes(repository, &changes, error))
+        return false;
+    gate->edited = changes == CHANGES_TRACKED;
+    if (!base_find(repository, gate->head, gate->edited, options_text(gate->options, "base"), gate->remote, &gate->base,
+                   error))
         return false;
 
     g_autoptr(GPtrArray) commits = repository_log(repository, gate->base.commit, gate->head, false, error);
@@ -88,10 +92,23 @@ static bool read_base_suite(struct gate *gate, GError **error)
     return gate->base_suite || (gate->base_suite = project_suite(gate->project, NULL, NULL, error));
 }
 
+/* Else a change that renames every benchmark would leave nothing to compare. */
+static bool lend_benchmarks(struct gate *gate, const struct suite *head, GError **error)
+{
+    if (suites_overlap(head, gate->base_suite, options_list(gate->options, "bench")))
+        return true;
+    g_autoptr(suite) copy = project_suite(gate->project, NULL, NULL, error);
+    if (!copy)
+        return false;
+    suite_take_missing(gate->base_suite, copy);
+    remark(gate, "The base has none of these benchmarks, so this change's definitions ran on it.");
+    return true;
+}
+
 static bool open_head(struct gate *gate, GError **error)
 {
     g_autoptr(suite) suite = project_suite(gate->project, NULL, NULL, error);
-    if (!suite || !read_base_suite(gate, error))
+    if (!suite || !read_base_suite(gate, error) || !lend_benchmarks(gate, suite, error))
         return false;
     if (policy_impose(suite, gate->base_suite))
         remark(gate, "This change edits thresholds, 'gate:' or 'drift:'; the base's apply until it is merged.");
@@ -103,8 +120,11 @@ static bool open_head(struct gate *gate, GError **error)
                                      .base = gate->base.commit,
                                      .folder = gate->project->folder,
                                      .build_command = gate->base_build};
-    gate->new = project_side(gate->project, "HEAD", NULL, g_steal_pointer(&suite), error);
-    return gate->new &&side_select(gate->new, options_list(gate->options, "bench"), error);
+    if (!(gate->new = project_checkout(gate->project, "HEAD", NULL, g_steal_pointer(&suite), error)))
+        return false;
+    gate->new->results->commit = g_strdup(gate->head);
+    gate->new->results->dirty = gate->edited;
+    return side_select(gate->new, options_list(gate->options, "bench"), error);
 }
 
 /* NULL with a @reason if the base has to be measured, and without one after an interruption. */
@@ -151,13 +171,6 @@ static struct results *measure_base(struct gate *gate, GError **error)
     return gate->old ? g_steal_pointer(&gate->old->results) : g_steal_pointer(&failures);
 }
 
-static void append_word(GString *command, const char *word)
-{
-    bool plain = *word && !word[strspn(word, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "-_./=%,:+")];
-    g_autofree char *quoted = plain ? g_strdup(word) : g_shell_quote(word);
-    g_string_append_printf(command, " %s", quoted);
-}
-
 /* A variable's value may be a secret, so only its name is repeated. */
 static char *reproduction(const struct gate *gate)
 {
@@ -172,8 +185,8 @@ static char *reproduction(const struct gate *gate)
             g_string_append_printf(command, " --%s", option->name);
         for (char **value = options_list(gate->options, option->name); value && *value; value++) {
             g_autofree char *shown = g_strndup(*value, strcspn(*value, strcmp(option->name, "env") ? "" : "="));
-            g_string_append_printf(command, " --%s", option->name);
-            append_word(command, shown);
+            g_autofree char *word = command_join((char *[]){shown, NULL});
+            g_string_append_printf(command, " --%s %s", option->name, word);
         }
     }
     return g_string_free(command, FALSE);
@@ -223,6 +236,9 @@ static struct comparison *compare_with_base(struct gate *gate, GError **error)
 
     g_autoptr(GHashTable) origins = archive_drift_origins(&gate->archive, gate->new->results);
     rules->drift_origins = origins;
+    if (g_tree_nnodes(rules->drift_thresholds) && !(origins && g_hash_table_size(origins)) && !gate->new->broken)
+        remark(gate,
+               "'drift:' was not checked, since no comparable counts are stored; 'benchgrind record' stores them.");
     struct comparison *comparison = comparison_new(old, g_steal_pointer(&gate->new->results), rules, error);
     if (!comparison)
         return NULL;

@@ -28,6 +28,7 @@ static const struct {
     "\n"                                                                                                               \
     "benchmarks:\n"                                                                                                    \
     "  # Put your own command here. It runs in this folder, without a shell unless you add 'shell: true'.\n"           \
+    "  # Name the program itself: the work of a wrapper, such as 'cargo run' or a pyenv shim, would count too.\n"      \
     "  - name: example-${count}\n"                                                                                     \
     "    command: seq -f %%g ${count}\n"                                                                               \
     "    params: {count: [1000, 10000]}\n"                                                                             \

@@ -69,8 +69,8 @@ void results_set_origin(struct results *results, const char *path)
         describe_work_tree(results, repository);
 }
 
-struct side *project_side(const struct project *project, const char *label, const char *commit, struct suite *suite,
-                          GError **error)
+struct side *project_checkout(const struct project *project, const char *label, const char *commit, struct suite *suite,
+                              GError **error)
 {
     const struct settings *settings = &project->options->settings;
     if (!suite)
@@ -87,9 +87,15 @@ struct side *project_side(const struct project *project, const char *label, cons
     g_mkdir_with_parents(folder, 0777);
 
     struct side *side = side_new(label, checkout, suite, settings);
-    if (commit)
-        side->results->commit = g_strdup(commit);
-    else
+    side->results->commit = g_strdup(commit);
+    return side;
+}
+
+struct side *project_side(const struct project *project, const char *label, const char *commit, struct suite *suite,
+                          GError **error)
+{
+    struct side *side = project_checkout(project, label, commit, suite, error);
+    if (side && !commit)
         describe_work_tree(side->results, project->repository);
     return side;
 }

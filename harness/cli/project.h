@@ -31,6 +31,10 @@ struct suite *project_suite(const struct project *project, const char *commit, c
 struct side *project_side(const struct project *project, const char *label, const char *commit, struct suite *suite,
                           GError **error);
 
+/* The same for a caller that knows the work tree's commit and dirtiness, and sets them itself. */
+struct side *project_checkout(const struct project *project, const char *label, const char *commit, struct suite *suite,
+                              GError **error);
+
 /* The remote that --remote names, else the usual one; NULL if there is none. */
 char *project_remote(const struct project *project);
 

@@ -96,9 +96,9 @@ static char *verify(const struct repository *repository, const char *name)
 
 char *repository_resolve(const struct repository *repository, const char *revision, GError **error)
 {
-    /* In two steps, since a suffix would become part of a search such as ":/fix". */
-    g_autofree char *object = verify(repository, revision);
-    g_autofree char *peeled = object && g_ascii_isxdigit(*object) ? g_strconcat(object, "^{commit}", NULL) : NULL;
+    /* A suffix would become part of a search such as ":/fix", so that takes two steps. */
+    g_autofree char *object = strchr(revision, ':') ? verify(repository, revision) : g_strdup(revision);
+    g_autofree char *peeled = object && *object != '^' ? g_strconcat(object, "^{commit}", NULL) : NULL;
     char *commit = peeled ? verify(repository, peeled) : NULL;
     if (commit || !interrupt_check(error))
         return commit;

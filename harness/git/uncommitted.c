@@ -21,6 +21,13 @@ static bool passes_link(const char *path)
     return real && strcmp(real, folder) != 0;
 }
 
+/* CMake refuses a build folder that has moved, unless its cache is gone. */
+static bool is_bound_to_its_path(const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    return g_str_equal(name, "CMakeCache.txt");
+}
+
 static bool list_reported(const struct repository *source, GTree *paths, GPtrArray *nested, GError **error)
 {
     g_autoptr(GPtrArray) entries =
@@ -31,7 +38,7 @@ static bool list_reported(const struct repository *source, GTree *paths, GPtrArr
         const char *entry = entries->pdata[i], *path = entry + strlen("XY ");
         if (g_str_has_suffix(path, "/"))
             g_ptr_array_add(nested, g_strndup(path, strlen(path) - 1));
-        else
+        else if (*entry != '?' || !is_bound_to_its_path(path))
             g_tree_insert(paths, g_strdup(path), GINT_TO_POINTER(*entry == '?' ? UNTRACKED : TRACKED));
     }
     return entries;

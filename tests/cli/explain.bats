@@ -103,6 +103,29 @@ two_builds() {
     holds out.json '.benchmarks[0] | .status == "failed" and .functions == [] and .totals == null'
 }
 
+@test "a failure is named although folded stacks have no place for it" {
+    run -3 benchgrind explain --commands true false --format folded --no-graph
+    contains "$output" "new side: the command exited with status 1"
+}
+
+@test "Ctrl-C keeps the benchmarks that had finished" {
+    need_namespaces
+    suite <<'END'
+benchmarks:
+  - {name: quick, command: "true"}
+  - {name: slow, command: "touch started; sleep 600", shell: true}
+END
+    env --default-signal=INT benchgrind explain --dirs . . -j 1 --no-graph -o out.json >table 3>&- &
+    wait_for test -e started
+    kill -INT $!
+    status=0
+    wait $! || status=$?
+    [ $status = 130 ]
+    holds out.json '.benchmarks[0] | .status == "ok" and .totals.Ir.new > 0 and (.functions | length) > 0'
+    holds out.json '.benchmarks[1] | .status == "failed" and .error == "not finished"'
+    contains "$(cat table)" "Ir: "
+}
+
 @test "sampled time stands beside the counts, with its error" {
     two_builds 0 1000
     run benchgrind explain --commands './old 20000' './new 20000' --measure both --sim none --no-graph --runs 8 \

@@ -105,6 +105,12 @@ new;write;[unnamed code in lib.so];flush 40 40' ]
     contains "$output" 'short:3: the profile is cut short'
     run -2 benchgrind explain results.json old
     contains "$output" 'result files hold no functions'
+    echo '1234,,instructions,1000,100.00,,' >perf.csv
+    echo '{"results": [{"command": "a", "times": [0.1, 0.2], "exit_codes": [0, 0]}]}' >hyperfine.out
+    for file in perf.csv hyperfine.out; do
+        run -2 benchgrind explain old $file
+        contains "$output" "$file: result files hold no functions"
+    done
     run -2 benchgrind explain old old --function pars
     contains "$output" "no function 'pars'"
     run -2 benchgrind explain old old --metric D1mr

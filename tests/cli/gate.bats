@@ -113,6 +113,44 @@ load project
     [ "$builds" = 1 ]
 }
 
+@test "a suite's only benchmark can be renamed by a trailer, and is still measured against the base" {
+    benchgrind record
+    sed -i 's/name: steps/name: walk/' benchgrind.yaml
+    commit Rename
+    gate 1
+    holds ~/gate.json '[.benchmarks[] | [.name, .verdict]] == [["walk", "unchanged"], ["steps", "removed"]]'
+    commit Accept "$(grep -o 'Benchmark-Accept: .*' <<<"$output")"
+    gate 0
+    steps 1100
+    gate 1
+    holds ~/gate.json '[.benchmarks[].verdict] == ["regressed", "accepted"]'
+}
+
+@test "a drift limit that has no stored counts to go by says so" {
+    echo 'drift: {Ir: 2%}' >>benchgrind.yaml
+    commit Limit
+    git push -q origin main
+    commit Nothing
+    gate 0
+    remarks "'drift:' was not checked"
+    git checkout -q HEAD^
+    benchgrind record
+    git checkout -q main
+    gate 0
+    lacks "$output" "was not checked"
+}
+
+@test "a CMake build folder that is not ignored neither breaks the head's build nor hides its change" {
+    need cmake
+    printf 'cmake_minimum_required(VERSION 3.10)\nproject(steps C)\nadd_executable(steps steps.c)\n' >CMakeLists.txt
+    printf 'build: cmake -B build && cmake --build build\nbenchmarks: [{name: steps, command: build/steps}]\n' >benchgrind.yaml
+    commit CMake
+    git push -q origin main
+    benchgrind run --measure counts
+    echo '#define STEPS 1100' >steps.h
+    gate 1
+}
+
 @test "regions are stored and gated as rows of their own" {
     cp "$SOURCE_DIR/harness/include/benchgrind.h" .
     sed -i -e '1i#include "benchgrind.h"' -e 's/^    spin();/BENCHGRIND_BEGIN("loop"); & BENCHGRIND_END("loop");/' steps.c
