@@ -7,6 +7,7 @@
 #include "harness/gate/baseline.h"
 #include "harness/gate/policy.h"
 #include "harness/measure/measure.h"
+#include "harness/process/interrupt.h"
 #include "parsers/suite/command_line.h"
 
 #include <string.h>
@@ -228,6 +229,8 @@ static struct comparison *compare_with_base(struct gate *gate, GError **error)
     struct results *old = try_stored_base(gate, &reason, error);
     if (!old && (!reason || !(old = measure_base(gate, error))))
         return NULL;
+    if (!interrupt_signal())
+        fail_mended_rows(old, gate->new->results);
     g_free(old->label);
     g_free(old->commit);
     old->label = g_strndup(gate->base.commit, SHORT_COMMIT);

@@ -69,6 +69,37 @@ void results_set_origin(struct results *results, const char *path)
         describe_work_tree(results, repository);
 }
 
+/* Its path from the root, if @word names a tracked file of the user's work tree by an absolute path. */
+static char *tracked_path(const struct repository *repository, const char *word)
+{
+    bool absolute_file = g_path_is_absolute(word) && g_file_test(word, G_FILE_TEST_IS_REGULAR);
+    g_autofree char *path = absolute_file ? repository_folder_of(repository, word, NULL) : NULL;
+    if (path && output_discard(
+                    repository_git(repository, NULL, "--literal-pathspecs", "ls-files", "--error-unmatch", "--", path)))
+        return g_steal_pointer(&path);
+    return NULL;
+}
+
+bool project_check_paths(const struct project *project, const struct suite *suite, GError **error)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < suite->benchmarks->len; i++) {
+        const struct benchmark *benchmark = suite->benchmarks->pdata[i];
+        g_auto(GStrv) words = benchmark->arguments ? g_strdupv(benchmark->arguments)
+                                                   : g_strsplit_set(benchmark->command, " \t\n|&;<>()'\"`", -1);
+        for (char **word = words; *word; word++) {
+            g_autofree char *path =
+                g_hash_table_add(seen, g_strdup(*word)) ? tracked_path(project->repository, *word) : NULL;
+            if (path)
+                return fail(error, ERROR_INPUT,
+                            "'%s' names %s by an absolute path, so both sides would use your work tree's; make the "
+                            "path relative",
+                            benchmark->name, path);
+        }
+    }
+    return true;
+}
+
 struct side *project_checkout(const struct project *project, const char *label, const char *commit, struct suite *suite,
                               GError **error)
 {
@@ -77,7 +108,9 @@ struct side *project_checkout(const struct project *project, const char *label, 
         return NULL;
     settings->progress("Checking out", label, 0, 0);
     struct checkout *checkout =
-        worktree_of_revision(project->repository, commit, project->folder, settings->namespaces, error);
+        commit || project_check_paths(project, suite, error)
+            ? worktree_of_revision(project->repository, commit, project->folder, settings->namespaces, error)
+            : NULL;
     if (!checkout) {
         suite_free(suite);
         return NULL;

@@ -26,6 +26,10 @@ struct suite *project_committed_suite(const struct project *project, const char 
 /* The suite of @commit, else that of @fallback, else the file as it is now. Each commit may be NULL. */
 struct suite *project_suite(const struct project *project, const char *commit, const char *fallback, GError **error);
 
+/* Refuses a command that would reach past its side's checkout to a tracked file. The work tree's side does this itself.
+ */
+bool project_check_paths(const struct project *project, const struct suite *suite, GError **error);
+
 /* A temporary checkout of @commit, or for NULL of the work tree, without trials. Takes over @suite, which may be NULL
  * after an error. Needs options_settings(). */
 struct side *project_side(const struct project *project, const char *label, const char *commit, struct suite *suite,

@@ -47,6 +47,24 @@ void suite_take_missing(struct suite *suite, struct suite *donor)
                         offered[i]);
 }
 
+void fail_mended_rows(struct results *base, const struct results *head)
+{
+    g_autoptr(GHashTable) head_rows = results_index(head);
+    for (guint i = 0; i < base->rows->len; i++) {
+        struct result *row = base->rows->pdata[i];
+        g_autofree char *key = result_key(row);
+        const struct result *mended = g_hash_table_lookup(head_rows, key);
+        if (row->status != STATUS_OK || !mended || !result_was_counted(mended) || mended->clock_bound)
+            continue;
+        g_autofree char *flaw = g_strdup(row->clock_bound && !row->samples->len ? "its work follows the clock"
+                                                                                : fields_get(row->absent, ALL_COUNTS));
+        if (flaw) {
+            result_fail(row, STATUS_FAILED, flaw);
+            row->clock_bound = false;
+        }
+    }
+}
+
 static void acceptance_free(void *data)
 {
     struct acceptance *acceptance = data;

@@ -15,6 +15,10 @@ bool suites_overlap(const struct suite *head, const struct suite *base, char **g
 /* Moves to @suite those benchmarks of @donor whose names it lacks. */
 void suite_take_missing(struct suite *suite, struct suite *donor);
 
+/* Fails the rows of @base that give no verdict through a flaw that @head has mended, so that a trailer can accept them.
+ */
+void fail_mended_rows(struct results *base, const struct results *head);
+
 /* An empty array for struct acceptance. */
 GPtrArray *acceptances_new(void);
 

@@ -1,5 +1,6 @@
 # shellcheck disable=SC2154
 load common
+load measuring
 load project
 
 @test "a regression fails with a trailer that accepts it and a command that reproduces it" {
@@ -149,6 +150,38 @@ load project
     benchgrind run --measure counts
     echo '#define STEPS 1100' >steps.h
     gate 1
+}
+
+@test "a script that both sides would take from the work tree is refused, but an ignored input is not" {
+    echo 'echo old' >script
+    echo input | tee input >.gitignore
+    echo "benchmarks: [{name: script, command: sh $PWD/script}]" >benchgrind.yaml
+    commit Script
+    git push -q origin main
+    echo 'seq 1000' >script
+    gate 2
+    contains "$output" "'script' names script by an absolute path"
+    run -2 benchgrind compare --revs HEAD
+    echo "benchmarks: [{name: script, command: sh script $PWD/input}]" >benchgrind.yaml
+    gate 1
+}
+
+@test "the repair of a benchmark that follows the clock can be accepted" {
+    need_tally
+    cp steps.c "$HOME"
+    printf '#include <time.h>\nint main(void) { struct timespec now, start; clock_gettime(CLOCK_MONOTONIC, &start);
+        do clock_gettime(CLOCK_MONOTONIC, &now);
+        while ((now.tv_sec - start.tv_sec) * 1e9 + now.tv_nsec - start.tv_nsec < 2e7); }\n' >steps.c
+    commit Wait
+    git push -q origin main
+    commit Nothing 'Benchmark-Accept: *'
+    gate 3
+    git reset -q origin/main
+    cp "$HOME/steps.c" .
+    commit Repair
+    gate 3
+    commit Accept "$(grep -o 'Benchmark-Accept: .*' <<<"$output")"
+    gate 0
 }
 
 @test "regions are stored and gated as rows of their own" {
