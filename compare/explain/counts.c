@@ -1,6 +1,7 @@
 /* Totals, self costs, entries and lines, from each side's counts. */
 #include "compare/explain/formula.h"
 #include "compare/explain/graph.h"
+#include "compare/explain/stripped.h"
 #include "parsers/model/metric.h"
 #include "parsers/model/spelling.h"
 
@@ -145,5 +146,6 @@ bool explanation_add_counts(struct explanation *explanation, const struct eviden
         settle_calls(explanation, NEW, (struct pieces *)new->data, new->len);
     }
     graph_add(explanation, sides);
+    stripped_mark_unknown(explanation);
     return true;
 }

@@ -75,6 +75,15 @@ static struct profile *read_side(const struct options *options, const char *path
     return profile;
 }
 
+/* As when --toggle-collect named a function that never ran; it would read as a fall of 100%. */
+static bool check_not_empty(const struct profile *profile, const char *path, GError **error)
+{
+    for (guint event = 0; event < profile->events->len; event++)
+        if (profile->totals[event])
+            return true;
+    return fail(error, ERROR_MEASUREMENT, "%s: this profile counted nothing", path);
+}
+
 static GPtrArray *explain_files(const struct options *options, const struct sides *sides, GError **error)
 {
     static const char *const live_options[] = {"keep", "probe", "measure", "engine", "sim", "bench", "runs"};
@@ -86,7 +95,7 @@ static GPtrArray *explain_files(const struct options *options, const struct side
     }
     g_autoptr(profile) old = read_side(options, sides->old_file, error);
     g_autoptr(profile) new = old ? read_side(options, sides->new_file, error) : NULL;
-    if (!new)
+    if (!new || !check_not_empty(old, sides->old_file, error) || !check_not_empty(new, sides->new_file, error))
         return NULL;
 
     struct evidence evidence[] = {{sides->old_file, old->command, old, old}, {sides->new_file, new->command, new, new}};

@@ -87,6 +87,17 @@ two_builds() {
     done
 }
 
+@test "a program that is stripped on one side has unknown counts there, not zeros" {
+    compile explain/calls -O2
+    strip -o bare calls
+    run -0 benchgrind explain --commands './calls 10' './bare 10' --function fibonacci -o out.json -o out.svg -o out.folded
+    contains "$output" "the new side's program has no symbols"
+    holds out.json '.benchmarks[0].functions[0] | .calls.old == 177 and [.calls.new, .Ir.new, .inclusive.new] == [null, null, null]'
+    lacks "$output$(cat out.svg out.folded)" nan
+    run -1 benchgrind compare --measure counts --commands './bare 10' './calls 16' -o out.json
+    holds out.json '[.benchmarks[0].functions[]?.name] | index("fibonacci") == null'
+}
+
 @test "a fork that Callgrind would miscount leaves right calls and no graph" {
     need_tally
     compile explain/lookup

@@ -91,10 +91,21 @@ new;write;[unnamed code in lib.so];flush 40 40' ]
     need xmllint
     for file in "$SHARED_DIR"/corpus/ca*grind/*; do
         [[ $file != */gungraun-summary_and_totals.out ]] || continue
+        if [[ $file == *no_records* ]]; then
+            run -3 benchgrind explain "$file" "$file"
+            continue
+        fi
         benchgrind explain "$file" "$file" -o out.svg -o out.folded -o out.json
         xmllint --noout out.svg
         holds out.json '.benchmarks[0] | [.functions[][.metric]] | all(.old != null and .old == .new)'
     done
+}
+
+@test "a profile that counted nothing is no speed-up" {
+    profile old 1000
+    printf 'events: Ir\nsummary: 0\n' >nothing
+    run -3 benchgrind explain old nothing
+    contains "$output" 'nothing: this profile counted nothing'
 }
 
 @test "bad input is named, with exit status 2" {
