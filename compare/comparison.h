@@ -58,6 +58,9 @@ bool comparison_gates_nothing(const struct comparison *comparison);
 /* The rows of one side on its own: each has only a new side, and no verdict unless it failed. They borrow @results. */
 GPtrArray *rows_describe(const struct results *results);
 
+/* Starts a remark that is a command. */
+#define REPRODUCTION_LEAD "To reproduce: "
+
 /* A line to print with the table, kept in the saved comparison. */
 void comparison_add_remark(struct comparison *comparison, const char *text);
 

@@ -73,7 +73,8 @@ static void settle_compared(struct row *row, const struct rules *rules)
 {
     bool fails = false, judged = false;
     changes_foreach (change, row) {
-        if (settle_change(row, change, rules) | settle_drift(row, change, rules)) {
+        bool stepped = settle_change(row, change, rules), drifted = settle_drift(row, change, rules);
+        if (stepped || drifted) {
             fails = true;
             if (row->new->gates)
                 offer_trailer(row, rules, change->metric, bound_for(row, change));

@@ -10,13 +10,13 @@ static bool blames_one(const struct hunt *hunt)
     return hunt_succeeded(hunt) && hunt->to - hunt->from == 1;
 }
 
-const struct revision *bisection_culprit(const struct bisection *bisection)
+const char *bisection_culprit(const struct bisection *bisection)
 {
     unsigned oldest = G_MAXUINT;
     for (guint i = 0; i < bisection->hunts->len; i++)
         if (blames_one(hunt_at(bisection, i)))
             oldest = MIN(oldest, hunt_at(bisection, i)->to);
-    return oldest == G_MAXUINT ? NULL : history_revision(bisection->history, oldest);
+    return oldest == G_MAXUINT ? NULL : history_revision(bisection->history, oldest)->id;
 }
 
 static const char *finding_of(const struct hunt *hunt)
@@ -56,10 +56,10 @@ char *bisection_render_text(const struct bisection *bisection)
         append_hunt(out, bisection->history, hunt_at(bisection, i));
         g_string_append_c(out, '\n');
     }
-    const struct revision *culprit = bisection_culprit(bisection);
+    const char *culprit = bisection_culprit(bisection);
     g_string_append_printf(out, "Commits searched: %u. Builds: %u. Taken from the notes: %u.\ncommit: %s\n",
                            bisection->history->revisions->len - 1, bisection->builds, bisection->reused,
-                           culprit ? culprit->id : "none can be named");
+                           culprit ? culprit : "none can be named");
     return g_string_free(out, FALSE);
 }
 
@@ -78,12 +78,12 @@ static json_t *hunt_to_json(const struct history *history, const struct hunt *hu
 char *bisection_render_json(const struct bisection *bisection)
 {
     const struct history *history = bisection->history;
-    const struct revision *culprit = bisection_culprit(bisection);
+    const char *culprit = bisection_culprit(bisection);
     json_t *hunts = json_array();
     for (guint i = 0; i < bisection->hunts->len; i++)
         json_array_append_new(hunts, hunt_to_json(history, hunt_at(bisection, i)));
     g_autoptr(json_t) root =
-        json_pack("{siss?sssssisiso}", "format", FORMAT_VERSION, "commit", culprit ? culprit->id : NULL, "good",
+        json_pack("{siss?sssssisiso}", "format", FORMAT_VERSION, "commit", culprit, "good",
                   history_revision(history, 0)->id, "bad", history_revision(history, history->revisions->len - 1)->id,
                   "builds", bisection->builds, "reused", bisection->reused, "benchmarks", hunts);
     return json_to_text(root, true);

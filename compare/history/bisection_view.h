@@ -11,7 +11,7 @@ struct bisection {
 };
 
 /* The oldest commit that a hunt blames alone; NULL if there is none. */
-const struct revision *bisection_culprit(const struct bisection *bisection);
+const char *bisection_culprit(const struct bisection *bisection);
 
 char *bisection_render_text(const struct bisection *bisection);
 char *bisection_render_json(const struct bisection *bisection);

@@ -192,8 +192,8 @@ static unsigned basis_of(struct collector *collector, const struct trend *trend,
         unsigned index = trend_point(trend, trend->points->len - 1)->basis;
         const struct basis *last = history_basis(history, index);
         if (last->fingerprint == wanted.fingerprint && last->toolchain == wanted.toolchain &&
-            !strcmp(last->definition, wanted.definition) &&
-            !(wanted.machine ? strcmp(last->machine, wanted.machine) : strcmp(last->outside, wanted.outside)))
+            !g_strcmp0(last->definition, wanted.definition) && !g_strcmp0(last->machine, wanted.machine) &&
+            !g_strcmp0(last->outside, wanted.outside))
             return index;
     }
     wanted.definition = intern(collector, wanted.definition);

@@ -121,7 +121,7 @@ static void join(struct pairing *pairing, struct track *track, const struct half
 static void add_batch(struct pairing *pairing, struct track *track, const struct trend *trend, GPtrArray *halves,
                       const struct glanced_batch *batch, unsigned commit)
 {
-    if (strlen(batch->pair) < 2 * PAIR_DIGITS + 2 || strncmp(batch->pair + PAIR_DIGITS, "..", 2))
+    if (strlen(batch->pair) < 2 * PAIR_DIGITS + 2 || strncmp(batch->pair + PAIR_DIGITS, "..", 2) != 0)
         return;
     unsigned from = position_of(pairing, batch->pair), to = position_of(pairing, batch->pair + PAIR_DIGITS + 2);
     if (to == commit && from < to) {

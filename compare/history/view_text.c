@@ -56,7 +56,7 @@ static void append_markdown(GString *out, const struct section *section)
         for (guint i = 0; i < columns; i++, written++)
             markdown_append_cell(out, section_entry(section, written)->text, section_entry(section, written)->tone);
     }
-    guint left_out = section->left_out + (section->entries->len - written) / columns;
+    guint left_out = section->left_out + (section->entries->len - written) / MAX(columns, 1);
     g_string_append_printf(out, left_out ? "\n\n%u more are left out.\n" : "\n", left_out);
 }
 

@@ -191,6 +191,17 @@ static void append_trailers(GString *out, const struct table *table)
     }
 }
 
+/* A command is never broken, since people paste it. */
+static void append_remark(GString *out, const char *remark)
+{
+    g_auto(GStrv) lines = g_strsplit(remark, "\n", -1);
+    for (char **line = lines; *line; line++)
+        if (g_str_has_prefix(remark, REPRODUCTION_LEAD))
+            text_append_line(out, *line);
+        else
+            append_wrapped(out, "", *line);
+}
+
 /* Moves @paragraph, unless it is empty, to the end of @out. */
 static void end_paragraph(GString *out, GString *paragraph)
 {
@@ -237,11 +248,8 @@ char *render_terminal(const struct table *table)
     end_paragraph(out, paragraph);
     append_row_blocks(out, table);
 
-    /* Remarks and trailers are never broken, since people paste them. */
-    for (guint i = 0; i < table->remarks->len; i++) {
-        g_autofree char *lines = text_harmless_lines(table->remarks->pdata[i], "");
-        g_string_append(paragraph, lines);
-    }
+    for (guint i = 0; i < table->remarks->len; i++)
+        append_remark(paragraph, table->remarks->pdata[i]);
     end_paragraph(out, paragraph);
     append_trailers(paragraph, table);
     end_paragraph(out, paragraph);

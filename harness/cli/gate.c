@@ -215,7 +215,7 @@ static void add_remarks(const struct gate *gate, const char *reason, struct comp
     for (guint i = 0; i < gate->remarks->len; i++)
         comparison_add_remark(comparison, gate->remarks->pdata[i]);
     if (comparison->verdict != OVERALL_PASS) {
-        g_autofree char *command = reproduction(gate), *line = g_strconcat("To reproduce: ", command, NULL);
+        g_autofree char *command = reproduction(gate), *line = g_strconcat(REPRODUCTION_LEAD, command, NULL);
         comparison_add_remark(comparison, line);
     }
 }

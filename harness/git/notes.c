@@ -112,7 +112,9 @@ bool notes_scan(const struct notes *notes, const GPtrArray *commits, note_visito
         }
     }
     struct git_call call = {
-        .arguments = WORDS("cat-file", "--batch=%(objectsize)", "--buffer"),
+        /* Left alone, git keeps every page of its packs mapped. */
+        .arguments = WORDS("-c", "core.packedGitLimit=128m", "-c", "core.packedGitWindowSize=16m", "cat-file",
+                           "--batch=%(objectsize)", "--buffer"),
         .input = blobs,
         .consume = visit_complete_notes,
         .data = &(struct scan){.indices = indices, .visit = visit, .data = data},

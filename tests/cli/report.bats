@@ -212,3 +212,16 @@ hostile() {
         holds "side.${case%%=*}" "${case#*=} == [$HOSTILE]"
     done
 }
+
+@test "remarks are wrapped, but a command to paste is not" {
+    judge 0 '{name: "a", counts: {Ir: 1}}' '{name: "a", counts: {Ir: 1}}'
+    jq '.remarks = ["word " * 30, "To reproduce: " + "word " * 30]' out.json >remarks.json
+    run -0 benchgrind report remarks.json
+    [ "$(grep -E '.{101}' <<<"$output" | cut -c1-12)" = "To reproduce" ]
+}
+
+@test "a table without numbers has one line of headings" {
+    side results.json '{name: "a", status: "failed", error: "it crashed"}'
+    run benchgrind report results.json
+    [[ ${lines[0]} == Benchmark*Status ]]
+}

@@ -141,6 +141,11 @@ varying() {
     holds out.json '.benchmarks[0].verdict == "inconclusive"'
 }
 
+@test "equal programs whose counts moved are not called the same build" {
+    judge 1 '{name: "a", counts: {Ir: 1000}, hashes: {programs: "p"}}' '{name: "a", counts: {Ir: 1200}, hashes: {programs: "p"}}'
+    lacks "$output" "same build"
+}
+
 @test "the same build, other output and another definition are each noted" {
     local row='{name: "a", counts: {Ir: 1}, hashes: {programs: "1", output: "1", definition: "1"}}'
     judge 0 "$row" "$row"
