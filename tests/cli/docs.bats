@@ -18,10 +18,7 @@ blocks() {
     pages=(README.md docs/*.md)
     cd "$HOME/project"
     for page in "${pages[@]}"; do examples "$page"; done | grep -v -e '--executor slurm' -e '^benchgrind init' |
-        awk '!seen[$0]++' >../commands
-    # A merge needs all the shards of which the docs show one.
-    awk '/--shard 2\/3/ { for (i = 1; i <= 3; i += 2) { line = $0; gsub(/2\//, i "/", line); gsub(/-2/, "-" i, line); print line } } 1' \
-        ../commands | run_examples
+        awk '!seen[$0]++' | run_examples
 }
 
 @test "every suite in the docs is valid" {

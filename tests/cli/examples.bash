@@ -9,7 +9,11 @@ examples() {
 make_example_project() {
     seq 3000 >data.txt
     printf 'static int EQ(int a, int b) { return a == b; }\nint main(int count) { return EQ(count, 0); }\n' >program.c
-    printf 'build: cc -w -g program.c -o program\nbenchmarks: [{name: compress-1, command: ./program}]\n' >benchgrind.yaml
+    cat >benchgrind.yaml <<'END'
+build: cc -w -g program.c -o program
+benchmarks: [{name: compress-1, command: ./program}, {name: parse-1, command: ./program},
+  {name: parse, command: ./program}]
+END
     echo program >.gitignore
     commit "Add the program"
     git tag v1.0
