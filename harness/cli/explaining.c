@@ -166,9 +166,10 @@ static void simulate_all(const GPtrArray *subjects, const GArray *inquiries, boo
 {
     g_autoptr(GPtrArray) simulated = g_ptr_array_new();
     for (guint turn = 0; turn < subjects->len; turn++) {
-        guint index = by_side ? turn : turn / OLD_AND_NEW + turn % OLD_AND_NEW * inquiries->len;
-        if (g_array_index(inquiries, struct inquiry, index % inquiries->len).counts)
-            g_ptr_array_add(simulated, subjects->pdata[index]);
+        guint side = by_side ? turn >= inquiries->len : turn % OLD_AND_NEW;
+        guint inquiry = by_side ? turn - side * inquiries->len : turn / OLD_AND_NEW;
+        if (g_array_index(inquiries, struct inquiry, inquiry).counts)
+            g_ptr_array_add(simulated, subjects->pdata[side * inquiries->len + inquiry]);
     }
     subjects_simulate(simulated);
 }
