@@ -40,6 +40,9 @@ static bool read_lines(const char *name, const char *text, size_t length, struct
 {
     g_autofree char *valid = g_utf8_make_valid(text, length);
     g_autoptr(GPtrArray) lines = g_ptr_array_new();
+    for (char *at = valid; (at = strchr(at, '\r')); at++)
+        if (at[1] != '\n')
+            *at = '\n';
     for (char *rest = valid, *line; (line = strsep(&rest, "\n"));) {
         /* No counter's line is this long, but a program's own output may be. */
         if (strlen(line) > MAX_LINE_BYTES)

@@ -47,7 +47,7 @@ static double value_of(const struct perf_line *line, const char *name)
     bool seconds = !strcmp(line->unit, "seconds"), fractional;
     double value = parse_number(line->value, seconds, &fractional);
     /* Without a unit, old clocks are milliseconds with a fraction, and new ones whole nanoseconds. */
-    bool milliseconds = !strcmp(line->unit, "msec") ||
+    bool milliseconds = !g_ascii_strcasecmp(line->unit, "msec") ||
                         (!*line->unit && fractional && value != trunc(value) && g_str_has_suffix(name, "-clock"));
     return seconds ? round(value * 1e9) : milliseconds ? round(value * 1e6) : value;
 }

@@ -136,3 +136,14 @@ profile() {
     done
     run -2 benchgrind explain <(echo '{"results": []}') prose
 }
+
+@test "no row is lost to other line ends, and a unit is read in any letter case" {
+    for end in '\n' '\r\n' '\r'; do
+        printf "x86\\t%s\\tnormal\\truntime/bytes allocated\\t1000$end" T1 T2 >notes
+        benchgrind import notes -o out.json
+        holds out.json '[.benchmarks[].name] == ["T1", "T2"]'
+    done
+    echo '0.91,MSEC,task-clock,910000,100.00,,' >perf.csv
+    benchgrind import perf.csv -o out.json
+    holds out.json '.benchmarks[0].samples["task-clock"] == [910000]'
+}
