@@ -23,14 +23,24 @@ static char *match_lone_rows(struct results *old, const struct results *new)
     return remark;
 }
 
+static bool selects_any(const struct results *results, char *glob)
+{
+    for (guint i = 0; i < results->rows->len; i++)
+        if (result_selected(results->rows->pdata[i], (char *[]){glob, NULL}))
+            return true;
+    return false;
+}
+
 static struct comparison *compare_files(const struct options *options, const struct sides *sides, GError **error)
 {
     g_autoptr(results) old = results_open(options, sides->old_file, error);
     struct results *new = old ? results_open(options, sides->new_file, error) : NULL;
     if (!new)
         return NULL;
-    if (options_flag(options, "bench") && !old->rows->len && !new->rows->len) {
-        fail(error, ERROR_INPUT, "no benchmark in either file matches '%s'", options_text(options, "bench"));
+    for (char **glob = options_list(options, "bench"); glob && *glob; glob++) {
+        if (selects_any(old, *glob) || selects_any(new, *glob))
+            continue;
+        fail(error, ERROR_INPUT, "no benchmark in either file matches '%s'", *glob);
         results_free(new);
         return NULL;
     }

@@ -66,5 +66,5 @@ int report_side(const struct options *options, const struct results *results, GE
         if (row->status != STATUS_OK || fields_get(row->absent, ALL_COUNTS) || fields_get(row->absent, ALL_SAMPLES))
             return EXIT_NOT_MEASURED;
     }
-    return EXIT_PASS;
+    return results->rows->len ? EXIT_PASS : EXIT_NOT_MEASURED;
 }

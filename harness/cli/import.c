@@ -1,5 +1,6 @@
 #include "parsers/import/import.h"
 #include "harness/cli/command.h"
+#include "harness/process/interrupt.h"
 
 /* One name serves every file; otherwise there is one for each. */
 static bool name_part(const struct options *options, guint index, struct results *part, GError **error)
@@ -21,6 +22,7 @@ static int import(struct options *options, GError **error)
     if (names > 1 && names != options->operand_count)
         return fail(error, ERROR_INPUT, "give --name once for all files, or once for each");
 
+    interrupt_release();
     g_autoptr(results) all = results_new();
     for (guint i = 0; i < options->operand_count; i++) {
         g_autoptr(results) part = import_file(options->operands[i], error);

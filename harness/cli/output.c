@@ -136,14 +136,30 @@ bool output_check_formats(const struct output *output, const char *const *names,
     return true;
 }
 
+bool output_has_format(const struct output *output, const char *name)
+{
+    for (guint i = 0; i < output->targets->len; i++)
+        if (g_str_equal(format_name(g_array_index(output->targets, struct target, i).format), name))
+            return true;
+    return false;
+}
+
 bool output_wants_stacks(const struct output *output)
 {
+    return output_has_format(output, "html") || (output->view.detail && output_has_format(output, "json"));
+}
+
+bool output_spares(const struct output *output, const char *input, GError **error)
+{
+    g_autofree char *real = link_target(input);
     for (guint i = 0; i < output->targets->len; i++) {
-        const char *name = format_name(g_array_index(output->targets, struct target, i).format);
-        if (g_str_equal(name, "html") || (output->view.detail && g_str_equal(name, "json")))
-            return true;
+        const char *path = g_array_index(output->targets, struct target, i).path;
+        g_autofree char *target = path && !is_stream(path) ? link_target(path) : NULL;
+        if (!g_strcmp0(target, real))
+            return fail(error, ERROR_INPUT, "writing %s would destroy one of the files to read; choose another name",
+                        path);
     }
-    return false;
+    return true;
 }
 
 char **output_columns(const struct output *output)

@@ -34,4 +34,9 @@ bool output_check_path(const char *path, GError **error);
 /* Replaces a file atomically, through a link too. A NULL @path is stdout. */
 bool output_write(const char *path, const char *text, GError **error);
 
+bool output_has_format(const struct output *output, const char *name);
+
+/* Fails if @input is one of the files to write. */
+bool output_spares(const struct output *output, const char *input, GError **error);
+
 #endif

@@ -1,11 +1,13 @@
 #include "harness/cli/command.h"
 #include "harness/cli/comparing.h"
+#include "harness/process/interrupt.h"
 #include "parsers/model/results_json.h"
 
 static int report(struct options *options, GError **error)
 {
     if (options->operand_count != 1)
         return fail(error, ERROR_INPUT, "name one file that 'run' or 'compare' wrote with -o FILE.json");
+    interrupt_release();
     const char *path = options->operands[0];
     g_autoptr(json_t) root = json_read_file(path, error);
     if (!root)

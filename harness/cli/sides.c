@@ -2,6 +2,7 @@
 
 #include "harness/cli/project.h"
 #include "harness/measure/trial.h"
+#include "harness/process/interrupt.h"
 #include "parsers/import/import.h"
 #include "parsers/suite/command_line.h"
 #include "parsers/suite/reader.h"
@@ -82,7 +83,7 @@ static struct side *side_of_commands(struct options *options, const char *label,
     if (!checkout)
         return NULL;
     g_autoptr(side) side = side_new(label, checkout, g_steal_pointer(&suite), &options->settings);
-    return side_select(side, options_list(options, "bench"), error) ? g_steal_pointer(&side) : NULL;
+    return side_select_rows(side, options_list(options, "bench"), error) ? g_steal_pointer(&side) : NULL;
 }
 
 struct side *side_open_here(struct options *options, GError **error)
@@ -97,7 +98,7 @@ struct side *side_open_here(struct options *options, GError **error)
         return NULL;
     g_autoptr(side) side = side_new(NULL, checkout, g_steal_pointer(&suite), &options->settings);
     results_set_origin(side->results, checkout->root);
-    return side_select(side, options_list(options, "bench"), error) ? g_steal_pointer(&side) : NULL;
+    return side_select_rows(side, options_list(options, "bench"), error) ? g_steal_pointer(&side) : NULL;
 }
 
 static bool open_commands(struct options *options, struct sides *sides, GError **error)
@@ -143,7 +144,7 @@ static struct side *side_of_checkout(struct options *options, const char *label,
 static bool add_trials(struct options *options, struct sides *sides, GError **error)
 {
     char **globs = options_list(options, "bench");
-    if (!refuse_command_options(options, error) || !side_select(sides->new, globs, error))
+    if (!refuse_command_options(options, error) || !side_select_rows(sides->new, globs, error))
         return false;
     side_follow(sides->old, sides->new, globs);
     return true;
@@ -242,7 +243,10 @@ static bool resolve(struct options *options, struct sides *sides, GError **error
         if (!g_file_test(*operand, G_FILE_TEST_EXISTS))
             return fail(error, ERROR_INPUT, "there is no file '%s'; for commands add --commands, for revisions --revs",
                         *operand);
+        if (options->output && !output_spares(options->output, *operand, error))
+            return false;
     }
+    interrupt_release();
     sides->old_file = options->operands[0];
     sides->new_file = options->operands[1];
     return true;

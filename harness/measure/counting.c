@@ -4,6 +4,7 @@
 #include "harness/measure/programs.h"
 #include "harness/measure/region_rows.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define RUNS_FOR_SPREAD 5
@@ -13,6 +14,8 @@
 #define CLOCK_RATE 4
 #define CLOCK_STEERED_SHARE 0.1 /* with less work behind the clock, it cannot hide much */
 #define CLOCK_BOUND_CHANGE 0.05
+#define CLOCK_POLLS_CHANGE 0.01
+#define REAL_CLOCK_BOUND_CHANGE 0.1 /* well above what JIT compilers and collectors move by themselves */
 
 static struct count_run *last_run(const struct trial *trial)
 {
@@ -58,11 +61,38 @@ static bool check_clock(struct trial *trial, struct request request, GError **er
     return faster;
 }
 
+/*
+ * Under the real clock, such a loop turns more often when less is simulated, and reads the clock more often too.
+ * Random work changes only the instructions, and a thread that keeps time only the reads.
+ */
+static bool check_real_clock(struct trial *trial, struct request request, GError **error)
+{
+    const struct count_run *usual = last_run(trial);
+    if (!usual->certificate.clock_polls)
+        return true;
+    request.simulated = request.simulated & SIMULATE_CACHE ? SIMULATE_NONE : SIMULATE_ALL;
+    g_autoptr(count_run) other = count_run_new(trial->stage, &request, error);
+    if (!other)
+        return false;
+    bool polls_moved = fabs(other->certificate.clock_polls / usual->certificate.clock_polls - 1) > CLOCK_POLLS_CHANGE;
+    bool work_moved = llabs(other->instructions - usual->instructions) > REAL_CLOCK_BOUND_CHANGE * usual->instructions;
+    bool only_the_clock_differed = usual->certificate.alone && !usual->certificate.drew_lots;
+    trial->result->clock_bound = polls_moved && (work_moved || only_the_clock_differed);
+    return true;
+}
+
+/* Saved counts cannot be repeated once they seem to have moved, so random ones get their spread now. */
+static bool needs_second_run(const struct trial *trial)
+{
+    return trial->side->settings->saved && trial->runs->len == 1 && last_run(trial)->certificate.drew_lots;
+}
+
 static bool count_first(struct trial *trial, const struct request *request, GError **error)
 {
     return add_run(trial, request, error) &&
            (!last_run(trial)->certificate.wrote_files || settle(trial, request, error)) &&
-           programs_inspect(trial, last_run(trial)->certificate.objects, error) && check_clock(trial, *request, error);
+           programs_inspect(trial, last_run(trial)->certificate.objects, error) &&
+           check_clock(trial, *request, error) && check_real_clock(trial, *request, error);
 }
 
 static void summarise(struct trial *trial)
@@ -90,7 +120,7 @@ static bool count(struct trial *trial, int cpu, GError **error)
     for (;;) {
         summarise(trial);
         bool spread_known = trial->result->stability != STABILITY_VARIES || trial->runs->len >= RUNS_FOR_SPREAD;
-        if (confirming ? counts_confirmed(trial) : spread_known)
+        if (confirming ? counts_confirmed(trial) : spread_known && !needs_second_run(trial))
             return true;
         if (!add_run(trial, &request, error))
             return false;

@@ -45,6 +45,22 @@ static void count_item(void *item, int cpu, void *data)
     counting->done++;
 }
 
+/* The row stays failed, since a command that fails now and then looks just the same. */
+static void suspect_neighbours(struct trial *trial)
+{
+    if (!trial->exited_badly || interrupt_signal())
+        return;
+    trial->exited_badly = false;
+    if (trial_open(trial, NULL) && trial_run(trial, NULL, NULL)) {
+        g_autofree char *plain = g_steal_pointer(&trial->result->error);
+        trial->result->error = g_strconcat(
+            plain,
+            " beside other benchmarks, but not alone; if they share files, have them write to $TMPDIR or use -j 1",
+            NULL);
+    }
+    trial_close(trial);
+}
+
 static bool needs_confirming(const struct match *match, const struct trial *trial, const struct judge *judge)
 {
     struct trial *old = match->trials[OLD], *new = match->trials[NEW];
@@ -74,6 +90,8 @@ static void count_matches(const struct match *matches, guint size, const struct 
                                                           : "Counting",
                                     .total = trials->len};
         parallel_each(trials, jobs, count_item, &counting);
+        for (guint i = 0; !hooks && jobs > 1 && trials->len > 1 && i < trials->len; i++)
+            suspect_neighbours(trials->pdata[i]);
     }
 }
 

@@ -85,12 +85,25 @@ static void share_fate(const struct result *whole, struct result *region)
         fields_set(region->absent, "Ir", "only the engine tally counts regions");
 }
 
+static void require_region(struct trial *trial, char *glob)
+{
+    for (guint i = 0; i < trial->regions->len; i++)
+        if (name_selected(((struct result *)trial->regions->pdata[i])->region, (char *[]){glob, NULL}))
+            return;
+    bool could_see = trial->timed || (trial->runs->len && trial->side->settings->simulator->engine->certifies);
+    result_fail(trial_region_row(trial, glob), STATUS_FAILED,
+                could_see ? "this region was never reached"
+                          : "this region was not seen; only the engine tally counts regions");
+}
+
 void side_settle_regions(struct side *side)
 {
     g_autoptr(GHashTable) trials = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < side->trials->len; i++) {
         struct trial *trial = side->trials->pdata[i];
         g_hash_table_insert(trials, trial->result, trial);
+        for (guint j = 0; trial_alive(trial) && j < trial->wanted_regions->len; j++)
+            require_region(trial, trial->wanted_regions->pdata[j]);
     }
 
     gsize count;

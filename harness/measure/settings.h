@@ -8,6 +8,7 @@ struct settings {
     struct simulator *simulator; /* NULL for no counts */
     bool samples;
     bool namespaces;
+    bool saved; /* the results may be compared later, when nothing can be measured again */
     unsigned jobs;
     unsigned runs; /* a fixed number of timed runs; 0 to stop when there are enough */
     unsigned warm_ups;

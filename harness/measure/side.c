@@ -3,6 +3,8 @@
 #include "harness/measure/trial.h"
 #include "harness/process/environment.h"
 
+#include <string.h>
+
 struct side *side_new(const char *label, struct checkout *checkout, struct suite *suite,
                       const struct settings *settings)
 {
@@ -68,23 +70,63 @@ struct trial *side_add_trial(struct side *side, const struct benchmark *benchmar
     return trial;
 }
 
-bool side_select(struct side *side, char **globs, GError **error)
+static bool selects_any(const struct suite *suite, char *glob)
+{
+    for (guint i = 0; i < suite->benchmarks->len; i++)
+        if (name_selected(((struct benchmark *)suite->benchmarks->pdata[i])->name, (char *[]){glob, NULL}))
+            return true;
+    return false;
+}
+
+/* The benchmark whose region @title would be. Names may have slashes too, so the longest wins. */
+static const struct benchmark *owner_of_region(const struct suite *suite, const char *title)
+{
+    const struct benchmark *owner = NULL;
+    for (guint i = 0; i < suite->benchmarks->len; i++) {
+        const struct benchmark *benchmark = suite->benchmarks->pdata[i];
+        size_t length = strlen(benchmark->name);
+        if (g_str_has_prefix(title, benchmark->name) && title[length] == '/' && title[length + 1] &&
+            (!owner || length > strlen(owner->name)))
+            owner = benchmark;
+    }
+    return owner;
+}
+
+static bool select_trials(struct side *side, char **globs, bool by_region, GError **error)
 {
     GPtrArray *benchmarks = side->suite->benchmarks;
-    for (char **glob = globs; glob && *glob; glob++) {
-        bool matched = false;
-        for (guint i = 0; i < benchmarks->len && !matched; i++)
-            matched = name_selected(((struct benchmark *)benchmarks->pdata[i])->name, (char *[]){*glob, NULL});
-        if (!matched)
-            return fail(error, ERROR_INPUT, "no benchmark matches '%s'; the suite's first is '%s'", *glob,
+    g_autofree const struct benchmark **owners = g_new0(const struct benchmark *, globs ? g_strv_length(globs) : 0);
+    for (guint i = 0; globs && globs[i]; i++) {
+        if (selects_any(side->suite, globs[i]))
+            continue;
+        if (!(owners[i] = owner_of_region(side->suite, globs[i])))
+            return fail(error, ERROR_INPUT, "no benchmark matches '%s'; the suite's first is '%s'", globs[i],
                         ((struct benchmark *)benchmarks->pdata[0])->name);
+        if (!by_region)
+            return fail(error, ERROR_INPUT, "no benchmark matches '%s'; this command takes '%s', with all its regions",
+                        globs[i], owners[i]->name);
     }
     for (guint i = 0; i < benchmarks->len; i++) {
         const struct benchmark *benchmark = benchmarks->pdata[i];
-        if (name_selected(benchmark->name, globs))
-            side_add_trial(side, benchmark);
+        struct trial *trial = name_selected(benchmark->name, globs) ? side_add_trial(side, benchmark) : NULL;
+        for (guint j = 0; globs && globs[j]; j++) {
+            if (owners[j] != benchmark)
+                continue;
+            trial = trial ? trial : side_add_trial(side, benchmark);
+            g_ptr_array_add(trial->wanted_regions, globs[j] + strlen(benchmark->name) + 1);
+        }
     }
     return true;
+}
+
+bool side_select(struct side *side, char **globs, GError **error)
+{
+    return select_trials(side, globs, false, error);
+}
+
+bool side_select_rows(struct side *side, char **globs, GError **error)
+{
+    return select_trials(side, globs, true, error);
 }
 
 void side_follow(struct side *old, const struct side *new, char **globs)

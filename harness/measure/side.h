@@ -40,6 +40,9 @@ struct trial *side_add_trial(struct side *side, const struct benchmark *benchmar
 /* Adds a trial for each benchmark of its own suite that @globs select. A glob that selects nothing is an error. */
 bool side_select(struct side *side, char **globs, GError **error);
 
+/* Likewise, but "NAME/REGION" selects that benchmark too, which then has to reach the region. @globs outlive @side. */
+bool side_select_rows(struct side *side, char **globs, GError **error);
+
 /*
  * Has @old run the trials of @new, under the thresholds of @new. Those that its own suite lacks are left out, and
  * its selected benchmarks that @new lacks get an empty row.

@@ -11,6 +11,7 @@ struct trial *trial_new(struct side *side, const struct benchmark *benchmark)
         .result = benchmark_result(benchmark),
         .runs = g_ptr_array_new_with_free_func((GDestroyNotify)count_run_free),
         .regions = g_ptr_array_new(),
+        .wanted_regions = g_ptr_array_new(),
     };
     trial->result->variant = side->variant ? g_strdup(side->variant->name) : NULL;
     trial_set_pending(trial, ALL_COUNTS, side->settings->simulator);
@@ -23,6 +24,7 @@ void trial_free(struct trial *trial)
     stage_free(trial->stage);
     g_ptr_array_unref(trial->runs);
     g_ptr_array_unref(trial->regions);
+    g_ptr_array_unref(trial->wanted_regions);
     g_free(trial->program);
     g_free(trial);
 }
@@ -62,7 +64,9 @@ void trial_fail(struct trial *trial, const GError *problem)
 {
     if (g_error_matches(problem, BENCHGRIND_ERROR, ERROR_INTERRUPTED))
         return;
-    if (trial->stage)
+    const struct stage *stage = trial->stage;
+    trial->exited_badly = stage && stage->command_failed && stage->ending == ENDED_EXIT && !stage->crashed;
+    if (stage)
         stage_report_failure(trial->stage, problem->message, trial->result);
     else
         result_fail(trial->result, STATUS_FAILED, problem->message);

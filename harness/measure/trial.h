@@ -7,12 +7,14 @@
 struct trial {
     struct side *side;
     const struct benchmark *benchmark;
-    struct result *result; /* owned by the side's results */
-    struct stage *stage;   /* while the trial is open */
-    GPtrArray *runs;       /* struct count_run: each simulation so far */
-    GPtrArray *regions;    /* struct result, owned by the side's results too */
-    char *program;         /* its real path, once it has run */
+    struct result *result;     /* owned by the side's results */
+    struct stage *stage;       /* while the trial is open */
+    GPtrArray *runs;           /* struct count_run: each simulation so far */
+    GPtrArray *regions;        /* struct result, owned by the side's results too */
+    GPtrArray *wanted_regions; /* char *: globs that some region has to match */
+    char *program;             /* its real path, once it has run */
     bool uncountable;
+    bool exited_badly; /* the row failed by the command's exit status */
     bool timed;
 };
 

@@ -26,6 +26,16 @@ void interrupt_catch(void)
         sigaction(SIGHUP, &action, NULL);
 }
 
+void interrupt_release(void)
+{
+    signal(SIGINT, SIG_DFL);
+    signal(SIGTERM, SIG_DFL);
+    if (signal(SIGHUP, SIG_DFL) == SIG_IGN)
+        signal(SIGHUP, SIG_IGN);
+    if (caught)
+        raise(caught);
+}
+
 int interrupt_signal(void)
 {
     return caught;

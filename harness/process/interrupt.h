@@ -6,6 +6,9 @@
 
 void interrupt_catch(void);
 
+/* Lets the signals end the process again. For work that only reads files, which may block and needs no unwinding. */
+void interrupt_release(void);
+
 /* The signal that came, or 0. */
 int interrupt_signal(void);
 

@@ -7,6 +7,7 @@
 
 #include <signal.h>
 #include <string.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #define DEFAULT_TIMEOUT_SECONDS 600
@@ -17,7 +18,9 @@
  * in "sort | head". The last line also keeps the shell from replacing itself, which stock engines cannot count.
  */
 #define SHELL "/bin/bash"
-#define SHELL_PROLOGUE "set -o pipefail; trap 'case $? in 126|127|13[2-79]) exit;; esac' ERR; "
+#define SHELL_PROLOGUE                                                                                                 \
+    "set -Eo pipefail; trap 'for _status in \"${PIPESTATUS[@]}\"; do "                                                 \
+    "case $_status in 126|127|13[2-79]) exit $_status;; esac; done' ERR; "
 #define SHELL_EPILOGUE "\nexit $(($? == 141 ? 0 : $?))"
 
 static char **arguments_of(const struct benchmark *benchmark)
@@ -268,9 +271,20 @@ bool stage_prepare(struct stage *stage, struct launch *launch, GError **error)
     return true;
 }
 
+/* A program that overlooks failed writes would seem to have become faster. */
+static bool check_space(const struct stage *stage, GError **error)
+{
+    struct statvfs disk;
+    if (fstatvfs(stage->scratch->lock, &disk) || !disk.f_blocks || disk.f_bavail || (disk.f_bfree && !geteuid()))
+        return true;
+    g_autofree char *parent = g_path_get_dirname(stage->scratch->path);
+    return fail(error, ERROR_MEASUREMENT, "the disk was full, so the command's output in %s may be cut short", parent);
+}
+
 bool stage_run(struct stage *stage, const struct launch *launch, GError **error)
 {
-    return run_checked(stage, stage->launcher, launch, "the command", stage->benchmark->good_exits, error);
+    return run_checked(stage, stage->launcher, launch, "the command", stage->benchmark->good_exits, error) &&
+           check_space(stage, error);
 }
 
 void stage_report_failure(struct stage *stage, const char *message, struct result *result)

@@ -17,7 +17,11 @@ struct certificate certificate_read(GPtrArray *profiles)
             char *line = profile->descriptions->pdata[j], *value;
             pinned += !strcmp(line, "pinned: yes");
             certificate.wrote_files |= !strcmp(line, "wrote-files: yes");
-            if ((value = value_of(line, "varies: ")))
+            certificate.alone |= !strcmp(line, "alone: yes");
+            certificate.drew_lots |= !strcmp(line, "drew-lots: yes");
+            if ((value = value_of(line, "clock-polls: ")))
+                certificate.clock_polls = g_ascii_strtod(value, NULL);
+            else if ((value = value_of(line, "varies: ")))
                 g_ptr_array_add(certificate.causes, value);
             else if ((value = value_of(line, "object: ")))
                 g_ptr_array_add(certificate.objects, value);

@@ -1,4 +1,4 @@
-/* What tally says about a run, gathered from the "desc:" lines of all its processes. */
+/* What tally, or the log of a stock engine, says about a run, gathered from the descriptions of all its processes. */
 #ifndef HARNESS_SIMULATE_CERTIFICATE_H
 #define HARNESS_SIMULATE_CERTIFICATE_H
 
@@ -9,6 +9,9 @@ struct certificate {
     bool pinned;          /* in every process */
     bool wrote_files;     /* so the next run may have other inputs */
     double clock_steered; /* instructions that ran once the program could know how much time had passed */
+    bool drew_lots;       /* see watch_drew_lots() */
+    bool alone;           /* see watch_was_alone() */
+    double clock_polls;   /* see watch_clock_polls() */
     GPtrArray *causes;    /* of varying counts */
     GPtrArray *objects;   /* the programs and libraries that ran */
 };

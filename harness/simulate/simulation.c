@@ -1,10 +1,12 @@
 #include "harness/simulate/simulation.h"
 
+#include "harness/process/ending.h"
 #include "harness/process/environment.h"
 #include "harness/simulate/simulator.h"
 #include "harness/simulate/watch.h"
 #include "parsers/model/digest.h"
 
+#include <signal.h>
 #include <string.h>
 
 #define FOLDER "counts"
@@ -129,7 +131,33 @@ static GPtrArray *collect(const char *folder, const struct request *request, con
         if (request->keep && !keep_copy(paths->pdata[i], request->keep, i + 1, error))
             return NULL;
     }
+
+    /* A stock engine says nothing of a run, so the log speaks for it; see certificate.h. */
+    GPtrArray *descriptions = ((struct profile *)profiles->pdata[0])->descriptions;
+    if (watch_drew_lots(watch))
+        g_ptr_array_add(descriptions, g_strdup("drew-lots: yes"));
+    if (!request->engine->certifies && watch_was_alone(watch))
+        g_ptr_array_add(descriptions, g_strdup("alone: yes"));
+    if (watch_clock_polls(watch))
+        g_ptr_array_add(descriptions, g_strdup_printf("clock-polls: %u", watch_clock_polls(watch)));
     return g_steal_pointer(&profiles);
+}
+
+/* A wrapper script may exit with 0 after the real program crashed, which would pass for a speed-up. */
+static bool check_children(struct stage *stage, const struct watch *watch, GError **error)
+{
+    static const int crashes[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGTRAP};
+    for (size_t i = 0; i < G_N_ELEMENTS(crashes); i++) {
+        int status = 128 + crashes[i];
+        if (!watch_died_of(watch, crashes[i]) || stage->benchmark->good_exits[status])
+            continue;
+        g_autofree char *errors = stage_real_path(stage, stage->errors);
+        stage->stderr_tail = file_tail(errors);
+        return fail(error, ERROR_MEASUREMENT,
+                    "a child of the command was killed by SIG%s; if that is meant, expect the exit status %d too",
+                    sigabbrev_np(crashes[i]), status);
+    }
+    return true;
 }
 
 GPtrArray *simulation_run(struct stage *stage, const struct request *request, GError **error)
@@ -161,7 +189,7 @@ GPtrArray *simulation_run(struct stage *stage, const struct request *request, GE
         g_propagate_error(error, g_steal_pointer(&problem));
         return NULL;
     }
-    return collect(folder, request, watch, error);
+    return check_children(stage, watch, error) ? collect(folder, request, watch, error) : NULL;
 }
 
 struct profile *simulation_sum(GPtrArray *profiles, GError **error)

@@ -42,7 +42,6 @@ static void add_tally_options(GPtrArray *arguments, const struct request *reques
     static const char *const details[] = {
         [PROFILE_TOTALS] = "totals", [PROFILE_FUNCTIONS] = "functions", [PROFILE_LINES] = "lines"};
     add_tool(arguments, library);
-    argument_add(arguments, "-q");
     argument_add(arguments, "--detail=%s", details[request->detail]);
     argument_add(arguments, "--pin=yes");
     argument_add(arguments, "--pin-checkout=%s", stage->conditions->checkout->shown);

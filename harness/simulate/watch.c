@@ -1,12 +1,16 @@
 #include "harness/simulate/watch.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define USE_TALLY "; the engine tally counts that right"
+
+#define FEWEST_CLOCK_READS 16
+#define CLOCKLESS_SHARE 0.9 /* a clock that is read only around one stretch of work does not steer it */
 
 struct process {
     bool forked;
@@ -20,6 +24,11 @@ struct watch {
     GThread *thread;
     GHashTable *processes; /* pid to struct process */
     const char *trouble;
+    sigset_t fatal_signals;
+    bool drew_lots;
+    bool had_company;
+    unsigned clock_reads;
+    unsigned slices, slices_since_clock, most_slices_without_clock;
 };
 
 /* The first that matches wins. */
@@ -58,18 +67,52 @@ static struct process *process_before(struct watch *watch, const char *line, con
     return start != end ? process_of(watch, strtol(start, NULL, 10)) : NULL;
 }
 
+static void read_system_call(struct watch *watch, const char *line, const char *call)
+{
+    static const char *const company[] = {"clone", "socket", "poll", "ppoll", "select", "pselect", "epoll"};
+    for (size_t i = 0; i < G_N_ELEMENTS(company); i++)
+        watch->had_company |= g_str_has_prefix(call, company[i]);
+
+    bool reads_seconds = g_str_has_prefix(call, "time (");
+    if (reads_seconds || g_str_has_prefix(call, "clock_gettime") || g_str_has_prefix(call, "gettimeofday")) {
+        watch->clock_reads++;
+        watch->slices_since_clock = 0;
+    }
+    /* time() is the classic seed. Eight bytes without blocking is what glibc's malloc asks for in every program. */
+    watch->drew_lots |= reads_seconds || (g_str_has_prefix(call, "getrandom") && !strstr(call, ", 8, 1 )")) ||
+                        strstr(line, "(/dev/urandom)") || strstr(line, "(/dev/random)");
+}
+
+static void count_slice(struct watch *watch, struct process *process)
+{
+    process->slices_before_exec += !process->images;
+    watch->slices++;
+    watch->slices_since_clock++;
+    watch->most_slices_without_clock = MAX(watch->most_slices_without_clock, watch->slices_since_clock);
+}
+
 static void read_line(struct watch *watch, const char *line)
 {
-    static const char new_child[] = " created child ";
+    static const char new_child[] = " created child ", system_call[] = ") sys_",
+                      death[] = "== Process terminating with default action of signal ";
     struct process *process;
-    const char *child;
-    if ((process = process_before(watch, line, "== Command: ")))
+    const char *child, *found;
+    /* The rest of this line is the user's own text. */
+    if ((process = process_before(watch, line, "== Command: "))) {
         process->images++;
-    else if ((child = strstr(line, new_child)) && strstr(line, ": process "))
+        return;
+    }
+
+    if ((found = strstr(line, system_call)))
+        read_system_call(watch, line, found + strlen(system_call));
+    if ((found = strstr(line, death)))
+        sigaddset(&watch->fatal_signals, (int)strtol(found + strlen(death), NULL, 10));
+
+    if ((child = strstr(line, new_child)) && strstr(line, ": process "))
         process_of(watch, strtol(child + strlen(new_child), NULL, 10));
     else if (strstr(line, "releasing lock (VG_(scheduler):timeslice)") &&
              (process = process_before(watch, line, "--   SCHED[")))
-        process->slices_before_exec += !process->images;
+        count_slice(watch, process);
 
     for (size_t i = 0; i < G_N_ELEMENTS(troubles) && !watch->trouble; i++)
         if (strstr(line, troubles[i].symptom))
@@ -89,6 +132,7 @@ struct watch *watch_start(const char *pipe_path, GError **error)
 {
     g_autoptr(watch) watch = g_new0(struct watch, 1);
     watch->processes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    sigemptyset(&watch->fatal_signals);
     watch->writer = mkfifo(pipe_path, 0600) ? -1 : open(pipe_path, O_RDWR | O_CLOEXEC);
     if (watch->writer < 0 || !(watch->log = fopen(pipe_path, "re"))) {
         fail_errno(error, ERROR_MEASUREMENT, "cannot make the pipe %s", pipe_path);
@@ -139,4 +183,26 @@ const char *watch_miscount(const struct watch *watch)
 unsigned watch_processes(const struct watch *watch)
 {
     return g_hash_table_size(watch->processes);
+}
+
+bool watch_died_of(const struct watch *watch, int signal_number)
+{
+    return sigismember(&watch->fatal_signals, signal_number) > 0;
+}
+
+bool watch_drew_lots(const struct watch *watch)
+{
+    return watch->drew_lots;
+}
+
+unsigned watch_clock_polls(const struct watch *watch)
+{
+    /* One slice may end anywhere, so it says nothing about the length of a stretch. */
+    bool spread_out = watch->most_slices_without_clock <= CLOCKLESS_SHARE * watch->slices + 1;
+    return spread_out && watch->clock_reads >= FEWEST_CLOCK_READS ? watch->clock_reads : 0;
+}
+
+bool watch_was_alone(const struct watch *watch)
+{
+    return !watch->had_company && watch_processes(watch) == 1;
 }

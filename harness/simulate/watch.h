@@ -26,4 +26,16 @@ const char *watch_miscount(const struct watch *watch);
 
 unsigned watch_processes(const struct watch *watch);
 
+/* Whether this signal ended any process of the run. */
+bool watch_died_of(const struct watch *watch, int signal_number);
+
+/* These need traced system calls. Whether the program asked for something to seed random numbers with. */
+bool watch_drew_lots(const struct watch *watch);
+
+/* Whether it was one thread that waited for nothing outside. */
+bool watch_was_alone(const struct watch *watch);
+
+/* How often it read a clock, if it kept doing so as it worked; else 0. */
+unsigned watch_clock_polls(const struct watch *watch);
+
 #endif

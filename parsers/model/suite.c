@@ -164,9 +164,18 @@ bool name_selected(const char *name, char **globs)
     return !globs;
 }
 
+bool result_selected(const struct result *result, char **globs)
+{
+    if (name_selected(result->name, globs))
+        return true;
+    g_autofree char *region = result->region ? g_strconcat(result->name, "/", result->region, NULL) : NULL;
+    g_autofree char *title = result_title(result);
+    return name_selected(title, globs) || (region && name_selected(region, globs));
+}
+
 void results_keep(struct results *results, char **globs)
 {
     for (guint i = results->rows->len; globs && i--;)
-        if (!name_selected(((struct result *)results->rows->pdata[i])->name, globs))
+        if (!result_selected(results->rows->pdata[i], globs))
             g_ptr_array_remove_index(results->rows, i);
 }

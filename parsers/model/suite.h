@@ -78,6 +78,9 @@ GHashTable *suite_index(const struct suite *suite);
 /* Whether @name is, or matches, one of @globs. NULL selects everything. */
 bool name_selected(const char *name, char **globs);
 
+/* Whether @globs select the row, by its benchmark's name or by its title. */
+bool result_selected(const struct result *result, char **globs);
+
 /* Drops the rows that @globs do not select. */
 void results_keep(struct results *results, char **globs);
 

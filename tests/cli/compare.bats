@@ -146,3 +146,23 @@ library_checkouts() {
     run -2 benchgrind report short.json
     contains "$output" short.json:2:
 }
+
+@test "a region's title selects its benchmark, or its saved row, and a wrong one never passes" {
+    cc -O1 -pthread -D_GNU_SOURCE -I"$SOURCE_DIR/harness/include" "$SOURCE_DIR/tests/programs/regions/regions.c" -o regions
+    echo 'benchmarks: [{name: a/b, command: ./regions simple 10}, {name: a, command: "false"}]' | suite
+    benchgrind run --runs 2 -b a/b/work -o out.json
+    holds out.json '[.benchmarks[] | [.name, .region]] == [["a/b", null], ["a/b", "work"], ["a/b", "empty"]]'
+    run -3 benchgrind compare --dirs . . --measure time --threshold time=off --runs 2 -b a/b/wrok
+    contains "$output" "never reached"
+    benchgrind compare out.json out.json -b a/b/work --gate-stored-times -o both.json
+    holds both.json '.benchmarks | length == 1'
+    run -2 benchgrind compare out.json out.json -b a/b/work -b a/b/wrok
+    contains "$output" "matches 'a/b/wrok'"
+}
+
+@test "a comparison never replaces a file that it reads, and a file without rows is no pass" {
+    echo '{"format": 1, "benchmarks": []}' | tee old.json >new.json
+    run -2 benchgrind compare old.json new.json -o ./old.json
+    cmp old.json new.json
+    run -3 benchgrind report old.json
+}

@@ -103,6 +103,11 @@ load measuring
     holds out.json '.benchmarks[0] | .status == "ok" and .counts == null and (.samples.wall_ns | length) == 2'
 }
 
+@test "an argument that reads like Valgrind's complaint is only an argument" {
+    counts --engine cachegrind "true 'unhandled instruction'"
+    counts "true 'unhandled instruction'"
+}
+
 @test "debug information that Valgrind cannot read gives the cure, or counts all the same" {
     need clang
     clang -g -gdwarf-5 -O1 -c -DSPINS=10 "$SOURCE_DIR/tests/programs/harness/library.c" -o library.o
@@ -136,4 +141,19 @@ load measuring
         holds out.json ".fingerprint.valgrind == \"$(valgrind --version | cut -d- -f2)\" and .benchmarks[0].counts.Bim > 0"
         run -3 benchgrind run --engine $engine --measure counts './work fork'
     done
+}
+
+@test "a stock engine gives no verdict on a loop that runs for a fixed time, and one on a loop that only reads the clock" {
+    compile harness/work
+    run -3 benchgrind compare --engine cachegrind --measure counts --commands './work budget' './work budget'
+    contains "$output" "number of iterations"
+    counts --engine cachegrind './work timed' './work random timed'
+    holds out.json 'all(.benchmarks[]; .clock_bound | not)'
+}
+
+@test "a stock engine saves random work with its spread, and counts steady work once" {
+    compile harness/work
+    counts --engine cachegrind --sim none './work random' ./work
+    holds out.json '.benchmarks[0] | .stability == "varies" and .count_runs == 5 and .spread.Ir.min < .spread.Ir.max'
+    holds out.json '.benchmarks[1] | .stability == "unchecked" and .count_runs == 1'
 }

@@ -32,10 +32,58 @@ END
 
 @test "a failure inside a shell command is not hidden by what follows it" {
     compile harness/work
-    for command in './work crash | cat' './work crash; echo done' 'false | cat' 'no-such-program; true'; do
+    for command in './work crash | cat' './work crash; echo done' 'false | cat' 'no-such-program; true' \
+        '(./work crash; true)' 'f() { ./work crash; true; }; f' './work crash | grep x; true' './work crash | yes | head -1'; do
         run -3 benchgrind run --measure time --runs 1 --shell "$command"
     done
     benchgrind run --measure time --runs 1 --shell 'yes | head -1' 'false; true' 'true # remark'
+}
+
+@test "a crash that a wrapper script hides fails the counts, unless its status is expected" {
+    compile harness/work
+    for fault in wild abort; do
+        printf '#!/bin/sh\n./work %s\necho done\n' $fault >wrapper
+        chmod +x wrapper
+        for engine in --engine=cachegrind --jobs=1; do
+            run -3 benchgrind run --measure counts $engine ./wrapper
+            contains "$output" "a child of the command was killed by SIG"
+        done
+    done
+    counts --exit 0 --exit 134 ./wrapper
+}
+
+@test "a full temporary folder fails a command that overlooks it, and a full output folder keeps the old file" {
+    need_namespaces
+    mkdir small
+    run -3 unshare -rm sh -c 'mount -t tmpfs -o size=64k none small && echo kept >small/out.json &&
+        ! TMPDIR=$PWD/small benchgrind run --measure time --runs 1 --shell "head -c 100000 /dev/zero; true" &&
+        ! cat /dev/zero >small/filler && trap "ls small; cat small/out.json" EXIT &&
+        benchgrind run --measure time --runs 1 -o small/out.json true'
+    contains "$output" "the disk was full"
+    contains "$output" "cannot write small/out.json"
+    [ "${lines[*]: -3}" = "filler out.json kept" ]
+}
+
+@test "a command that fails only beside another is said to" {
+    cat >locker <<'END'
+#!/bin/sh
+mkdir lock || { echo >>refusals; exit 1; }
+until [ -e refusals ] && [ "$(wc -l <refusals)" -ge 2 ]; do sleep 0.2; done
+rmdir lock
+END
+    chmod +x locker
+    run -3 benchgrind run --measure counts --sim none -j 2 './locker a' './locker b'
+    contains "$output" "use -j 1"
+    run -3 benchgrind run --measure counts -j 2 false 'false 2'
+    lacks "$output" "-j 1"
+}
+
+@test "Ctrl-C ends a wait for a file's content" {
+    mkfifo silent
+    for command in "import" "report" "compare silent"; do
+        # shellcheck disable=SC2086 # one of them is two words
+        run -124 timeout -s INT -k 20 0.5 benchgrind $command silent
+    done
 }
 
 @test "an expected exit status passes, and then 0 does not" {

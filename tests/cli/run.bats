@@ -143,3 +143,13 @@ END
     holds out.json '.benchmarks[0] | .counts.Ir > 0 and (.samples | has("wall_ns") and (has("cycles") | not))'
     holds out.json '.benchmarks[0].absent.cycles | length > 0'
 }
+
+@test "two runs at once in one checkout count the same, with and without namespaces" {
+    compile harness/work
+    for option in --jobs=1 --no-namespaces; do
+        benchgrind run --measure counts $option ./work -o other.json >/dev/null 3>&- &
+        counts $option ./work
+        wait $!
+        [ "$(jq .benchmarks[0].counts other.json)" = "$(jq .benchmarks[0].counts out.json)" ]
+    done
+}

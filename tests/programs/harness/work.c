@@ -74,6 +74,12 @@ __attribute__((noinline)) static void crash(void)
     puts("unreachable, but it keeps this frame on the stack");
 }
 
+static void write_wildly(void)
+{
+    volatile char *constant = (char *)"constant";
+    *constant = 0;
+}
+
 static void spin_randomly(void)
 {
     unsigned short number = 0;
@@ -81,14 +87,31 @@ static void spin_randomly(void)
         spin(number);
 }
 
-static void spin_for_a_while(void)
+static void spin_by_clock(clockid_t clock, long nanoseconds)
 {
     struct timespec start, now;
-    clock_gettime(CLOCK_MONOTONIC, &start);
+    clock_gettime(clock, &start);
     do {
         spin(1000);
-        clock_gettime(CLOCK_MONOTONIC, &now);
-    } while ((now.tv_sec - start.tv_sec) * 1000000000L + now.tv_nsec - start.tv_nsec < 5000000);
+        clock_gettime(clock, &now);
+    } while ((now.tv_sec - start.tv_sec) * 1000000000L + now.tv_nsec - start.tv_nsec < nanoseconds);
+}
+
+static void spin_for_a_while(void)
+{
+    spin_by_clock(CLOCK_MONOTONIC, 5000000);
+}
+
+/* Load on the machine does not change how often this one turns. */
+static void spin_for_cpu_time(void)
+{
+    spin_by_clock(CLOCK_PROCESS_CPUTIME_ID, 300000000);
+}
+
+static void time_each_turn(void)
+{
+    for (int i = 0; i < 1000; i++)
+        spin_by_clock(CLOCK_MONOTONIC, 0);
 }
 
 static void fill_cache_once(void)
@@ -111,11 +134,13 @@ static const struct {
     const char *name;
     void (*act)(void);
 } actions[] = {
-    {"thread", start_thread},   {"fork", fork_and_wait},
-    {"leave", fork_and_leave},  {"exec", become_true},
-    {"kill", kill_busy_child},  {"crash", crash},
-    {"random", spin_randomly},  {"clock", spin_for_a_while},
-    {"cache", fill_cache_once}, {"avx512", use_unknown_instruction},
+    {"thread", start_thread},      {"fork", fork_and_wait},
+    {"leave", fork_and_leave},     {"exec", become_true},
+    {"kill", kill_busy_child},     {"crash", crash},
+    {"random", spin_randomly},     {"clock", spin_for_a_while},
+    {"cache", fill_cache_once},    {"avx512", use_unknown_instruction},
+    {"wild", write_wildly},        {"abort", abort},
+    {"budget", spin_for_cpu_time}, {"timed", time_each_turn},
 };
 
 int main(int argc, char **argv)
