@@ -64,7 +64,7 @@ static void suspect_neighbours(struct trial *trial)
 static bool needs_confirming(const struct match *match, const struct trial *trial, const struct judge *judge)
 {
     struct trial *old = match->trials[OLD], *new = match->trials[NEW];
-    return trial_alive(old) && trial_alive(new) && !old->uncountable && !new->uncountable &&
+    return old && trial_alive(old) && trial_alive(new) && !old->uncountable && !new->uncountable &&
            old->runs->len &&new->runs->len && !counts_confirmed(trial) &&
            trials_any_row(old, new, judge->counts_moved, judge->data);
 }
