@@ -28,6 +28,18 @@ static char *identity_of(const char *path, const struct stat *status)
     return g_strdup_printf("%jd bytes", (intmax_t)status->st_size);
 }
 
+/* A script that is handed to its interpreter looks like data, and would hide a change to itself. */
+static bool own_copy_differs(const struct checkout *checkout, const char *foreign, const struct stat *status,
+                             const char *rest)
+{
+    g_autofree char *own = g_strconcat(checkout->root, rest, NULL);
+    struct stat own_status;
+    if (stat(own, &own_status) || !S_ISREG(own_status.st_mode))
+        return false;
+    g_autofree char *theirs = identity_of(foreign, status), *ours = identity_of(own, &own_status);
+    return g_strcmp0(theirs, ours) != 0;
+}
+
 /* Passes over what is not a file. */
 static bool add_file(struct inspection *inspection, const char *shown, bool is_code, GError **error)
 {
@@ -41,6 +53,9 @@ static bool add_file(struct inspection *inspection, const char *shown, bool is_c
     enum place place = checkout_locate(inspection->checkout, real, &rest);
     if (place == PLACE_FOREIGN && (is_code || status.st_mode & S_IXUSR))
         return fail(error, ERROR_MEASUREMENT, "it runs %s, which is not this side's own; use a relative path", real);
+    if (place == PLACE_FOREIGN && own_copy_differs(inspection->checkout, real, &status, rest))
+        return fail(error, ERROR_MEASUREMENT,
+                    "it reads %s, of which this side has its own version; use a relative path", real);
     if (g_str_has_prefix(real, inspection->trial->stage->private))
         return true;
 

@@ -166,3 +166,13 @@ library_checkouts() {
     cmp old.json new.json
     run -3 benchgrind report old.json
 }
+
+@test "a script that is named by its path in one checkout is refused once the other has its own version" {
+    mkdir old new
+    echo : | tee old/script >new/script
+    echo "benchmarks: [{name: a, command: [sh, '$PWD/new/script']}]" >new/benchgrind.yaml
+    benchgrind compare --dirs old new --measure counts
+    echo ': more work' >new/script
+    run -3 benchgrind compare --dirs old new --measure counts
+    contains "$output" "its own version; use a relative path"
+}
