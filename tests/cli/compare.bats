@@ -176,3 +176,14 @@ library_checkouts() {
     run -3 benchgrind compare --dirs old new --measure counts
     contains "$output" "its own version; use a relative path"
 }
+
+@test "a machine that slows down partway through the pairs raises no alarm" {
+    cat >work <<'END'
+#!/bin/sh
+echo >>runs
+[ "$(wc -l <runs)" -lt 16 ] || sleep 0.03
+END
+    chmod +x work
+    benchgrind compare --measure time --runs 20 --commands ./work ./work -o out.json
+    holds out.json '.benchmarks[0].verdict | IN("unchanged", "inconclusive")'
+}
