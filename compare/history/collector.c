@@ -137,7 +137,7 @@ static struct reader *reader_of(struct collector *collector, const struct note_r
     reader = g_new0(struct reader, 1);
     reader->thresholds = thresholds_in_force(result, collector->rules);
     reader->toolchains = g_hash_table_new(NULL, NULL);
-    if (name_selected(result->name, collector->globs))
+    if (result_selected(result, collector->globs))
         reader->track = history_add_track(collector->history, g_steal_pointer(&result));
     g_hash_table_insert(collector->readers, g_strdup(row->identity), reader);
     return reader;

@@ -55,6 +55,7 @@ static int record(struct options *options, GError **error)
     g_autofree char *head = project ? clean_head(project->repository, error) : NULL;
     if (!head || !options_settings(options, error))
         return EXIT_BAD_INPUT;
+    options->settings.saved = true;
     bool push = options_flag(options, "push");
     g_autofree char *remote = push ? project_remote(project) : NULL;
     if (push ? !remote : options_flag(options, "remote"))
