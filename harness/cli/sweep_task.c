@@ -25,6 +25,7 @@ struct sweep *sweep_from_options(struct options *options, const struct project *
     g_autoptr(sweep) sweep = project ? sweep_new(suite_path(options), suite_text, error) : NULL;
     if (!sweep || !options_settings(options, error))
         return NULL;
+    options->settings.saved = true;
     options->settings.build_timeout = DEFAULT_BUILD_SECONDS;
     if (!options_duration(options, "build-timeout", &options->settings.build_timeout, error))
         return NULL;
