@@ -1,6 +1,7 @@
 # Sourced by bench-gate and check-gate: Debian's bzip2 source under git, with a suite and a bare remote.
 # It is downloaded from the system's Debian mirror, without root, unless BZIP2_SOURCE names an unpacked copy.
 
+# shellcheck disable=SC2034 # used by those scripts
 benchgrind=$(realpath "${BUILD_DIR:-$(dirname "$0")/../build}/bin/benchgrind")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

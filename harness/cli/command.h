@@ -20,10 +20,11 @@ struct command {
 };
 
 /* All of them, in the order of --help. */
-#define COMMANDS(X)                                                                                                    \
-    X(init)                                                                                                            \
-    X(run) X(compare) X(explain) X(gate) X(record) X(sweep) X(merge) X(history) X(bisect) X(import) X(report)          \
-        X(doctor)
+/* clang-format off */
+#define COMMANDS(X) \
+    X(init) X(run) X(compare) X(explain) X(gate) X(record) X(sweep) X(merge) X(history) X(bisect) X(import) X(report) \
+    X(doctor)
+/* clang-format on */
 
 #define DECLARE_COMMAND(name) extern const struct command name##_command;
 COMMANDS(DECLARE_COMMAND)

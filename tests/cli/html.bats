@@ -1,3 +1,4 @@
+# shellcheck disable=SC2016 # these are variables of jq
 # shellcheck disable=SC2016 # the variables are jq's
 load common
 load verdict

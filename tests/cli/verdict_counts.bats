@@ -81,8 +81,8 @@ load verdict
 }
 
 @test "a kind that could not be measured is an error, and the other kind is still shown" {
-    local whole='{name: "a", counts: {Ir: 100}, samples: {wall_ns: noisy(100)}} | paired'
-    local uncounted='{name: "a", absent: {counts: "valgrind is missing"}, samples: {wall_ns: noisy(101)}} | paired'
+    local whole='{name: "a", counts: {Ir: 100}, samples: {wall_ns: noisy(100e6)}} | paired'
+    local uncounted='{name: "a", absent: {counts: "valgrind is missing"}, samples: {wall_ns: noisy(101e6)}} | paired'
     judge 3 "$whole" "$uncounted"
     says "+1.0% failed"
     says "no counts on the new side: valgrind is missing"

@@ -3,7 +3,7 @@ load common
 load verdict
 
 stored() {
-    echo "{name: \"a\", samples: {wall_ns: noisy($1)}}"
+    echo "{name: \"a\", samples: {wall_ns: noisy($1 * 1e6)}}"
 }
 
 @test "paired samples gate on time, under its threshold" {
@@ -82,7 +82,7 @@ stored() {
 
 # timed IR LAST_LEVEL_MISSES TIME
 timed() {
-    echo "({name: \"${4:-a}\", counts: {Ir: $1, DLmr: $2, est_cycles: ($1 + 100 * $2)}, samples: {wall_ns: noisy($3)}} | paired)"
+    echo "({name: \"${4:-a}\", counts: {Ir: $1, DLmr: $2, est_cycles: ($1 + 100 * $2)}, samples: {wall_ns: noisy($3 * 1e6)}} | paired)"
 }
 
 @test "where counts and time disagree, the report says so and shows the misses" {

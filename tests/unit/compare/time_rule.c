@@ -122,7 +122,7 @@ static struct trial run_trial(double ratio, double noise, double load, guint32 s
     struct results *old = side_of("{'name': 'a'}"), *new = side_of("{'name': 'a'}");
     struct trial trial = {0};
     do {
-        double time = trial.pairs < 3 ? 1000 : 1000 * load;
+        double time = trial.pairs < 3 ? 1e6 : 1e6 * load;
         add_pair(old->rows->pdata[0], new->rows->pdata[0], "wall_ns", NULL, time * (1 + noise * g_rand_double(random)),
                  time * ratio * (1 + noise * g_rand_double(random)));
     } while (++trial.pairs < MOST_PAIRS &&
@@ -183,8 +183,8 @@ static struct comparison *compare_on_two_machines(const char *second_class)
 {
     struct results *old = side_of("{'name': 'a'}"), *new = side_of("{'name': 'a'}");
     for (int i = 0; i < 19; i++)
-        add_pair(old->rows->pdata[0], new->rows->pdata[0], "wall_ns", i % 2 ? "slow" : "fast", i % 2 ? 500 : 100,
-                 i % 2 ? 600 : 120);
+        add_pair(old->rows->pdata[0], new->rows->pdata[0], "wall_ns", i % 2 ? "slow" : "fast", i % 2 ? 500e3 : 100e3,
+                 i % 2 ? 600e3 : 120e3);
     for (int i = 0; i < 2; i++) {
         GTree *machine = fields_new();
         fields_set(machine, "class", i ? second_class : "x");
@@ -199,7 +199,7 @@ Test(time_rule, ratios_are_pooled_within_a_class_but_times_never_are)
     const struct change *pooled = row_change(row_at(alike, 0), "wall_ns");
     cr_assert_eq(pooled->pairs, 19);
     cr_assert_eq(pooled->verdict, VERDICT_REGRESSED);
-    cr_assert(pooled->old.high == 100 && pooled->new.high == 120);
+    cr_assert(pooled->old.high == 100e3 && pooled->new.high == 120e3);
     cr_assert_eq(row_change(row_at(unlike, 0), "wall_ns")->pairs, 10);
     cr_assert_eq(row_at(unlike, 0)->verdict, VERDICT_INCONCLUSIVE);
 }
@@ -210,7 +210,7 @@ Test(time_rule, regions_share_only_their_own_benchmarks_risk)
     struct results *old = side_of(rows), *new = side_of(rows);
     for (guint row = 0; row < old->rows->len; row++)
         for (unsigned i = 0; i < fewest_sure_votes(DEFAULT_FALSE_ALARM_RATE / 2); i++)
-            add_pair(old->rows->pdata[row], new->rows->pdata[row], "wall_ns", NULL, 100, 200);
+            add_pair(old->rows->pdata[row], new->rows->pdata[row], "wall_ns", NULL, 100e3, 200e3);
     cr_assert(pairs_settled(old->rows->pdata[0], new->rows->pdata[0], &(struct rules){0}, 2));
     cr_assert_not(pairs_settled(old->rows->pdata[2], new->rows->pdata[2], &(struct rules){0}, 2 * 2));
 
