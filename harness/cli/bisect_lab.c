@@ -28,8 +28,10 @@ static bool read_line(struct lab *lab, GError **error)
     if (!bad || !(lab->commits = repository_line(repository, good, bad, error)))
         return false;
     if (lab->commits->len < 2)
-        return fail(error, ERROR_INPUT, "GOOD and BAD are the same commit");
-    return (lab->suite = project_suite(lab->project, bad, NULL, error));
+        fail(error, ERROR_INPUT, "GOOD and BAD are the same commit");
+    else
+        lab->suite = project_suite(lab->project, bad, NULL, error);
+    return lab->suite;
 }
 
 static bool choose_benchmarks(struct lab *lab, GError **error)

@@ -102,10 +102,12 @@ static bool sample(struct session *session)
             return false;
 
     g_autoptr(GTimer) timer = g_timer_new();
-    for (double share = 0; share < 1; share = share_done(session, g_timer_elapsed(timer, NULL))) {
+    double share = 0;
+    while (share < 1) {
         settings->progress("Timing", session->trials[0]->benchmark->name, timing->position + share, timing->total);
         if (!run_round(session) || !add_samples(session))
             return false;
+        share = share_done(session, g_timer_elapsed(timer, NULL));
     }
     return true;
 }

@@ -173,7 +173,7 @@ static GPtrArray *read_choices(struct reader *reader, GArray *params, size_t *co
 static bool choose_params(struct reader *reader, GArray *params, GPtrArray *choices, size_t combination, GTree *chosen,
                           GError **error)
 {
-    for (guint i = choices->len; i--;) {
+    for (guint i = params ? params->len : 0; i--;) {
         const struct entry *param = &g_array_index(params, struct entry, i);
         GPtrArray *items = choices->pdata[i];
         const char *value = document_text(reader->document, items->pdata[combination % items->len], param->key, error);

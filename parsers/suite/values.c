@@ -78,7 +78,7 @@ static bool read_variable_list(const struct scope *scope, yaml_node_t *node, GTr
         g_autofree char *item = NULL;
         if (!read_text(scope, items->pdata[i], "an item of env", EXPAND_TEXT, &item, error))
             return false;
-        g_auto(GStrv) parts = g_strsplit(*item ? item : "=", "=", 2);
+        g_auto(GStrv) parts = g_strsplit(g_strcmp0(item, "") ? item : "=", "=", 2);
         if (!variables_set(variables, parts[0], parts[1], error))
             return document_place(scope->document, items->pdata[i], error);
     }
