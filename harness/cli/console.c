@@ -15,7 +15,7 @@ static struct {
     GMutex lock;
     const char *phase;
     double phase_started, last_shown;
-    bool line_drawn;
+    bool terminal, line_drawn;
 } console;
 
 void console_clear(void)
@@ -57,19 +57,20 @@ void console_progress(const char *phase, const char *subject, double done, unsig
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&console.lock);
     double now = g_get_monotonic_time() / (double)G_USEC_PER_SEC;
     bool new_phase = g_strcmp0(phase, console.phase) || !total;
-    if (!console.phase)
+    if (!console.phase) {
         console.last_shown = now;
+        console.terminal = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb");
+    }
     if (new_phase)
         console.phase = phase, console.phase_started = now;
     else if (now - console.last_shown < TERMINAL_INTERVAL_SECONDS)
         return;
 
-    bool terminal = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb");
-    if (!terminal && now - console.last_shown < LOG_INTERVAL_SECONDS)
+    if (!console.terminal && now - console.last_shown < LOG_INTERVAL_SECONDS)
         return;
     g_autofree char *line = progress_line(phase, subject, done, total, now - console.phase_started);
     /* Wrapping is turned off for the line, or a long name would leave rows behind. */
-    fprintf(stderr, terminal ? "\r\033[K\033[?7l%s\033[?7h" : "%s\n", line);
-    console.line_drawn = terminal;
+    fprintf(stderr, console.terminal ? "\r\033[K\033[?7l%s\033[?7h" : "%s\n", line);
+    console.line_drawn = console.terminal;
     console.last_shown = now;
 }

@@ -33,6 +33,12 @@ static void open_counter(struct counters *counters, struct counter *counter, con
         return;
     }
 
+    /* The kernel's accounts have the same number for every user, and each counter slows a launch. */
+    if (!strcmp(name, "context-switches")) {
+        counter->opened.state = READING_REFUSED;
+        return;
+    }
+
     struct perf_event_attr parts[CORE_KINDS_LIMIT];
     size_t kinds = event_split(&whole, parts);
     for (size_t i = 0; i < kinds; i++)

@@ -18,7 +18,7 @@ struct launch {
     double timeout;     /* seconds; 0 for none */
     double linger;      /* how long descendants may outlive the command; they are part of the run until they end */
     bool keep_children; /* instead leave them running until launcher_free(), as a set-up script's server needs */
-    bool fixed_limits;  /* the same resource limits and umask for every caller */
+    bool fixed_limits;  /* the same resource limits and umask for every caller, in later runs too */
     bool steady;        /* for simulations: no address randomisation, and SCHED_BATCH */
     int cpu;            /* the one CPU to run on, or -1 */
     bool count_events;  /* attach perf_event counters */

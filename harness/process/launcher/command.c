@@ -42,8 +42,13 @@ static bool failed(struct reply *reply, int step)
     return false;
 }
 
+/* For ourselves, once: commands inherit them. */
 static void fix_limits(void)
 {
+    static bool fixed;
+    if (fixed)
+        return;
+    fixed = true;
     umask(022);
     for (size_t i = 0; i < sizeof fixed_limits / sizeof *fixed_limits; i++) {
         struct rlimit limit;
@@ -71,8 +76,6 @@ static int become_command(void *data)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (int i = 0; i < STREAM_COUNT; i++)
         dup2(start->streams[i], i);
-    if (settings->fixed_limits)
-        fix_limits();
     if (settings->steady) {
         start->reply->randomised = personality(ADDR_NO_RANDOMIZE) < 0;
         sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
@@ -136,6 +139,8 @@ static bool start_and_wait(struct start *start)
 
 bool command_run(const struct request *request, struct reply *reply)
 {
+    if (request->settings.fixed_limits)
+        fix_limits();
     struct start start = {.request = request, .reply = reply, .streams = {-1, -1, -1}, .time = monotonic_ns()};
     bool connected = !open_streams(request->lists[LIST_PATHS], start.streams, reply) || start_and_wait(&start);
     for (int i = 0; i < STREAM_COUNT; i++)
