@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+/* In instructions: some tens of microseconds, which is too short for a program to learn its own speed. */
+#define SHORTEST_CALIBRATION 100000
+
 static char *value_of(char *line, const char *key)
 {
     return g_str_has_prefix(line, key) ? line + strlen(key) : NULL;
@@ -11,6 +14,7 @@ struct certificate certificate_read(GPtrArray *profiles)
 {
     struct certificate certificate = {.causes = g_ptr_array_new(), .objects = g_ptr_array_new()};
     guint pinned = 0;
+    double clock_span = 0;
     for (guint i = 0; i < profiles->len; i++) {
         const struct profile *profile = profiles->pdata[i];
         for (guint j = 0; j < profile->descriptions->len; j++) {
@@ -25,10 +29,15 @@ struct certificate certificate_read(GPtrArray *profiles)
                 g_ptr_array_add(certificate.causes, value);
             else if ((value = value_of(line, "object: ")))
                 g_ptr_array_add(certificate.objects, value);
+            else if ((value = value_of(line, "clock-span: ")))
+                clock_span = g_ascii_strtod(value, NULL);
             else if ((value = value_of(line, "clock-steered: ")))
                 certificate.clock_steered += g_ascii_strtod(value, NULL);
         }
     }
+    /* Spans say nothing of a tree of processes, in which each may read the clock once. */
+    if (profiles->len == 1 && clock_span < SHORTEST_CALIBRATION)
+        certificate.clock_steered = 0;
     certificate.pinned = pinned == profiles->len;
     return certificate;
 }

@@ -87,6 +87,8 @@ all_counts() {
     compile harness/work
     run -3 benchgrind compare --measure counts --commands './work clock' './work clock'
     contains "$output" "number of iterations"
+    counts './work calibrate'
+    holds out.json '.benchmarks[0].clock_bound'
     counts './work clock 90000000'
     holds out.json '.benchmarks[0] | .stability == "exact" and (.clock_bound | not)'
 }

@@ -114,6 +114,16 @@ static void time_each_turn(void)
         spin_by_clock(CLOCK_MONOTONIC, 0);
 }
 
+/* Times a short loop, then runs for what it takes to be 20 ms without looking at the clock again. */
+static void calibrate_and_spin(void)
+{
+    struct timespec start, end;
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    spin(SPINS);
+    clock_gettime(CLOCK_MONOTONIC, &end);
+    spin(SPINS * 20000000L / ((end.tv_sec - start.tv_sec) * 1000000000L + end.tv_nsec - start.tv_nsec));
+}
+
 static void fill_cache_once(void)
 {
     if (!access("cache", F_OK))
@@ -134,13 +144,21 @@ static const struct {
     const char *name;
     void (*act)(void);
 } actions[] = {
-    {"thread", start_thread},      {"fork", fork_and_wait},
-    {"leave", fork_and_leave},     {"exec", become_true},
-    {"kill", kill_busy_child},     {"crash", crash},
-    {"random", spin_randomly},     {"clock", spin_for_a_while},
-    {"cache", fill_cache_once},    {"avx512", use_unknown_instruction},
-    {"wild", write_wildly},        {"abort", abort},
-    {"budget", spin_for_cpu_time}, {"timed", time_each_turn},
+    {"thread", start_thread},
+    {"fork", fork_and_wait},
+    {"leave", fork_and_leave},
+    {"exec", become_true},
+    {"kill", kill_busy_child},
+    {"crash", crash},
+    {"random", spin_randomly},
+    {"clock", spin_for_a_while},
+    {"cache", fill_cache_once},
+    {"calibrate", calibrate_and_spin},
+    {"avx512", use_unknown_instruction},
+    {"wild", write_wildly},
+    {"abort", abort},
+    {"budget", spin_for_cpu_time},
+    {"timed", time_each_turn},
 };
 
 int main(int argc, char **argv)
