@@ -103,6 +103,30 @@ static void explain_unknown(GPtrArray *known, char **arguments, const GError *pr
              word, arguments[0]);
 }
 
+/* GLib does not take a value that is joined to its letter, as in -j4. */
+static char **detach_values(GPtrArray *known, char **arguments)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    while (*arguments && !g_str_equal(*arguments, "--")) {
+        const char *word = *arguments++;
+        const struct option *taker = NULL;
+        for (guint i = 0; word[0] == '-' && word[1] && i < known->len; i++) {
+            const struct option *option = known->pdata[i];
+            if (option->value && (word[1] == '-' ? g_str_equal(word + 2, option->name) : word[1] == option->letter))
+                taker = option;
+        }
+        if (taker && word[1] != '-' && word[2]) {
+            g_strv_builder_add_many(builder, (char[]){'-', taker->letter, 0}, word + 2, NULL);
+            continue;
+        }
+        g_strv_builder_add(builder, word);
+        if (taker && *arguments)
+            g_strv_builder_add(builder, *arguments++);
+    }
+    g_strv_builder_addv(builder, (const char **)arguments);
+    return g_strv_builder_end(builder);
+}
+
 /* Values are taken as file names, since GLib refuses other text that the locale cannot spell. */
 static bool collect(struct options *options, char **arguments, GError **error)
 {
@@ -127,7 +151,7 @@ static bool collect(struct options *options, char **arguments, GError **error)
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_set_help_enabled(context, FALSE);
     g_option_context_add_main_entries(context, entries, NULL);
-    g_auto(GStrv) remaining = g_strdupv(arguments);
+    g_auto(GStrv) remaining = detach_values(known, arguments);
     g_autoptr(GError) problem = NULL;
     if (!g_option_context_parse_strv(context, &remaining, &problem)) {
         explain_unknown(known, arguments, problem, error);
