@@ -43,7 +43,7 @@ static bool run_build(struct side *side, char **log_tail, GError **error)
 
     g_autofree char *ending = ending_describe(&launch, &outcome);
     *log_tail = file_tail(log);
-    return fail(error, ERROR_MEASUREMENT, "the build %s", ending);
+    return fail(error, ERROR_MEASUREMENT, "the build %s%s", ending, checkout_advice(checkout, *log_tail));
 }
 
 bool side_build(struct side *side, GError **error)

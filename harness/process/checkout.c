@@ -105,6 +105,12 @@ void checkout_leave(struct checkout *checkout)
         turn_end(g_steal_pointer(&checkout->turn), checkout->root);
 }
 
+const char *checkout_advice(const struct checkout *checkout, const char *stderr_tail)
+{
+    bool met_mirror = checkout->namespaces && stderr_tail && strstr(stderr_tail, strerrordesc_np(EROFS));
+    return met_mirror ? "; no new file can be made above the checkout, so write inside it or use --no-namespaces" : "";
+}
+
 /* Checkouts may nest, so the longest root wins. */
 enum place checkout_locate(const struct checkout *checkout, const char *path, const char **rest)
 {

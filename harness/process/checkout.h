@@ -35,6 +35,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(checkout, checkout_free)
 bool checkout_enter(struct checkout *checkout, GError **error);
 void checkout_leave(struct checkout *checkout);
 
+/* To append to the message of a failure that printed @stderr_tail, if the fixed path may be to blame; else "". */
+const char *checkout_advice(const struct checkout *checkout, const char *stderr_tail);
+
 enum place { PLACE_OUTSIDE, PLACE_OWN, PLACE_FOREIGN };
 
 /* Which checkout an absolute path, real or shown, lies in. *@rest, if wanted, is the part after that root. */

@@ -173,7 +173,8 @@ static bool run_checked(struct stage *stage, struct launcher *launcher, const st
                                   (outcome.ending == ENDED_EXIT && outcome.code > 128 && outcome.code < 128 + SIGSYS));
     stage->stderr_tail = file_tail(errors);
     stage->backtrace = g_steal_pointer(&outcome.backtrace);
-    return fail(error, ERROR_MEASUREMENT, "%s %s", subject, ending);
+    return fail(error, ERROR_MEASUREMENT, "%s %s%s", subject, ending,
+                checkout_advice(stage->conditions->checkout, stage->stderr_tail));
 }
 
 static double timeout_of(const struct stage *stage)
@@ -190,7 +191,7 @@ static char *hook_directory(const struct stage *stage, const char *script)
     g_autofree char *shown = g_file_test(real, G_FILE_TEST_IS_DIR)
                                  ? g_strdup(stage->directory)
                                  : g_canonicalize_filename(checkout->folder, checkout->shown);
-    /* The folders above the fixed path are only mirrors, where a new file would be lost. */
+    /* The folders above the fixed path are only mirrors, where no new file can be made. */
     return strstr(script, "..") ? checkout_real_path(checkout, shown) : g_steal_pointer(&shown);
 }
 

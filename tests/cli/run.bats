@@ -91,6 +91,25 @@ END
     done
 }
 
+@test "a value may be joined to its letter, and a value that looks like such a pair stays whole" {
+    benchgrind run --measure time --runs 1 -j1 -oout.json -n -j2 --name -sx -nthird true 'true 2' 'true 3'
+    holds out.json '[.benchmarks[].name] == ["-j2", "-sx", "third"]'
+}
+
+@test "a new file above the checkout is refused and not lost, while one that is there can be written" {
+    mkdir project
+    touch old
+    cd project
+    benchgrind run --measure time --runs 1 --warmup 0 --shell 'echo kept >../old' -o out.json
+    [ "$(cat ../old)" = kept ]
+    jq -e '.fingerprint.namespaces != "no"' <(benchgrind run --measure counts --format json true) ||
+        skip "namespaces are refused here"
+    run -3 benchgrind run --measure time --runs 1 'touch ../new'
+    contains "$output" "use --no-namespaces"
+    benchgrind run --measure time --runs 1 --no-namespaces 'touch ../new'
+    [ -e ../new ]
+}
+
 @test "--runs and --warmup set the number of runs, and --pin their CPU" {
     cpu=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
     benchgrind run --measure time --runs 3 --warmup 2 --pin "$cpu" -o out.json \

@@ -182,5 +182,9 @@ bool namespace_enter(const struct mounts *mounts, struct greeting *greeting)
         mirror_parents(folders[0].real);
     link_entries(FIXED_ROOT, FIXED_ROOT);
     umask(callers_mask);
-    return (umount2(REAL, MNT_DETACH) == 0 && rmdir(REAL) == 0) || refuse(greeting, "unmount", "the old root");
+    if (umount2(REAL, MNT_DETACH) < 0 || rmdir(REAL) < 0)
+        return refuse(greeting, "unmount", "the old root");
+    /* A file made in the new root, as in the checkout's parents, would vanish with the namespace. */
+    return mount(NULL, "/", NULL, MS_REMOUNT | MS_BIND | MS_RDONLY | MS_NOSUID | MS_NODEV, NULL) == 0 ||
+           refuse(greeting, "protect", "the new root");
 }
