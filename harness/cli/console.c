@@ -43,7 +43,7 @@ static char *progress_line(const char *phase, const char *subject, double done, 
     GString *line = g_string_new(phase);
     if (total)
         g_string_append_printf(line, " %u/%u", MIN((unsigned)done + 1, total), total);
-    if (done > 0 && seconds >= SECONDS_BEFORE_ESTIMATE) {
+    if (done > 0 && done < total && seconds >= SECONDS_BEFORE_ESTIMATE) {
         long left = seconds * (total - done) / done + 1;
         g_string_append_printf(line, ", about %ld:%02ld left", left / 60, left % 60);
     }

@@ -184,8 +184,8 @@ static bool open_folders(struct options *options, struct sides *sides, GError **
     struct checkout *new = old ? checkout_open(options->operands[1], folder, namespaces, error) : NULL;
     if (!new)
         return false;
-    g_ptr_array_add(old->foreign, g_strdup(new->root));
-    g_ptr_array_add(new->foreign, g_strdup(old->root));
+    old->foreign = g_strdup(new->root);
+    new->foreign = g_strdup(old->root);
     if (!open_checkouts(options, sides, options->operands[0], g_steal_pointer(&old), options->operands[1], new, error))
         return false;
     accept_real_paths(sides);

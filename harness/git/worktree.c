@@ -202,6 +202,6 @@ struct checkout *worktree_of_revision(const struct repository *repository, const
     g_autoptr(checkout) checkout = checkout_new_temporary(folder, namespaces, error);
     if (!checkout || !fill(repository, commit, checkout->root, error))
         return NULL;
-    g_ptr_array_add(checkout->foreign, g_strdup(repository->root));
+    checkout->foreign = g_strdup(repository->root);
     return g_steal_pointer(&checkout);
 }

@@ -25,9 +25,11 @@ static struct count_run *last_run(const struct trial *trial)
 static bool add_run(struct trial *trial, const struct request *request, GError **error)
 {
     struct count_run *run = count_run_new(trial->stage, request, error);
-    if (run)
-        g_ptr_array_add(trial->runs, run);
-    return run;
+    if (!run)
+        return false;
+    g_ptr_array_add(trial->runs, run);
+    trial_note_written(trial, &run->certificate);
+    return true;
 }
 
 /* A first run may leave caches behind, as Python does. Only what later runs count is the same for everyone. */
@@ -91,8 +93,8 @@ static bool count_first(struct trial *trial, const struct request *request, GErr
 {
     return add_run(trial, request, error) &&
            (!last_run(trial)->certificate.wrote_files || settle(trial, request, error)) &&
-           programs_inspect(trial, last_run(trial)->certificate.objects, error) &&
-           check_clock(trial, *request, error) && check_real_clock(trial, *request, error);
+           programs_inspect(trial, &last_run(trial)->certificate, error) && check_clock(trial, *request, error) &&
+           check_real_clock(trial, *request, error);
 }
 
 static void summarise(struct trial *trial)
@@ -149,6 +151,7 @@ static void handle_failure(struct trial *trial, const GError *problem)
     g_autofree char *stderr_tail = g_strdup(stage->stderr_tail);
     g_autoptr(GError) native_problem = NULL;
     bool may_be_valgrind = stage->command_failed && !stage->crashed && stage->ending != ENDED_OUTLIVED;
+    bool exited = stage->ending == ENDED_EXIT;
 
     if (g_error_matches(problem, BENCHGRIND_ERROR, ERROR_NOT_COUNTED)) {
         give_up_counts(trial, problem->message, NULL);
@@ -159,6 +162,7 @@ static void handle_failure(struct trial *trial, const GError *problem)
     } else {
         g_autofree char *reason = g_strconcat(problem->message, " under Valgrind, but not in a native run", NULL);
         give_up_counts(trial, reason, stderr_tail);
+        trial->exited_badly = exited;
     }
 }
 

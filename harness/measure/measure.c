@@ -2,6 +2,7 @@
 
 #include "harness/measure/build.h"
 #include "harness/measure/counting.h"
+#include "harness/measure/neighbours.h"
 #include "harness/measure/parallel.h"
 #include "harness/measure/region_rows.h"
 #include "harness/measure/timing.h"
@@ -45,20 +46,9 @@ static void count_item(void *item, int cpu, void *data)
     counting->done++;
 }
 
-/* The row stays failed, since a command that fails now and then looks just the same. */
-static void suspect_neighbours(struct trial *trial)
+static struct trial *trial_itself(void *item)
 {
-    if (!trial->exited_badly || interrupt_signal())
-        return;
-    trial->exited_badly = false;
-    if (trial_open(trial, NULL) && trial_run(trial, NULL, NULL)) {
-        g_autofree char *plain = g_steal_pointer(&trial->result->error);
-        trial->result->error = g_strconcat(
-            plain,
-            " beside other benchmarks, but not alone; if they share files, have them write to $TMPDIR or use -j 1",
-            NULL);
-    }
-    trial_close(trial);
+    return item;
 }
 
 static bool needs_confirming(const struct match *match, const struct trial *trial, const struct judge *judge)
@@ -89,9 +79,10 @@ static void count_matches(const struct match *matches, guint size, const struct 
                                              : confirming ? "Confirming"
                                                           : "Counting",
                                     .total = trials->len};
-        parallel_each(trials, jobs, count_item, &counting);
-        for (guint i = 0; !hooks && jobs > 1 && trials->len > 1 && i < trials->len; i++)
-            suspect_neighbours(trials->pdata[i]);
+        if (hooks)
+            parallel_each(trials, jobs, count_item, &counting);
+        else
+            neighbours_each(trials, trial_itself, jobs, count_item, &counting);
     }
 }
 

@@ -1,8 +1,7 @@
 #include "harness/measure/profiles.h"
 
-#include "harness/measure/parallel.h"
+#include "harness/measure/neighbours.h"
 #include "harness/measure/programs.h"
-#include "harness/simulate/certificate.h"
 #include "harness/simulate/simulation.h"
 
 #include <stdatomic.h>
@@ -19,13 +18,18 @@ struct subject *subject_new(struct side *side, const struct benchmark *benchmark
     return subject;
 }
 
+static void drop_profiles(struct subject *subject)
+{
+    g_clear_pointer(&subject->counts, profile_free);
+    g_clear_pointer(&subject->graph, profile_free);
+    g_clear_pointer(&subject->graph_refusal, g_free);
+}
+
 void subject_free(struct subject *subject)
 {
     result_free(subject->trial->result);
     trial_free(subject->trial);
-    profile_free(subject->counts);
-    profile_free(subject->graph);
-    g_free(subject->graph_refusal);
+    drop_profiles(subject);
     g_clear_pointer(&subject->sampling, sampling_free);
     g_clear_pointer(&subject->probe, probe_free);
     g_clear_error(&subject->probe_refusal);
@@ -66,15 +70,6 @@ static GPtrArray *simulate(const struct subject *subject, struct request request
     return processes;
 }
 
-static struct profile *add_up(GPtrArray *processes, GError **error)
-{
-    g_autoptr(profile) sum = profile_new();
-    for (guint i = 0; i < processes->len; i++)
-        if (!profile_add(sum, processes->pdata[i], error))
-            return NULL;
-    return g_steal_pointer(&sum);
-}
-
 static bool take_counts(struct subject *subject, const struct request *request, bool first_run, GError **error)
 {
     struct trial *trial = subject->trial;
@@ -86,11 +81,12 @@ static bool take_counts(struct subject *subject, const struct request *request, 
     if (certificate.wrote_files && first_run)
         return take_counts(subject, request, false, error);
 
+    trial_note_written(trial, &certificate);
     for (guint i = 0; i < certificate.causes->len; i++)
         result_add_cause(trial->result, certificate.causes->pdata[i]);
     g_autofree char *output = stage_output_digest(trial->stage);
     fields_set(trial->result->hashes, HASH_OUTPUT, output);
-    return programs_inspect(trial, certificate.objects, error) && (subject->counts = add_up(processes, error));
+    return programs_inspect(trial, &certificate, error) && (subject->counts = simulation_sum(processes, error));
 }
 
 /* The counts stand without it, so a failure here is only noted. */
@@ -108,7 +104,7 @@ static void take_graph(struct subject *subject, struct request request)
         request.simulated = SIMULATE_NONE;
     g_autoptr(GError) problem = NULL;
     g_autoptr(GPtrArray) processes = simulate(subject, request, &problem);
-    if (!processes || !(subject->graph = add_up(processes, &problem)))
+    if (!processes || !(subject->graph = simulation_sum(processes, &problem)))
         subject->graph_refusal = g_strdup(problem->message);
 }
 
@@ -124,6 +120,7 @@ static void simulate_subject(void *item, int cpu, void *data)
     struct trial *trial = subject->trial;
     const struct settings *settings = trial->side->settings;
     settings->progress("Profiling", trial->benchmark->name, progress->done, progress->total);
+    drop_profiles(subject);
 
     struct request request = side_request(trial->side);
     request.detail = subject->plan.detail;
@@ -140,6 +137,11 @@ static void simulate_subject(void *item, int cpu, void *data)
     progress->done++;
 }
 
+static struct trial *trial_of_subject(void *item)
+{
+    return ((struct subject *)item)->trial;
+}
+
 void subjects_simulate(GPtrArray *subjects)
 {
     struct progress progress = {.total = subjects->len};
@@ -154,6 +156,6 @@ void subjects_simulate(GPtrArray *subjects)
             g_ptr_array_add(batch, subjects->pdata[i]);
             jobs = hooks ? 1 : trial->side->settings->jobs;
         }
-        parallel_each(batch, jobs, simulate_subject, &progress);
+        neighbours_each(batch, trial_of_subject, jobs, simulate_subject, &progress);
     }
 }

@@ -28,16 +28,22 @@ static char *identity_of(const char *path, const struct stat *status)
     return g_strdup_printf("%jd bytes", (intmax_t)status->st_size);
 }
 
-/* A script that is handed to its interpreter looks like data, and would hide a change to itself. */
-static bool own_copy_differs(const struct checkout *checkout, const char *foreign, const struct stat *status,
-                             const char *rest)
+/* To an interpreter, scripts and modules are data. Those of the other checkout would hide a change to themselves. */
+static bool check_data(const struct checkout *checkout, const char *real, GError **error)
 {
+    const char *rest;
+    if (checkout_locate(checkout, real, &rest) != PLACE_FOREIGN)
+        return true;
     g_autofree char *own = g_strconcat(checkout->root, rest, NULL);
-    struct stat own_status;
-    if (stat(own, &own_status) || !S_ISREG(own_status.st_mode))
-        return false;
-    g_autofree char *theirs = identity_of(foreign, status), *ours = identity_of(own, &own_status);
-    return g_strcmp0(theirs, ours) != 0;
+    struct stat status, own_status;
+    if (stat(real, &status) || stat(own, &own_status) || !S_ISREG(own_status.st_mode))
+        return true;
+    g_autofree char *theirs = identity_of(real, &status), *ours = identity_of(own, &own_status);
+    return !g_strcmp0(theirs, ours) ||
+           fail(error, ERROR_MEASUREMENT,
+                "it reads %s, of which this side has its own version; use a relative path, in the command or in a "
+                "variable such as PYTHONPATH",
+                real);
 }
 
 /* Passes over what is not a file. */
@@ -53,9 +59,8 @@ static bool add_file(struct inspection *inspection, const char *shown, bool is_c
     enum place place = checkout_locate(inspection->checkout, real, &rest);
     if (place == PLACE_FOREIGN && (is_code || status.st_mode & S_IXUSR))
         return fail(error, ERROR_MEASUREMENT, "it runs %s, which is not this side's own; use a relative path", real);
-    if (place == PLACE_FOREIGN && own_copy_differs(inspection->checkout, real, &status, rest))
-        return fail(error, ERROR_MEASUREMENT,
-                    "it reads %s, of which this side has its own version; use a relative path", real);
+    if (!check_data(inspection->checkout, real, error))
+        return false;
     if (g_str_has_prefix(real, inspection->trial->stage->private))
         return true;
 
@@ -155,7 +160,7 @@ static void set_hash(struct trial *trial, const char *key, const char *text)
     fields_set(trial->result->hashes, key, digest);
 }
 
-bool programs_inspect(struct trial *trial, GPtrArray *seen, GError **error)
+bool programs_inspect(struct trial *trial, const struct certificate *seen, GError **error)
 {
     g_free(trial->program);
     trial->program = stage_real_path(trial->stage, trial->stage->program);
@@ -163,8 +168,11 @@ bool programs_inspect(struct trial *trial, GPtrArray *seen, GError **error)
     struct inspection inspection = {trial, trial->side->checkout, inside, outside};
     if (!add_named(&inspection, error) || !add_file(&inspection, LOADER_CACHE, false, error))
         return false;
-    for (guint i = 0; seen && i < seen->len; i++)
-        if (!add_file(&inspection, seen->pdata[i], true, error))
+    for (guint i = 0; seen && i < seen->objects->len; i++)
+        if (!add_file(&inspection, seen->objects->pdata[i], true, error))
+            return false;
+    for (guint i = 0; seen && i < seen->foreign->len; i++)
+        if (!check_data(inspection.checkout, seen->foreign->pdata[i], error))
             return false;
 
     g_autofree char *inside_text = fields_join(inside, "\n"), *outside_text = fields_join(outside, "\n");

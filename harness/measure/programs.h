@@ -6,8 +6,8 @@
 
 /*
  * Call on an open trial after its first run. Looks at what the command names, the libraries of those programs, and
- * @seen, the paths that the engine saw, which may be NULL. Sets the row's hashes and size_bytes.
+ * the files in @seen, which may be NULL. Sets the row's hashes and size_bytes.
  */
-bool programs_inspect(struct trial *trial, GPtrArray *seen, GError **error);
+bool programs_inspect(struct trial *trial, const struct certificate *seen, GError **error);
 
 #endif

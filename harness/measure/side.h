@@ -19,7 +19,7 @@ struct side {
 
 typedef struct side side;
 
-/* Takes over @checkout, whose foreign roots are complete by now, and @suite. */
+/* Takes over @checkout, whose foreign root is set by now, and @suite. */
 struct side *side_new(const char *label, struct checkout *checkout, struct suite *suite,
                       const struct settings *settings);
 void side_free(struct side *side);

@@ -2,6 +2,12 @@
 
 #include "harness/measure/count_run.h"
 
+static void set_all_pending(struct trial *trial)
+{
+    trial_set_pending(trial, ALL_COUNTS, trial->side->settings->simulator);
+    trial_set_pending(trial, ALL_SAMPLES, trial->side->settings->samples);
+}
+
 struct trial *trial_new(struct side *side, const struct benchmark *benchmark)
 {
     struct trial *trial = g_new(struct trial, 1);
@@ -12,10 +18,10 @@ struct trial *trial_new(struct side *side, const struct benchmark *benchmark)
         .runs = g_ptr_array_new_with_free_func((GDestroyNotify)count_run_free),
         .regions = g_ptr_array_new(),
         .wanted_regions = g_ptr_array_new(),
+        .written = g_ptr_array_new_with_free_func(g_free),
     };
     trial->result->variant = side->variant ? g_strdup(side->variant->name) : NULL;
-    trial_set_pending(trial, ALL_COUNTS, side->settings->simulator);
-    trial_set_pending(trial, ALL_SAMPLES, side->settings->samples);
+    set_all_pending(trial);
     return trial;
 }
 
@@ -25,8 +31,26 @@ void trial_free(struct trial *trial)
     g_ptr_array_unref(trial->runs);
     g_ptr_array_unref(trial->regions);
     g_ptr_array_unref(trial->wanted_regions);
+    g_ptr_array_unref(trial->written);
     g_free(trial->program);
     g_free(trial);
+}
+
+void trial_restart(struct trial *trial)
+{
+    g_ptr_array_set_size(trial->runs, 0);
+    trial->uncountable = trial->exited_badly = false;
+    result_reset(trial->result);
+    for (guint i = 0; i < trial->regions->len; i++)
+        result_reset(trial->regions->pdata[i]);
+    set_all_pending(trial);
+}
+
+void trial_note_written(struct trial *trial, const struct certificate *certificate)
+{
+    g_ptr_array_set_size(trial->written, 0);
+    for (guint i = 0; certificate->wrote_files && i < certificate->written->len; i++)
+        g_ptr_array_add(trial->written, checkout_real_path(trial->side->checkout, certificate->written->pdata[i]));
 }
 
 bool trial_alive(const struct trial *trial)

@@ -33,7 +33,6 @@ struct checkout *checkout_open(const char *root, const char *folder, bool namesp
     checkout->root = real;
     checkout->folder = g_strdup(folder);
     checkout->shown = g_strdup(namespaces ? FIXED_CHECKOUT : real);
-    checkout->foreign = g_ptr_array_new_with_free_func(g_free);
     checkout->namespaces = namespaces;
     g_mutex_init(&checkout->lock);
     return checkout;
@@ -83,7 +82,7 @@ void checkout_free(struct checkout *checkout)
     g_free(checkout->root);
     g_free(checkout->folder);
     g_free(checkout->shown);
-    g_ptr_array_unref(checkout->foreign);
+    g_free(checkout->foreign);
     g_mutex_clear(&checkout->lock);
     g_free(checkout);
 }
@@ -118,11 +117,9 @@ enum place checkout_locate(const struct checkout *checkout, const char *path, co
     if (!best)
         best = path_under(path, checkout->root);
     enum place place = best ? PLACE_OWN : PLACE_OUTSIDE;
-    for (guint i = 0; i < checkout->foreign->len; i++) {
-        const char *other = path_under(path, checkout->foreign->pdata[i]);
-        if (other && (!best || other > best))
-            best = other, place = PLACE_FOREIGN;
-    }
+    const char *other = checkout->foreign ? path_under(path, checkout->foreign) : NULL;
+    if (other && (!best || other > best))
+        best = other, place = PLACE_FOREIGN;
     if (rest)
         *rest = best;
     return place;

@@ -8,7 +8,7 @@ struct checkout {
     char *root;              /* real and absolute */
     char *folder;            /* where the suite file is, relative to the root */
     char *shown;             /* the root as benchmarks see it */
-    GPtrArray *foreign;      /* char *: roots of other checkouts of the project, whose code this side must not run */
+    char *foreign;           /* the root of another checkout, whose code this side must not run; may be NULL */
     bool namespaces;         /* whether it is shown through one */
     struct scratch *scratch; /* holds a temporary checkout; NULL for the user's own folder */
 

@@ -14,6 +14,8 @@ struct certificate {
     double clock_polls;   /* see watch_clock_polls() */
     GPtrArray *causes;    /* of varying counts */
     GPtrArray *objects;   /* the programs and libraries that ran */
+    GPtrArray *written;   /* files that it opened for writing, made or removed, outside HOME and TMPDIR */
+    GPtrArray *foreign;   /* files of the checkout's foreign root that it read or asked about */
 };
 
 typedef struct certificate certificate;

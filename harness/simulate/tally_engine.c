@@ -45,6 +45,8 @@ static void add_tally_options(GPtrArray *arguments, const struct request *reques
     argument_add(arguments, "--detail=%s", details[request->detail]);
     argument_add(arguments, "--pin=yes");
     argument_add(arguments, "--pin-checkout=%s", stage->conditions->checkout->shown);
+    if (stage->conditions->checkout->foreign)
+        argument_add(arguments, "--pin-foreign=%s", stage->conditions->checkout->foreign);
     if (request->detail != PROFILE_TOTALS) {
         argument_add(arguments, "--count-calls=yes");
         argument_add(arguments, "--name-objects=yes");

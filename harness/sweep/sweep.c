@@ -69,7 +69,7 @@ static struct checkout *open_checkout(const struct sweep *sweep, const char *com
         return worktree_of_revision(sweep->repository, commit, sweep->folder, namespaces, error);
     struct checkout *checkout = checkout_new_temporary(sweep->folder, namespaces, error);
     if (checkout)
-        g_ptr_array_add(checkout->foreign, g_strdup(sweep->repository->root));
+        checkout->foreign = g_strdup(sweep->repository->root);
     return checkout;
 }
 

@@ -3,6 +3,7 @@
 #include "harness/tally/costs.h"
 #include "harness/tally/objects.h"
 #include "harness/tally/options.h"
+#include "harness/tally/pin/mentions.h"
 #include "harness/tally/pin/pin.h"
 #include "harness/tally/watch/watch.h"
 
@@ -68,6 +69,8 @@ static void write_header(VgFile *file, ULong instructions)
         write_caches(file);
     for (Word i = 0; objects_path(i); i++)
         write_text(file, "desc: object: ", objects_path(i), "\n");
+    for (Word i = 0; mentions_get(i); i++)
+        write_text(file, "desc: ", mentions_get(i), "\n");
     pin_describe(instructions, write_description, file);
     watch_describe(file);
 

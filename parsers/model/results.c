@@ -101,6 +101,14 @@ void result_fail(struct result *result, enum status status, const char *message)
     fields_set(result->hashes, HASH_OUTPUT, NULL);
 }
 
+void result_reset(struct result *result)
+{
+    result_fail(result, STATUS_OK, NULL);
+    g_clear_pointer(&result->stderr_tail, g_free);
+    g_clear_pointer(&result->backtrace, g_free);
+    result->clock_bound = false;
+}
+
 void result_add_cause(struct result *result, const char *cause)
 {
     result->stability = STABILITY_VARIES;

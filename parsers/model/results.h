@@ -96,6 +96,9 @@ char *result_key(const struct result *result);
 /* "name", "name/region" or "name/region [variant]". */
 char *result_title(const struct result *result);
 
+/* Drops what was measured, and any failure. */
+void result_reset(struct result *result);
+
 /* Marks the row as failed and drops its counts and samples. */
 void result_fail(struct result *result, enum status status, const char *message);
 

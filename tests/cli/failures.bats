@@ -64,7 +64,19 @@ END
     [ "${lines[*]: -3}" = "filler out.json kept" ]
 }
 
-@test "a command that fails only beside another is said to" {
+@test "benchmarks that write the same file are counted as if they ran alone" {
+    printf '#!/bin/sh\necho "$1" >shared\nsleep 0.3\nread -r back <shared\n[ "$back" = "$1" ] || $2\n' >writer
+    chmod +x writer
+    # After a clash, the first pair fails and the second does more work.
+    for clash in false /bin/true; do
+        benchgrind run --measure counts -j 1 "./writer a $clash" "./writer b $clash" -o alone.json
+        benchgrind run --measure counts -j 2 "./writer a $clash" "./writer b $clash" -o together.json
+        holds together.json "[.benchmarks[] | .stability, .counts] == $(jq '[.benchmarks[] | .stability, .counts]' alone.json)"
+    done
+    benchgrind explain -j 2 --commands './writer a false' './writer b false'
+}
+
+@test "a command that fails only beside another is counted alone, or under a stock engine is said to" {
     cat >locker <<'END'
 #!/bin/sh
 mkdir lock || { echo >>refusals; exit 1; }
@@ -72,7 +84,9 @@ until [ -e refusals ] && [ "$(wc -l <refusals)" -ge 2 ]; do sleep 0.2; done
 rmdir lock
 END
     chmod +x locker
-    run -3 benchgrind run --measure counts --sim none -j 2 './locker a' './locker b'
+    benchgrind run --measure counts --sim none -j 2 './locker a' './locker b'
+    rm refusals
+    run -3 benchgrind run --measure counts --sim none -j 2 --engine cachegrind './locker a' './locker b'
     contains "$output" "use -j 1"
     run -3 benchgrind run --measure counts -j 2 false 'false 2'
     lacks "$output" "-j 1"

@@ -43,6 +43,25 @@ load project
     PATH=$PWD/bin:$PATH run -1 benchgrind compare --revs HEAD~ --measure counts
 }
 
+@test "a module that every side loads from the work tree, as after an editable install, is an error" {
+    need python3
+    mkdir src "$HOME/site"
+    echo 'sum(range(1000))' >src/module.py
+    echo "$PWD/src" >"$HOME/site/editable.pth"
+    echo "import site; site.addsitedir('$HOME/site'); import module, json" >main.py
+    echo __pycache__ >.gitignore
+    echo 'benchmarks: [{name: m, command: /usr/bin/python3 -S main.py}]' >benchgrind.yaml
+    commit Module
+    benchgrind compare --revs HEAD --measure counts --sim none
+    echo 'sum(range(900000))' >src/module.py
+    /usr/bin/python3 main.py
+    for isolation in --jobs=2 --no-namespaces; do
+        run -3 benchgrind compare --revs HEAD --measure counts --sim none "$isolation"
+        contains "$output" "src/module.py, of which this side has its own version"
+    done
+    run -1 benchgrind compare --revs HEAD --measure counts --sim none --env PYTHONPATH=src
+}
+
 @test "a bad revision, a range and a folder without git are refused" {
     run -2 benchgrind compare --revs mian
     contains "$output" "'mian' names no commit"

@@ -37,9 +37,11 @@ static enum descriptor_kind device_kind(ULong device)
 static struct descriptor classify(Int fd)
 {
     struct stat status = {0};
-    struct inode *inode = fd >= 0 ? inodes_find((struct file_name){fd, "", True}, &status) : NULL;
+    struct file_name name = {fd, "", True};
+    struct inode *inode = fd >= 0 ? inodes_find(name, &status) : NULL;
     if (!inode)
         return (struct descriptor){UNKNOWN, NULL};
+    inodes_note_use(name, inode, &status);
     switch (status.st_mode & S_IFMT) {
     case S_IFREG:
         return (struct descriptor){REGULAR, inode};

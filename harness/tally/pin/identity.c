@@ -4,6 +4,7 @@
 #include "harness/tally/pin/causes.h"
 #include "harness/tally/pin/clock.h"
 #include "harness/tally/pin/machine.h"
+#include "harness/tally/pin/mentions.h"
 #include "harness/tally/pin/threads.h"
 #include "harness/tally/pin/turns.h"
 
@@ -141,6 +142,7 @@ static void become_child(struct call *call)
     threads_reset_in_child(call->thread);
     call_reset_in_child(call->thread);
     causes_clear();
+    mentions_clear();
     clock_reset_in_child();
 }
 

@@ -4,6 +4,7 @@
 #include "harness/tally/pin/clock.h"
 #include "harness/tally/pin/entropy.h"
 #include "harness/tally/pin/machine.h"
+#include "harness/tally/pin/mentions.h"
 
 #include "pub_tool_clientstate.h"
 
@@ -38,7 +39,14 @@ static Int open_name(struct file_name name, Int flags)
     return kernel(__NR_openat, AT_FDCWD, name.directory == AT_FDCWD ? "." : link, flags);
 }
 
-static enum place place_of(struct file_name name, const struct stat *status)
+static void find_path(struct file_name name, HChar path[PATH_MAX])
+{
+    Int fd = open_name(name, O_PATH);
+    kernel_path_of(fd, path);
+    kernel(__NR_close, fd);
+}
+
+static enum place place_of(struct file_name name, const struct stat *status, Bool *foreign)
 {
     const struct {
         const HChar *directory;
@@ -49,16 +57,17 @@ static enum place place_of(struct file_name name, const struct stat *status)
     /* Walks of a tree meet most files this way, and asking for each one's path would double their cost. */
     if (!S_ISDIR(status->st_mode) && !name.follow && name.path[0] && !VG_(strchr)(name.path, '/')) {
         const struct inode *directory = inodes_find((struct file_name){name.directory, "", True}, &(struct stat){0});
-        if (directory)
+        if (directory) {
+            *foreign = directory->foreign;
             return directory->place;
+        }
     }
 
     HChar path[PATH_MAX];
-    Int fd = open_name(name, O_PATH);
-    kernel_path_of(fd, path);
-    kernel(__NR_close, fd);
+    find_path(name, path);
     if (status->st_nlink == 0 || path[0] != '/')
         return PLACE_SCRATCH;
+    *foreign = path_is_within(path, pin_options.foreign);
 
     enum place innermost = PLACE_OUTSIDE;
     SizeT longest = 0;
@@ -88,7 +97,8 @@ static struct inode *add(struct file_name name, const struct stat *status)
     }
     struct inode *inode = &run->inodes[index];
     UInt *bucket = bucket_of(status);
-    *inode = (struct inode){status->st_dev, status->st_ino, .place = place_of(name, status)};
+    *inode = (struct inode){.real_device = status->st_dev, .real_number = status->st_ino};
+    inode->place = place_of(name, status, &inode->foreign);
     inode->next = *bucket;
     while (!__atomic_compare_exchange_n(bucket, &inode->next, index, False, __ATOMIC_RELEASE, __ATOMIC_RELAXED))
         continue;
@@ -120,6 +130,16 @@ struct inode *inodes_create(struct file_name name)
     struct inode *inode = read_status(name, &status) ? add(name, &status) : NULL;
     inodes_touch(inode);
     return inode;
+}
+
+void inodes_note_use(struct file_name name, struct inode *inode, const struct stat *status)
+{
+    HChar path[PATH_MAX];
+    if (!inode->foreign || !S_ISREG(status->st_mode))
+        return;
+    inode->foreign = False;
+    find_path(name, path);
+    mentions_add_foreign(path);
 }
 
 void inodes_note_change(const struct inode *inode)
@@ -213,6 +233,7 @@ void inodes_pin_status(struct file_name name, struct stat *status)
     struct inode *inode = find_or_add(name, status);
     if (!inode)
         return;
+    inodes_note_use(name, inode, status);
     if (pin_options.clock) {
         struct timespec time = timespec_from(time_of(name, inode, status));
         status->st_atime = status->st_mtime = status->st_ctime = time.tv_sec;

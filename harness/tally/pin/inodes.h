@@ -20,6 +20,9 @@ struct inode *inodes_find(struct file_name name, struct stat *status);
 /* For a file just created, whose real number may be that of a deleted one. */
 struct inode *inodes_create(struct file_name name);
 
+/* The program read the file or asked about it, and did not merely list its folder. */
+void inodes_note_use(struct file_name name, struct inode *inode, const struct stat *status);
+
 /* Sets the file's time to now. */
 void inodes_touch(struct inode *inode);
 void inodes_note_change(const struct inode *inode);

@@ -3,6 +3,7 @@
 #include "harness/tally/pin/causes.h"
 #include "harness/tally/pin/descriptors.h"
 #include "harness/tally/pin/identity.h"
+#include "harness/tally/pin/mentions.h"
 #include "harness/tally/pin/stack.h"
 #include "harness/tally/pin/system_files.h"
 #include "harness/tally/pin/turns.h"
@@ -35,25 +36,51 @@ static void touch_parent(const struct call *call)
     inodes_touch(inodes_find(parent_name(call, path), &status));
 }
 
-static Bool is_in_shared_temporary(const struct call *call)
+static void find_parent(const struct call *call, HChar canonical[PATH_MAX])
 {
-    HChar path[PATH_MAX], canonical[PATH_MAX];
+    HChar path[PATH_MAX];
     struct file_name parent = parent_name(call, path);
     Int fd = kernel(__NR_openat, parent.directory, parent.path, O_PATH);
     kernel_path_of(fd, canonical);
     kernel(__NR_close, fd);
-    Bool is_own = path_is_within(canonical, run->checkout) || path_is_within(canonical, run->home) ||
-                  path_is_within(canonical, run->temporary);
+}
+
+static Bool is_private(const HChar *directory)
+{
+    return path_is_within(directory, run->home) || path_is_within(directory, run->temporary);
+}
+
+static Bool is_shared_temporary(const HChar *directory)
+{
+    Bool is_own = path_is_within(directory, run->checkout) || is_private(directory);
     for (UInt i = 0; i < LENGTH(shared_temporary); i++)
-        if (is_own ? VG_STREQ(canonical, shared_temporary[i]) : path_is_within(canonical, shared_temporary[i]))
+        if (is_own ? VG_STREQ(directory, shared_temporary[i]) : path_is_within(directory, shared_temporary[i]))
             return True;
     return False;
+}
+
+static Bool is_in_shared_temporary(const struct call *call)
+{
+    HChar directory[PATH_MAX];
+    find_parent(call, directory);
+    return is_shared_temporary(directory);
 }
 
 static void claim_if_shared(struct call *call)
 {
     if (is_in_shared_temporary(call))
         run_claim_shared_temporary();
+}
+
+/* Not for mkdir(): benchmarks commonly make sure of one folder, and then write different files in it. */
+static void begin_change(struct call *call)
+{
+    HChar directory[PATH_MAX];
+    find_parent(call, directory);
+    if (is_shared_temporary(directory))
+        run_claim_shared_temporary();
+    else if (directory[0] && !is_private(directory) && !path_is_within(directory, "/dev"))
+        mentions_add_written(directory, path_last_name(call_path(call)));
 }
 
 /* tmpnam() and its like look before they create. A directory may be on the way to the checkout, and a plain name such
@@ -129,8 +156,8 @@ static void begin_open(struct call *call)
         return;
     }
     paths_redirect(call);
-    if (flags & O_CREAT)
-        claim_if_shared(call);
+    if (flags & (O_CREAT | O_WRONLY | O_RDWR))
+        begin_change(call);
 
     struct stat status = {0};
     Word found = kernel(__NR_newfstatat, call_directory(call), call_path(call), &status, 0);
@@ -235,27 +262,27 @@ const struct rule path_rules[] = {
     {__NR_chdir, paths_redirect, .path = 1},
     {__NR_statfs, paths_redirect, .path = 1},
     {__NR_mkdirat, claim_if_shared, end_creation, .fd = 1, .path = 2},
-    {__NR_mknodat, claim_if_shared, end_creation, .fd = 1, .path = 2},
-    {__NR_symlinkat, claim_if_shared, end_creation, .fd = 2, .path = 3},
-    {__NR_linkat, claim_if_shared, change_entry, .fd = 3, .path = 4},
-    {__NR_unlinkat, claim_if_shared, change_entry, .fd = 1, .path = 2},
+    {__NR_mknodat, begin_change, end_creation, .fd = 1, .path = 2},
+    {__NR_symlinkat, begin_change, end_creation, .fd = 2, .path = 3},
+    {__NR_linkat, begin_change, change_entry, .fd = 3, .path = 4},
+    {__NR_unlinkat, begin_change, change_entry, .fd = 1, .path = 2},
     {__NR_renameat, .after = change_entry, .fd = 1, .path = 2},
-    {__NR_renameat, claim_if_shared, change_entry, .fd = 3, .path = 4},
+    {__NR_renameat, begin_change, change_entry, .fd = 3, .path = 4},
     {__NR_renameat2, .after = change_entry, .fd = 1, .path = 2},
-    {__NR_renameat2, claim_if_shared, change_entry, .fd = 3, .path = 4},
+    {__NR_renameat2, begin_change, change_entry, .fd = 3, .path = 4},
 #ifdef VGA_amd64
     {__NR_open, begin_open, end_open, .path = 1, .data = 2},
     {__NR_creat, begin_open, end_open, .path = 1},
     {__NR_readlink, paths_redirect, pin_link, .path = 1, .data = 2, .kind = NO_FOLLOW},
     {__NR_access, paths_redirect, .path = 1},
     {__NR_mkdir, claim_if_shared, end_creation, .path = 1},
-    {__NR_mknod, claim_if_shared, end_creation, .path = 1},
-    {__NR_symlink, claim_if_shared, end_creation, .path = 2},
-    {__NR_link, claim_if_shared, change_entry, .path = 2},
-    {__NR_unlink, claim_if_shared, change_entry, .path = 1},
-    {__NR_rmdir, claim_if_shared, change_entry, .path = 1},
+    {__NR_mknod, begin_change, end_creation, .path = 1},
+    {__NR_symlink, begin_change, end_creation, .path = 2},
+    {__NR_link, begin_change, change_entry, .path = 2},
+    {__NR_unlink, begin_change, change_entry, .path = 1},
+    {__NR_rmdir, begin_change, change_entry, .path = 1},
     {__NR_rename, .after = change_entry, .path = 1},
-    {__NR_rename, claim_if_shared, change_entry, .path = 2},
+    {__NR_rename, begin_change, change_entry, .path = 2},
 #endif
     END_OF_RULES,
 };

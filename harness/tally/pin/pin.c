@@ -13,7 +13,7 @@
 
 #include "pub_tool_options.h"
 
-struct pin_options pin_options = {.clock = True, .entropy = True, .clock_rate = 1, .checkout = "."};
+struct pin_options pin_options = {.clock = True, .entropy = True, .clock_rate = 1, .checkout = ".", .foreign = ""};
 
 Bool pin_take_option(const HChar *option)
 {
@@ -21,6 +21,7 @@ Bool pin_take_option(const HChar *option)
            VG_BOOL_CLO(option, "--pin-entropy", pin_options.entropy) ||
            VG_BINT_CLO(option, "--clock-rate", pin_options.clock_rate, 1, 1000) ||
            VG_STR_CLO(option, "--pin-checkout", pin_options.checkout) ||
+           VG_STR_CLO(option, "--pin-foreign", pin_options.foreign) ||
            VG_STR_CLO(option, "--pin-run", pin_options.inherited_run);
 }
 
@@ -31,6 +32,7 @@ void pin_print_usage(void)
      "    --pin-clock=no|yes        no: leave clocks and file times real [yes]\n"
      "    --pin-entropy=no|yes      no: leave entropy real [yes]\n"
      "    --pin-checkout=<dir>      pin the times of the files in <dir> [.]\n"
+     "    --pin-foreign=<dir>       list the files met in <dir> [none]\n"
      "    --clock-rate=<1..1000>    run the pinned clock this many times as fast [1]\n");
 }
 

@@ -7,6 +7,7 @@ struct pin_options {
     Bool enabled, clock, entropy;
     Long clock_rate;
     const HChar *checkout;
+    const HChar *foreign;       /* canonical, or "" */
     const HChar *inherited_run; /* "FD,TASK", from the image before exec */
 };
 
@@ -39,6 +40,7 @@ struct inode {
     UInt next;
     UChar place;
     Bool modified, mode_set;
+    Bool foreign; /* lies under --pin-foreign, and has not been mentioned */
 };
 
 struct run {
