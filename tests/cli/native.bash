@@ -1,4 +1,4 @@
-# For the tests that reach the launcher, the sampler and the probes through tests/programs/native/driver.c.
+# For the tests that reach the launcher, the sampler and the probes through tests/native-driver.c.
 
 # A tree like the build's, which any user may enter.
 setup_file() {
