@@ -239,9 +239,10 @@ void graph_add(struct explanation *explanation, const struct evidence sides[OLD_
     for (guint i = 0; i < explanation->functions->len; i++) {
         struct explained_function *function = explanation->functions->pdata[i];
         for (int side = OLD; side <= NEW; side++) {
-            if (function->unnamed)
-                function->inclusive[side] = NAN;
-            else if (counted && isnan(function->calls[side]))
+            /* The graph's run may have seen less of a function than the counts' did. */
+            double least = function->self[explanation->metric][side];
+            function->inclusive[side] = function->unnamed ? NAN : fmax(function->inclusive[side], least);
+            if (!function->unnamed && counted && isnan(function->calls[side]))
                 function->calls[side] = calls_to(function, side);
         }
     }

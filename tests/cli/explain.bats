@@ -57,6 +57,7 @@ two_builds() {
         holds explained.json ".benchmarks[0].totals.$metric == $(jq ".benchmarks[0].metrics.$metric | {old, new}" compared.json)"
     done
     holds explained.json '.benchmarks[0].functions[0] | .name == "EQ" and .inclusive.new >= .Ir.new'
+    holds explained.json '[.benchmarks[0].functions[] | select(.inclusive.new)] | all(.inclusive.new >= .est_cycles.new)'
 }
 
 @test "--function shows callers and each checkout's own source" {
