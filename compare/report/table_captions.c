@@ -68,7 +68,7 @@ static void write_absences(struct table *table)
         }
 
     fields_foreach (reason, reasons) {
-        if (table->absences->len == MOST_ABSENCES) {
+        if (table->absences->len >= MOST_ABSENCES) {
             g_ptr_array_add(table->absences, g_strdup("More is absent: see --detail."));
             return;
         }

@@ -9,12 +9,12 @@
 static const char *const usual_metrics[] = {"size_bytes", "allocs",        "Ir", "est_cycles", "cycles", "cpu_ns",
                                             "wall_ns",    "max_rss_bytes", NULL};
 
-/* Adds a column for @metric if some row has it. One that is neither @wanted nor gated by the user must stand out. */
-static void offer(struct table *table, const char *metric, bool wanted)
+/* Returns whether some row has @metric. It gets a column if it is @wanted, is gated by the user, or stands out. */
+static bool offer(struct table *table, const char *metric, bool wanted)
 {
     for (guint i = 0; i < table->columns->len; i++)
         if (g_str_equal(table_column(table, i)->metric, metric))
-            return;
+            return true;
 
     const struct metric *known = metric_find(metric);
     struct column column = {.importance = table->options->columns ? IMPORTANCE_ESSENTIAL : IMPORTANCE_USUAL};
@@ -32,6 +32,7 @@ static void offer(struct table *table, const char *metric, bool wanted)
     }
     if (column.metric && (wanted || column.importance == IMPORTANCE_MARKED))
         g_array_append_val(table->columns, column);
+    return column.metric;
 }
 
 static void offer_usual(struct table *table)
@@ -67,10 +68,9 @@ static int compare_kinds(const void *a, const void *b)
 
 void table_choose_columns(struct table *table)
 {
-    for (char **typed = table->options->columns; typed && *typed; typed++) {
-        const struct metric *known = metric_find_typed(*typed);
-        offer(table, known ? known->name : *typed, true);
-    }
+    for (char **metric = table->options->columns; metric && *metric; metric++)
+        if (!offer(table, *metric, true))
+            g_ptr_array_add(table->absences, g_strdup_printf("No benchmark has %s.", *metric));
     if (!table->options->columns)
         offer_usual(table);
     offer_drift(table);

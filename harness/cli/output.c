@@ -90,13 +90,13 @@ static bool read_columns(struct output *output, const char *list, GError **error
 {
     output->view.columns = g_strsplit(list, ",", -1);
     for (char **column = output->view.columns; *column; column++) {
-        const struct metric *metric = metric_choose(g_strstrip(*column), error);
-        if (!metric) {
+        char *name = g_strdup(metric_choose_name(g_strstrip(*column), error));
+        if (!name) {
             g_prefix_error(error, "--columns: ");
             return false;
         }
         g_free(*column);
-        *column = g_strdup(metric->name);
+        *column = name;
     }
     return *output->view.columns || fail(error, ERROR_INPUT, "--columns needs at least one metric");
 }

@@ -64,3 +64,14 @@ const struct metric *metric_choose(const char *text, GError **error)
         fail_unknown(error, "metric", text, names);
     return metric;
 }
+
+const char *metric_choose_name(const char *text, GError **error)
+{
+    bool near_known = !*text;
+    for (size_t i = 0; i < metric_count; i++)
+        near_known |= within_typos(text, metrics[i].name, 1) || within_typos(text, metrics[i].heading, 1);
+    if (!near_known)
+        return text;
+    const struct metric *metric = metric_choose(text, error);
+    return metric ? metric->name : NULL;
+}

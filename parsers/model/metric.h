@@ -31,4 +31,7 @@ const struct metric *metric_find_typed(const char *text);
 /* The same, with an error that suggests a name. */
 const struct metric *metric_choose(const char *text, GError **error);
 
+/* The name of that metric, or else @text itself as an event's, unless it looks like a slip for a known one. */
+const char *metric_choose_name(const char *text, GError **error);
+
 #endif

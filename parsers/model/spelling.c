@@ -4,7 +4,7 @@
 
 #define MAX_TYPOS 2
 
-static bool within_typos(const char *a, const char *b, int typos)
+bool within_typos(const char *a, const char *b, int typos)
 {
     while (*a && g_ascii_tolower(*a) == g_ascii_tolower(*b))
         a++, b++;

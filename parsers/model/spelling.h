@@ -3,6 +3,9 @@
 
 #include "parsers/model/error.h"
 
+/* Whether that many letters added, dropped or changed make the two equal, in any letter case. */
+bool within_typos(const char *a, const char *b, int typos);
+
 /* Fails with "unknown @noun '@word'", then the nearest of @known (NULL-terminated) or else all of them. */
 bool fail_unknown(GError **error, const char *noun, const char *word, const char *const *known);
 

@@ -42,6 +42,7 @@ TABLE
     says "Benchmark counts Ir Verdict a 0.0% unchanged"
     run -0 benchgrind report out.json --columns d1mr,cycles
     says "D1mr Verdict a +25.0% unchanged"
+    says "No benchmark has cycles."
 }
 
 @test "the detail view has absolute values and intervals" {

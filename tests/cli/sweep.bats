@@ -178,6 +178,8 @@ END
     holds ~/out.json '.results[0].benchmarks[0] | (.samples.cycles or .absent.cycles)
         and ([.origins["wall_ns", "minor-faults", "major-faults", "perf::MINOR-FAULTS"].batches[].pass] == [0, 1, 1, 2])
         and (.samples["perf::MINOR-FAULTS"] | length == 3 and min > 10) and (.samples.wall_ns | length == 3)'
+    run -0 benchgrind history --columns minor-faults --format json
+    contains "$output" '"minor-faults"'
     run -0 benchgrind sweep --measure time --runs 3 --events minor-faults
     [ "$(builds)" = 1 ]
     run -0 benchgrind sweep --measure time --runs 3 --events cpu-clock
