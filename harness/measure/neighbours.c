@@ -23,6 +23,8 @@ static bool succeeds_alone(struct trial *trial)
 /* Unless a common file explains it, the row stays failed: a command that fails now and then looks just the same. */
 static void suspect_neighbours(struct trial *trial)
 {
+    if (!trial_alive(trial))
+        g_ptr_array_set_size(trial->written, 0);
     if (!trial->exited_badly || interrupt_signal())
         return;
     trial->exited_badly = false;

@@ -32,7 +32,8 @@ static char *identity_of(const char *path, const struct stat *status)
 static bool check_data(const struct checkout *checkout, const char *real, GError **error)
 {
     const char *rest;
-    if (checkout_locate(checkout, real, &rest) != PLACE_FOREIGN)
+    /* A temporary checkout borrows the user's git objects. */
+    if (checkout_locate(checkout, real, &rest) != PLACE_FOREIGN || g_str_has_prefix(rest, "/.git/"))
         return true;
     g_autofree char *own = g_strconcat(checkout->root, rest, NULL);
     struct stat status, own_status;

@@ -76,6 +76,13 @@ END
     benchgrind explain -j 2 --commands './writer a false' './writer b false'
 }
 
+@test "a common file does not excuse a crash in a later run" {
+    printf '#!/bin/sh\necho >>shared\necho >>"runs-$1"\n[ "$1$(wc -l <"runs-$1")" != a2 ] || kill -SEGV $$\n' >writer
+    chmod +x writer
+    run -3 benchgrind run --measure counts --sim none -j 2 './writer a' './writer b'
+    contains "$output" SIGSEGV
+}
+
 @test "a command that fails only beside another is counted alone, or under a stock engine is said to" {
     cat >locker <<'END'
 #!/bin/sh

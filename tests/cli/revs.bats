@@ -62,6 +62,14 @@ load project
     run -1 benchgrind compare --revs HEAD --measure counts --sim none --env PYTHONPATH=src
 }
 
+@test "a benchmark may run git in a clone that borrows its objects" {
+    echo 'benchmarks: [{name: log, command: git cat-file -t HEAD:steps.c}]' >benchgrind.yaml
+    commit Log
+    git clone -q --shared . ../borrower
+    cd ../borrower
+    benchgrind compare --revs HEAD --measure counts --sim none
+}
+
 @test "a bad revision, a range and a folder without git are refused" {
     run -2 benchgrind compare --revs mian
     contains "$output" "'mian' names no commit"
