@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+/* A run bears a step out if its own median reaches this share of the threshold. */
+#define SUPPORTING_SHARE 0.5
+
 /* The new side of a batch, waiting for the old one. */
 struct half {
     const struct trend *trend;
@@ -20,7 +23,8 @@ struct trial {
     const struct trend *trend;
     struct timing timing;
     char last_pair[GLANCE_ID_SIZE];
-    GArray *pairs; /* struct couple */
+    GArray *pairs;           /* struct couple */
+    unsigned slower, faster; /* the runs that bear out a step in each direction */
 };
 
 struct pairing {
@@ -92,11 +96,10 @@ static struct trial *open_trial(struct pairing *pairing, struct track *track, co
             return trial;
     }
     struct trial *trial = g_new(struct trial, 1);
-    *trial = (struct trial){track,
-                            half->trend,
-                            {half->from, half->to, 0},
-                            "",
-                            g_array_sized_new(FALSE, FALSE, sizeof(struct couple), half->batch.size)};
+    *trial = (struct trial){.track = track,
+                            .trend = half->trend,
+                            .timing = {half->from, half->to, 0},
+                            .pairs = g_array_sized_new(FALSE, FALSE, sizeof(struct couple), half->batch.size)};
     g_ptr_array_add(pairing->open, trial);
     return trial;
 }
@@ -111,11 +114,16 @@ static void join(struct pairing *pairing, struct track *track, const struct half
     g_autofree double *values = g_new(double, old->size);
     glance_samples(old, values);
     double resolution = resolution_of(new->trend->metric);
-    guint start = trial->pairs->len, count = MIN(old->size, new->batch.size);
-    g_array_set_size(trial->pairs, start + count);
+    guint count = MIN(old->size, new->batch.size);
+    g_autoptr(GArray) pairs = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(struct couple)), count);
     for (guint i = 0; i < count; i++)
-        g_array_index(trial->pairs, struct couple, start + i) =
-            (struct couple){machine, values[i], new->values[i], resolution};
+        g_array_index(pairs, struct couple, i) = (struct couple){machine, values[i], new->values[i], resolution};
+    g_array_append_vals(trial->pairs, pairs->data, count);
+
+    g_autofree double *fractions = pair_changes(pairs);
+    double least = trial->trend->threshold * SUPPORTING_SHARE;
+    trial->slower += count && median_reaches(fractions, count, least, 1);
+    trial->faster += count && median_reaches(fractions, count, least, -1);
 }
 
 static void add_batch(struct pairing *pairing, struct track *track, const struct trend *trend, GPtrArray *halves,
@@ -188,6 +196,14 @@ static void record_timing(const struct trial *trial)
     g_array_append_val(timings, trial->timing);
 }
 
+/* A run that moves goes on for more pairs, and would outvote those that found nothing. */
+static bool has_moved(const struct trial *trial, double *fractions, int direction)
+{
+    unsigned supporting = direction > 0 ? trial->slower : trial->faster;
+    return 2 * supporting >= trial->timing.runs &&
+           median_reaches(fractions, trial->pairs->len, trial->trend->threshold, direction);
+}
+
 static void close_trial(struct pairing *pairing, struct trial *trial)
 {
     pairing->trials++;
@@ -196,8 +212,7 @@ static void close_trial(struct pairing *pairing, struct trial *trial)
         g_array_sort(trial->pairs, compare_machines);
     couples_keep_one_class(trial->pairs, pairing->machines);
     g_autofree double *fractions = pair_changes(trial->pairs);
-    if (median_reaches(fractions, trial->pairs->len, trial->trend->threshold, 1) ||
-        median_reaches(fractions, trial->pairs->len, trial->trend->threshold, -1))
+    if (has_moved(trial, fractions, 1) || has_moved(trial, fractions, -1))
         g_ptr_array_add(pairing->moved, trial);
     else
         trial_free(trial);
@@ -216,6 +231,8 @@ void pairing_settle(struct pairing *pairing)
         struct trial *next = pairing->open->pdata[i + 1];
         g_array_append_vals(next->pairs, trial->pairs->data, trial->pairs->len);
         next->timing.runs += trial->timing.runs;
+        next->slower += trial->slower;
+        next->faster += trial->faster;
         trial_free(trial);
     }
     g_ptr_array_set_size(pairing->open, 0);

@@ -6,7 +6,6 @@
 #include "harness/sweep/stored.h"
 #include "parsers/model/spelling.h"
 
-#define CLUSTER_RERUNS 3
 #define MAX_RERUNS 1000
 
 static void say_lost(const GPtrArray *jobs, const char *log_tail, bool for_good)
@@ -52,7 +51,6 @@ static bool read_executor(struct driver *driver, GError **error)
     driver->round.executor = executors[index];
     driver->round.submit_options = options_list(driver->options, "sbatch");
     driver->plan.paired = executors[index]->many_machines;
-    driver->reruns = executors[index]->many_machines ? CLUSTER_RERUNS : 1;
     return !driver->round.submit_options || executors[index] == &slurm_executor ||
            fail(error, ERROR_INPUT, "--sbatch needs --executor slurm");
 }

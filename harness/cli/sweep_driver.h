@@ -13,7 +13,7 @@
         {"build-timeout", 0, "DURATION", "The limit for one build (default 4h)"},                                      \
         {"executor", 0, "NAME", "Where jobs run: local (default) or slurm"},                                           \
         {"sbatch", 0, "OPTION", "Give this to sbatch, such as --sbatch=--partition=perf; repeatable"},                 \
-        {"reruns", 0, "N", "Paired runs behind each step in time (default 1, on Slurm 3)"},                            \
+        {"reruns", 0, "N", "Paired runs behind each step in time (default 1; 3 after shards or on Slurm)"},            \
         {"retry-failed", 0, NULL, "Measure again what is stored as failed"},                                           \
         {"journal", 0, "FOLDER", "Keep finished jobs here until they are in the notes"}, {0},
 
@@ -25,7 +25,7 @@ struct driver {
     struct journal *journal; /* after driver_start() */
     struct round round;
     gint64 started;
-    unsigned reruns;
+    unsigned reruns;          /* 0 for the default */
     unsigned ran, unfinished; /* jobs */
     bool incomplete;          /* for another reason than unfinished jobs */
 };

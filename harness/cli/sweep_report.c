@@ -5,6 +5,12 @@
 #include "harness/sweep/follow.h"
 #include "harness/sweep/stored.h"
 
+/*
+ * One copy of a build can be a few percent slower than another for as long as it lasts. Where every commit is timed
+ * in pairs, some copy will be, so those pairs cannot also be the confirmation.
+ */
+#define RERUNS_AFTER_PAIRS 3
+
 static GArray *read_failures(const struct driver *driver, GError **error)
 {
     g_autoptr(notes) notes = notes_open(driver->sweep->repository, error);
@@ -59,7 +65,8 @@ static GPtrArray *next_jobs(const struct driver *driver, struct follower *follow
 
 bool driver_follow_up(struct driver *driver, GError **error)
 {
-    g_auto(follower) follower = {.plan = &driver->plan, .reruns = driver->reruns};
+    unsigned usual_reruns = driver->plan.paired ? RERUNS_AFTER_PAIRS : 1;
+    g_auto(follower) follower = {.plan = &driver->plan, .reruns = driver->reruns ? driver->reruns : usual_reruns};
     for (unsigned unfinished = driver->unfinished; driver->unfinished == unfinished;) {
         g_autoptr(GPtrArray) jobs = next_jobs(driver, &follower, error);
         if (!jobs || !jobs->len)

@@ -233,6 +233,20 @@ END
     contains "$output" "plain.json: this is not what"
 }
 
+@test "merge does not report a step in time that only one copy of a build had" {
+    cat >benchgrind.yaml <<'END'
+build: if [ -e later ] && mkdir ~/unlucky; then echo 'sleep 0.03'; fi >script
+benchmarks: [{name: a, command: sh script}]
+END
+    commit Script
+    touch later
+    commit Later
+    benchgrind sweep --measure time --threshold time=50% --revs HEAD~..HEAD --shard 1/1 -o ~/1.json
+    [ -d ~/unlucky ]
+    benchgrind merge ~/1.json --threshold time=50% -o ~/all.json
+    holds ~/all.json '.steps == []'
+}
+
 @test "skipped commits are narrowed to the ones that did it, past a broken one" {
     known_history
     run -1 benchgrind sweep --measure counts --every 5 -b hash -b sort -o ~/out.json -o ~/page.html
