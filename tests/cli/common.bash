@@ -1,5 +1,6 @@
 # Loaded by every test file. BUILD_DIR is the build under test.
 bats_require_minimum_version 1.5.0
+load needs
 
 SOURCE_DIR=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 BUILD_DIR=${BUILD_DIR:-$SOURCE_DIR}
@@ -16,14 +17,6 @@ compile() {
     local name=$1
     shift
     cc -O1 -g -pthread -o "$(basename "$name")" "$SOURCE_DIR/tests/programs/$name.c" "$@"
-}
-
-need() {
-    command -v "$1" >/dev/null || skip "$1 is not installed"
-}
-
-need_shared() {
-    [ -e "$SHARED_DIR/$1" ] || skip "the shared folder has no $1"
 }
 
 # contains TEXT PART: also where a report has wrapped PART over lines.

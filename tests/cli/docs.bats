@@ -12,7 +12,7 @@ blocks() {
 }
 
 @test "every command in the docs comes to a verdict" {
-    compgen -G "$BUILD_DIR/libexec/benchgrind/tally-*" >/dev/null || skip "tally was not built"
+    need_tally
     make_example_project
     cd "$SOURCE_DIR"
     pages=(README.md docs/*.md)

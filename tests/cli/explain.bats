@@ -139,10 +139,10 @@ END
 }
 
 @test "sampled time stands beside the counts, with its error" {
+    need_perf_event
     two_builds 0 1000
     run benchgrind explain --commands './old 20000' './new 20000' --measure both --sim none --no-graph --runs 8 \
         --sort time -o out.json
-    [[ $output != *perf_event* ]] || skip "$output"
     [ "$status" = 0 ]
     contains "$output" '+/-'
     holds out.json '.benchmarks[0] | .sampled.pairs == 8 and
@@ -154,7 +154,7 @@ END
     run benchgrind explain --commands './lookup 100' './lookup 300' --no-graph --probe EQ --runs 2 -o out.json
     if [ "$status" = 3 ]; then
         holds out.json '.benchmarks[0] | (.error | test("root|CAP_|uprobe")) and .functions != []'
-        skip 'uprobes are refused here'
+        need_probes
     fi
     holds out.json '.benchmarks[0].probe | .calls == {old: 100, new: 300} and .lost.new == 0 and .per_call_ns.new > 0'
     run -2 benchgrind explain --commands './lookup 1' './lookup 1' --no-graph --probe NE
@@ -192,9 +192,9 @@ END
 }
 
 @test "a row that regressed in time alone names functions by sampling" {
+    need_perf_event
     two_builds 0 1000
     run -1 benchgrind compare --commands './old 20000' './new 20000' --measure time --runs 25 -o out.json
-    [[ $output != *'no functions are named'*perf_event* ]] || skip 'perf_event is refused here'
     holds out.json '.benchmarks[0].functions[0] | .name == "EQ" and .cpu_ns.new > .cpu_ns.old'
 }
 

@@ -24,7 +24,8 @@ END
     [ "$(id -u)" != 0 ] || flags+=(--no-sandbox)
     HOME=$BATS_TEST_TMPDIR timeout 60 chromium "${flags[@]}" --dump-dom "file://$PWD/probed.html" 2>browser.log |
         sed -n 's/^seen://p' | base64 -d >seen.json
-    [ -s seen.json ] || ! grep -qi 'sandbox' browser.log || skip "Chromium cannot set up its sandbox here"
+    [ -s seen.json ] || HOME=$BATS_TEST_TMPDIR timeout 60 chromium "${flags[@]}" --dump-dom about:blank >/dev/null ||
+        skip "Chromium cannot open even an empty page here"
     [ -s seen.json ]
 }
 

@@ -23,14 +23,6 @@ near() {
     }
 }
 
-need_tally() {
-    compgen -G "$BUILD_DIR/libexec/benchgrind/tally-*" >/dev/null || skip "tally was not built"
-}
-
-need_namespaces() {
-    unshare -rm true 2>/dev/null || skip "this machine refuses user namespaces"
-}
-
 # gone PID_FILE: none of the listed processes runs.
 gone() {
     local pid

@@ -11,13 +11,6 @@ check_shares() {
     reported '.sampling.functions | .descend.inclusive >= .heavy.inclusive and .descend.inclusive < .perform.inclusive'
 }
 
-need_probes() {
-    [ "$(id -u)" = 0 ] || skip 'probes need root'
-    drive --probe tick "$STAGE/subject" main call 1 2>errors && return
-    grep -q 'probes need root' errors || return
-    skip "$(cat errors)"
-}
-
 @test "samples reach callers without frame pointers, in main, a thread or a child" {
     need_perf_event
     for place in main thread child; do

@@ -51,16 +51,6 @@ refusing() {
     wrap "$STAGE/refuse" "$1"
 }
 
-need_namespaces() {
-    local refusal
-    refusal=$(wrapped "$DRIVER") || skip "$refusal"
-}
-
-need_perf_event() {
-    drive --events cpu-clock /bin/true
-    jq -e '.samples["cpu-clock"]' report.json >/dev/null || skip "$(jq -r '.absent["cpu-clock"]' report.json)"
-}
-
 # eventually COMMAND...
 eventually() {
     for _ in {1..400}; do

@@ -9,7 +9,8 @@ setup_file() {
 }
 
 setup() {
-    find_valgrind || skip "tally was not built"
+    need_tally
+    find_valgrind
     cd "$BATS_TEST_TMPDIR" || return
     mkdir checkout results
     cd checkout || return

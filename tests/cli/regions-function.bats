@@ -10,7 +10,8 @@ setup_file() {
 }
 
 setup() {
-    find_valgrind || skip "tally was not built"
+    need_tally
+    find_valgrind
     cd "$BATS_TEST_TMPDIR" && cp "$BATS_FILE_TMPDIR/function" .
 }
 

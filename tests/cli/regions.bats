@@ -92,8 +92,8 @@ refused() {
 }
 
 @test "a region's native counters are its own" {
+    need_perf_event
     samples './regions native 50'
-    jq -e '.benchmarks[0].origins["page-faults"]' out.json >/dev/null || skip "perf_event is not allowed here"
     row_holds touch '.samples["page-faults"] | all(. >= 50 and . < 55)'
     row_holds sleep '.samples["page-faults"] | all(. < 5)'
 }

@@ -102,8 +102,7 @@ END
     cd project
     benchgrind run --measure time --runs 1 --warmup 0 --shell 'echo kept >../old' -o out.json
     [ "$(cat ../old)" = kept ]
-    jq -e '.fingerprint.namespaces != "no"' <(benchgrind run --measure counts --format json true) ||
-        skip "namespaces are refused here"
+    need_namespaces
     run -3 benchgrind run --measure time --runs 1 'touch ../new'
     contains "$output" "use --no-namespaces"
     benchgrind run --measure time --runs 1 --no-namespaces 'touch ../new'

@@ -172,7 +172,8 @@ END
 }
 
 @test "events are counted in passes, under perf's names and libpfm4's" {
-    benchgrind sweep --dry-run --events minor-faults | grep -q '^Pass 1' || skip "perf_event_open is refused"
+    need_perf_event
+    benchgrind sweep --dry-run --events minor-faults | grep -q '^Pass 1'
     run -0 benchgrind sweep --measure time --runs 3 --events-per-pass 2 -o ~/out.json \
         --events 'm*or-faults, perf::MINOR-FAULTS' --events cycles
     holds ~/out.json '.results[0].benchmarks[0] | (.samples.cycles or .absent.cycles)

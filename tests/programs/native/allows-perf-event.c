@@ -1,0 +1,11 @@
+/* Exits with 0 if the kernel lets this user count a process of its own. */
+#include <linux/perf_event.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+int main(void)
+{
+    struct perf_event_attr attributes = {
+        .size = sizeof attributes, .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CPU_CLOCK, .exclude_kernel = 1};
+    return syscall(SYS_perf_event_open, &attributes, 0, -1, -1, 0) < 0;
+}
