@@ -130,6 +130,17 @@ static GHashTable *count_sampled(const GPtrArray *rows)
     return sampled;
 }
 
+static unsigned count_varying(const GPtrArray *rows)
+{
+    unsigned varying = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        const struct row *row = rows->pdata[i];
+        varying += row->old && row->new &&
+                   (row->old->stability == STABILITY_VARIES || row->new->stability == STABILITY_VARIES);
+    }
+    return varying;
+}
+
 static bool only_advises(const struct row *row)
 {
     changes_foreach (change, row)
@@ -146,11 +157,14 @@ struct comparison *comparison_new(struct results *old, struct results *new, cons
 
     g_autoptr(GHashTable) sampled = count_sampled(comparison->rows);
     struct judge judge = {.rules = rules, .old_machines = old->machines, .new_machines = new->machines};
+    /* Where both are left to chance, counts and samples each get half of the false-alarm rate. */
+    unsigned varying = count_varying(comparison->rows), kinds = varying && g_hash_table_size(sampled) ? 2 : 1;
+    judge.varying = kinds * varying;
     bool advice = false;
     for (guint i = 0; i < comparison->rows->len; i++) {
         struct row *row = comparison->rows->pdata[i];
         g_autofree char *key = benchmark_key(row);
-        judge.benchmarks = g_hash_table_size(sampled) * GPOINTER_TO_UINT(g_hash_table_lookup(sampled, key));
+        judge.benchmarks = kinds * g_hash_table_size(sampled) * GPOINTER_TO_UINT(g_hash_table_lookup(sampled, key));
         judge_row(row, judge);
         comparison->verdict = MAX(comparison->verdict, row->outcome);
         advice |= only_advises(row);

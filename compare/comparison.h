@@ -64,8 +64,15 @@ GPtrArray *rows_describe(const struct results *results);
 /* A line to print with the table, kept in the saved comparison. */
 void comparison_add_remark(struct comparison *comparison, const char *text);
 
-/* Whether a gated count moved past its threshold, either way, so that it is worth counting again. */
+/* Whether a gated count moved past its threshold, either way, or may have, so that it is worth counting again. */
 bool counts_moved(const struct result *old, const struct result *new, const struct rules *rules);
+
+/*
+ * Whether the runs so far settle the verdict on counts, where @rows share the false-alarm rate. In @overtime, which is
+ * past the usual budget, only an undecided median that would make the comparison an error asks for more.
+ */
+bool counts_settled(const struct result *old, const struct result *new, const struct rules *rules, unsigned rows,
+                    bool overtime);
 
 /*
  * The fewest pairs that can show a regression of @row; 0 if none of its samples gates. Benchmarks share the false-alarm
@@ -76,5 +83,9 @@ unsigned pairs_needed(const struct result *row, const struct rules *rules, unsig
 
 /* Whether the pairs so far settle the verdict on samples, so that sampling can stop. */
 bool pairs_settled(const struct result *old, const struct result *new, const struct rules *rules, unsigned benchmarks);
+
+/* The same past the usual budget, as for counts_settled(). */
+bool pairs_settled_in_overtime(const struct result *old, const struct result *new, const struct rules *rules,
+                               unsigned benchmarks);
 
 #endif

@@ -8,12 +8,15 @@
 /* So that a change of exactly its threshold is judged alike, whichever way the division rounds. */
 #define ROUNDING_SLACK 1e-13
 
+/* The chance of calling a real regression unchanged. */
+#define MISS_RISK 0.05
+
 /* Fewer runs say too little about a spread to gate beyond it. */
 #define SPREAD_RUNS 5
 
 /*
  * Five runs understate a spread: the ranges of two equal sides lie apart in 1 comparison of 126. So the medians must
- * differ by twice the two ranges together.
+ * differ by twice the two ranges together, unless a rank test on the single runs decides.
  */
 #define SPREAD_MARGIN 2
 
@@ -21,6 +24,7 @@ struct judge {
     const struct rules *rules;
     GTree *thresholds;                       /* those in force for this row */
     unsigned benchmarks;                     /* how many share the suite's false-alarm rate */
+    unsigned varying;                        /* the same for rows whose counts vary */
     GHashTable *old_machines, *new_machines; /* as in struct results; may be NULL */
 };
 
@@ -33,9 +37,6 @@ char *describe_difference(const char *field, const char *old, const char *new);
 /* Each adds a change for every metric of its kind that a side has, and judges those that both have. */
 void judge_counts(struct row *row, const struct judge *judge);
 void judge_samples(struct row *row, const struct judge *judge);
-
-/* The @range of a count that varies, or infinity if @runs, which is 0 where unknown, are too few to tell. */
-double spread_of_varying(double range, unsigned runs);
 
 /* Adds how far the counts have moved since the row's last accepted change. */
 void judge_drift(struct row *row, const struct judge *judge);
@@ -51,6 +52,9 @@ void note_disagreement(struct row *row);
 
 /* Applies the acceptances, and sets the row's verdict, outcome and trailers. */
 void judge_outcome(struct row *row, const struct judge *judge);
+
+/* Whether a regression fails @row already, or nothing in it is undecided. In @overtime, only what would fail counts. */
+bool row_is_settled(const struct row *row, const struct rules *rules, bool overtime);
 
 /* Whether a trailer accepts a change of @fraction in @metric; with no @metric, whether it accepts anything at all. */
 bool rules_accept(const struct rules *rules, const struct result *result, const char *metric, double fraction);

@@ -1,4 +1,7 @@
+#include "compare/count_rule.h"
 #include "compare/judge.h"
+#include "compare/pair_rule.h"
+#include "compare/wording.h"
 
 static const struct count *count_of(const struct result *result, const char *metric)
 {
@@ -13,19 +16,6 @@ static struct estimate estimate_count(const struct count *count)
                                    : (struct estimate){count->value, NAN, NAN};
 }
 
-double spread_of_varying(double range, unsigned runs)
-{
-    bool measured = runs ? runs >= SPREAD_RUNS : range > 0;
-    return measured ? range : INFINITY;
-}
-
-static double spread(const struct result *result, const struct count *count)
-{
-    double range = (double)count->max - count->min;
-    bool varies = result->stability == STABILITY_VARIES && count_is_simulated(count->name);
-    return varies ? spread_of_varying(range, result->count_runs) : range;
-}
-
 static bool comparable(const struct result *old, const struct result *new, const char *metric)
 {
     return count_of(old, metric) && count_of(new, metric) &&
@@ -33,13 +23,12 @@ static bool comparable(const struct result *old, const struct result *new, const
 }
 
 static void compare_count(struct change *change, const struct result *old, const struct result *new,
-                          struct threshold threshold)
+                          struct threshold threshold, double risk)
 {
     const struct count *before = result_count(old, change->metric), *after = result_count(new, change->metric);
     double fraction = relative_change(before->value, after->value);
     change->difference = (double)after->value - before->value;
-    change->within_noise =
-        fraction != 0 && fabs(change->difference) <= SPREAD_MARGIN * (spread(old, before) + spread(new, after));
+    change->within_noise = fraction != 0 && !count_surely_moved(old, new, change->metric, risk);
     if (isfinite(fraction))
         change->relative.value = fraction;
     if (before->min > 0 && (before->min < before->max || after->min < after->max)) {
@@ -51,14 +40,27 @@ static void compare_count(struct change *change, const struct result *old, const
 
     change->threshold = threshold.fraction;
     change->gates = true;
-    if (fabs(fraction) <= threshold.fraction * (1 + ROUNDING_SLACK)) {
-        change->verdict = VERDICT_UNCHANGED;
-    } else if (change->within_noise) {
-        change->verdict = VERDICT_INCONCLUSIVE;
-    } else {
-        change->direction = fraction > 0 ? 1 : -1;
-        change->verdict = fraction > 0 ? VERDICT_REGRESSED : VERDICT_IMPROVED;
-    }
+    change->reach = count_reach(before->value, after->value, threshold);
+    change->verdict = judge_count(old, new, change->metric, threshold, risk);
+    change->direction = change->within_noise ? 0 : change->reach;
+}
+
+static double count_risk(const struct row *row, const struct judge *judge)
+{
+    const GPtrArray *counts = row_result(row)->counts;
+    unsigned judged = 0;
+    for (guint i = 0; i < counts->len; i++)
+        judged += thresholds_get(judge->thresholds, ((struct count *)counts->pdata[i])->name).gates;
+    return alarm_risk(judge->rules, judge->varying, judged);
+}
+
+static void note_floor(struct row *row, const struct change *change, struct threshold threshold)
+{
+    if (!change->gates || change->reach ||
+        !count_reach(change->old.value, change->new.value, (struct threshold){.fraction = threshold.fraction}))
+        return;
+    g_autofree char *least = number_brief(threshold.floor, metric_find(change->metric)->unit);
+    row_note(row, "%s moved by less than %s, which is too little to matter", change->metric, least);
 }
 
 static void add_counts(struct row *row, const struct result *side, const struct judge *judge)
@@ -70,11 +72,11 @@ static void add_counts(struct row *row, const struct result *side, const struct 
         struct change *change = row_add_change(row, metric, METRIC_COUNT);
         change->old = estimate_count(count_of(row->old, metric));
         change->new = estimate_count(count_of(row->new, metric));
-        if (comparable(row->old, row->new, metric))
-            compare_count(change, row->old, row->new, thresholds_get(judge->thresholds, metric));
-        if (change->verdict == VERDICT_INCONCLUSIVE)
-            row_note(row, "a count is past its threshold, but not clearly beyond its spread over %d runs or more",
-                     SPREAD_RUNS);
+        if (!comparable(row->old, row->new, metric))
+            continue;
+        struct threshold threshold = thresholds_get(judge->thresholds, metric);
+        compare_count(change, row->old, row->new, threshold, count_risk(row, judge));
+        note_floor(row, change, threshold);
     }
 }
 
@@ -102,19 +104,33 @@ void judge_drift(struct row *row, const struct judge *judge)
         if (rules->drift_thresholds && fields_get(rules->drift_thresholds, change->metric))
             limit = thresholds_get(rules->drift_thresholds, change->metric);
         struct change total = {.metric = change->metric, .relative.value = INFINITY};
-        compare_count(&total, origin->row, row->new, limit);
+        compare_count(&total, origin->row, row->new, limit, count_risk(row, judge));
         change->drift = total.relative.value;
         change->drifted = total.verdict == VERDICT_REGRESSED;
     }
 }
 
-bool counts_moved(const struct result *old, const struct result *new, const struct rules *rules)
+static struct row *judged_counts(const struct result *old, const struct result *new, const struct rules *rules,
+                                 unsigned rows)
 {
     g_autoptr(GTree) thresholds = thresholds_in_force(new, rules);
-    g_autoptr(row) row = row_new(old, new);
-    judge_counts(row, &(struct judge){.rules = rules, .thresholds = thresholds});
+    struct row *row = row_new(old, new);
+    judge_counts(row, &(struct judge){.rules = rules, .thresholds = thresholds, .varying = rows});
+    return row;
+}
+
+bool counts_moved(const struct result *old, const struct result *new, const struct rules *rules)
+{
+    g_autoptr(row) row = judged_counts(old, new, rules, 1);
     changes_foreach (change, row)
         if (change->verdict > VERDICT_UNCHANGED)
             return true;
     return false;
+}
+
+bool counts_settled(const struct result *old, const struct result *new, const struct rules *rules, unsigned rows,
+                    bool overtime)
+{
+    g_autoptr(row) row = judged_counts(old, new, rules, rows);
+    return row_is_settled(row, rules, overtime);
 }

@@ -33,20 +33,50 @@ static double bound_for(const struct row *row, const struct change *change)
     return bound;
 }
 
-/* Returns whether @change fails the row. */
-static bool settle_change(struct row *row, struct change *change, const struct rules *rules)
+/* Undecided, with its median past its threshold in a direction that would fail. */
+static bool is_suspect(const struct change *change, const struct rules *rules)
+{
+    return change->gates && change->verdict == VERDICT_INCONCLUSIVE &&
+           (change->reach > 0 || (change->reach < 0 && rules->two_sided));
+}
+
+bool row_is_settled(const struct row *row, const struct rules *rules, bool overtime)
+{
+    bool open = false;
+    changes_foreach (change, row) {
+        if (!change->gates || (change->reach && rules_accept(rules, row->new, change->metric, fraction_of(change))))
+            continue;
+        if (change->verdict == VERDICT_REGRESSED)
+            return true;
+        open |= overtime ? row->new->gates &&is_suspect(change, rules) : change->verdict == VERDICT_INCONCLUSIVE;
+    }
+    return !open;
+}
+
+/* Returns what @change alone would do to the comparison. */
+static enum overall settle_change(struct row *row, struct change *change, const struct rules *rules)
 {
     bool moved = change->verdict == VERDICT_REGRESSED || (rules->two_sided && change->verdict == VERDICT_IMPROVED);
     bool doubted = rules->strict && change->verdict == VERDICT_INCONCLUSIVE;
-    if (!change->gates || !(moved || doubted))
-        return false;
+    if (!change->gates || !(moved || doubted || is_suspect(change, rules)))
+        return OVERALL_PASS;
     if (rules_accept(rules, row->new, change->metric, fraction_of(change))) {
         change->verdict = VERDICT_ACCEPTED;
-        return false;
+        return OVERALL_PASS;
     }
     if (change->verdict == VERDICT_IMPROVED)
         row_note(row, "the gate is two-sided, so an improvement past a threshold has to be accepted too");
-    return true;
+    return moved || doubted ? OVERALL_REGRESSED : OVERALL_ERROR;
+}
+
+static void note_undecided(struct row *row, const struct rules *rules)
+{
+    changes_foreach (change, row)
+        if (is_suspect(change, rules))
+            row_note(row,
+                     "the median of %s is past its threshold, but the runs are too few or too noisy to decide: "
+                     "steady the benchmark, or widen the threshold",
+                     change->metric);
 }
 
 /* Returns whether the drift of @change fails the row. An accepted change is where the next drift starts. */
@@ -54,7 +84,8 @@ static bool settle_drift(struct row *row, struct change *change, const struct ru
 {
     if (change->verdict == VERDICT_ACCEPTED)
         change->drifted = false;
-    bool hidden = change->drift > change->threshold && change->verdict == VERDICT_UNCHANGED;
+    bool hidden = change->drift > change->threshold && !change->reach && change->verdict != VERDICT_ACCEPTED &&
+                  change->new.value - change->new.value / (1 + change->drift) >= metric_floor(change->metric);
     if (change->drifted || hidden) {
         g_autofree char *total = isinf(change->drift) ? g_strdup("up from zero") : number_percent(change->drift);
         row_note(row, "%s has drifted %s since %.*s%s", change->metric, total, ABBREVIATED_COMMIT,
@@ -71,14 +102,14 @@ static bool settle_drift(struct row *row, struct change *change, const struct ru
 
 static void settle_compared(struct row *row, const struct rules *rules)
 {
-    bool fails = false, judged = false;
+    bool fails = false, undecided = false, judged = false;
     changes_foreach (change, row) {
-        bool stepped = settle_change(row, change, rules), drifted = settle_drift(row, change, rules);
-        if (stepped || drifted) {
-            fails = true;
-            if (row->new->gates)
-                offer_trailer(row, rules, change->metric, bound_for(row, change));
-        }
+        enum overall step = settle_change(row, change, rules);
+        bool drifted = settle_drift(row, change, rules);
+        fails |= step == OVERALL_REGRESSED || drifted;
+        undecided |= step == OVERALL_ERROR;
+        if ((step != OVERALL_PASS || drifted) && row->new->gates)
+            offer_trailer(row, rules, change->metric, bound_for(row, change));
         if (change->gates)
             row->verdict = MAX(row->verdict, change->verdict);
         judged |= change->gates;
@@ -96,7 +127,10 @@ static void settle_compared(struct row *row, const struct rules *rules)
     }
     row->gated = judged;
     row->outcome = MAX(row->outcome, fails ? OVERALL_REGRESSED : OVERALL_PASS);
-    if (clock_bound && !judged)
+    /* Measuring stops at a row's first regression, which leaves its other metrics undecided. */
+    if (undecided && !fails)
+        note_undecided(row, rules);
+    if ((undecided && !fails) || (clock_bound && !judged))
         row->outcome = OVERALL_ERROR;
 }
 

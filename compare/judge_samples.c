@@ -44,11 +44,11 @@ bool pairs_settled(const struct result *old, const struct result *new, const str
         g_autoptr(GArray) pairs = couples_of_pairs(before, after);
         g_autofree double *fractions = pair_changes(pairs);
         enum verdict verdict = judge_pairs(fractions, pairs->len, threshold.fraction, risk);
-        if (verdict == VERDICT_REGRESSED)
+        if (verdict == VERDICT_REGRESSED && !rules_accept(rules, new, after->name, median(fractions, pairs->len)))
             return true;
         judged++;
         /* A likely speed-up goes on until it is sure. */
-        settled += verdict == VERDICT_IMPROVED ||
+        settled += verdict == VERDICT_IMPROVED || verdict == VERDICT_REGRESSED ||
                    (verdict == VERDICT_UNCHANGED && !median_reaches(fractions, pairs->len, threshold.fraction, -1));
     }
     return judged ? settled == judged : most_samples >= UNJUDGED_PAIRS;
@@ -82,6 +82,7 @@ static void compare_pairs(struct row *row, struct change *change, GArray *pairs,
     if (!isnan(change->threshold)) {
         change->verdict = judge_pairs(fractions, pairs->len, change->threshold, risk);
         change->direction = (change->verdict == VERDICT_REGRESSED) - (change->verdict == VERDICT_IMPROVED);
+        change->reach = threshold_reach(change->relative.value, change->threshold);
         change->gates = true;
     }
 
@@ -124,6 +125,7 @@ static void judge_stored(struct change *change, bool gates, double risk)
 {
     int direction = threshold_reach(change->relative.value, change->threshold);
     change->gates = gates;
+    change->reach = direction;
     change->direction = change->within_noise ? 0 : direction;
     if (!direction)
         change->verdict = VERDICT_UNCHANGED;
@@ -157,7 +159,7 @@ static void compare_stored(struct row *row, struct change *change, const struct 
         row_fail(row, "times from different machines cannot gate: %s", difference);
     else if (difference)
         row_note(row, "times come from different machines: %s", difference);
-    else if (change->gates && change->verdict == VERDICT_INCONCLUSIVE)
+    else if (change->gates && change->verdict == VERDICT_INCONCLUSIVE && change->reach < 0)
         row_note(row, "the medians differ, but the samples are too few or too noisy to be sure");
 }
 
@@ -204,4 +206,13 @@ void judge_samples(struct row *row, const struct judge *judge)
     double risk = alarm_risk(judge->rules, judge->benchmarks, judged_metrics(row_result(row), judge->thresholds));
     add_samples(row, row->new, judge, risk);
     add_samples(row, row->old, judge, risk);
+}
+
+bool pairs_settled_in_overtime(const struct result *old, const struct result *new, const struct rules *rules,
+                               unsigned benchmarks)
+{
+    g_autoptr(GTree) thresholds = thresholds_in_force(new, rules);
+    g_autoptr(row) row = row_new(old, new);
+    judge_samples(row, &(struct judge){.rules = rules, .thresholds = thresholds, .benchmarks = benchmarks});
+    return row_is_settled(row, rules, true);
 }

@@ -3,9 +3,6 @@
 #include "compare/couples.h"
 #include "compare/judge.h"
 
-/* The chance of calling a real regression unchanged. */
-#define MISS_RISK 0.05
-
 /* A pair votes for a change only beyond this share of the threshold, so that a tiny bias cannot add up to one. */
 #define VOTING_MARGIN 0.2
 

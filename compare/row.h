@@ -38,6 +38,7 @@ struct change {
     double drift; /* the fraction that it has moved since row.drift_commit */
     enum verdict verdict;
     int direction; /* 1 or -1 if it rose or fell past its threshold and beyond noise, even if that only advises */
+    int reach;     /* the same for its median alone, whatever the noise */
     bool gates;    /* its verdict counts towards the row's */
     bool drifted;  /* past its drift threshold */
     bool within_noise;

@@ -1,5 +1,6 @@
 #include "compare/history/collector.h"
 
+#include "compare/count_rule.h"
 #include "compare/history/analysis.h"
 #include "compare/history/paired.h"
 #include "compare/judge.h"
@@ -157,6 +158,7 @@ static struct trend *trend_of(const struct collector *collector, const struct re
     *trend = (struct trend){.metric = intern(collector, column->metric),
                             .kind = kind,
                             .threshold = threshold.gates ? threshold.fraction : NAN,
+                            .floor = threshold.floor,
                             .points = g_array_new(FALSE, FALSE, sizeof(struct point))};
     g_ptr_array_add(reader->track->trends, trend);
     return trend;

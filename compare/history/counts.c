@@ -1,3 +1,4 @@
+#include "compare/count_rule.h"
 #include "compare/history/analysis.h"
 #include "compare/judge.h"
 
@@ -25,16 +26,17 @@ static double spread_near(const GArray *points, guint index, guint skipped)
     return count ? fmax(spread, 2 * median(distances, count)) : spread;
 }
 
-static bool is_step(const GArray *points, guint index, double threshold)
+static bool is_step(const GArray *points, guint index, const struct trend *trend)
 {
     double old = point_at(points, index - 1)->value, new = point_at(points, index)->value;
-    return old != new &&fabs(relative_change(old, new)) > threshold *(1 + ROUNDING_SLACK) &&
-           fabs(new - old) > SPREAD_MARGIN *(spread_near(points, index - 1, index) + spread_near(points, index, index));
+    return count_reach(old, new, (struct threshold){.fraction = trend->threshold, .floor = trend->floor}) &&
+           fabs(new - old) >
+               SPREAD_MARGIN * (spread_near(points, index - 1, index) + spread_near(points, index, index));
 }
 
 /* What the stretches between steps add up to. */
 struct creep {
-    double ratio, doubt;
+    double ratio, difference, doubt;
 };
 
 static void add_stretch(struct creep *creep, const GArray *points, guint first, guint last)
@@ -43,15 +45,16 @@ static void add_stretch(struct creep *creep, const GArray *points, guint first, 
     if (first == last || old <= 0)
         return;
     creep->ratio *= new / old;
+    creep->difference += new - old;
     creep->doubt += SPREAD_MARGIN * (spread_near(points, first, first) + spread_near(points, last, last + 1)) / old;
 }
 
 static void examine(const struct track *track, struct trend *trend, const GArray *points, GPtrArray *steps)
 {
-    struct creep creep = {1, 0};
+    struct creep creep = {.ratio = 1};
     guint start = 0;
     for (guint i = 1; i < points->len; i++) {
-        if (!is_step(points, i, trend->threshold))
+        if (!is_step(points, i, trend))
             continue;
         const struct point *old = point_at(points, i - 1), *new = point_at(points, i);
         struct step *step = step_new(track, STEP_EXACT, old->commit, new->commit);
@@ -64,7 +67,7 @@ static void examine(const struct track *track, struct trend *trend, const GArray
     add_stretch(&creep, points, start, points->len - 1);
 
     double drift = creep.ratio - 1;
-    if (point_at(points, 0)->basis == trend->basis &&
+    if (point_at(points, 0)->basis == trend->basis && fabs(creep.difference) >= trend->floor &&
         fabs(drift) > MAX(trend->threshold * (1 + ROUNDING_SLACK), creep.doubt)) {
         trend->drift = drift;
         trend->drift_from = point_at(points, 0)->commit;

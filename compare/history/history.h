@@ -32,6 +32,7 @@ struct trend {
     const char *metric;
     enum metric_kind kind;
     double threshold; /* NAN if it is only shown */
+    double floor;     /* of a count */
     GArray *points;   /* struct point, oldest first; a commit may have one for each basis */
     unsigned basis;   /* the one that summaries show: the newest, or for samples that of the busiest machine */
     double drift;     /* what the changes within the threshold add up to on that basis; 0 unless past the threshold */

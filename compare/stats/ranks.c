@@ -35,7 +35,13 @@ static double rank(double *values, size_t count)
     return ties;
 }
 
-double mann_whitney_p_value(const double *first, size_t first_count, const double *second, size_t second_count)
+/* How often a value of one list exceeds one of another, with ties as halves, and what chance would make of that. */
+struct contest {
+    double wins, total, variance;
+    bool tied;
+};
+
+static struct contest hold_contest(const double *first, size_t first_count, const double *second, size_t second_count)
 {
     size_t count = first_count + second_count;
     g_autofree double *ranks = g_new(double, count);
@@ -43,15 +49,36 @@ double mann_whitney_p_value(const double *first, size_t first_count, const doubl
     memcpy(ranks + first_count, second, second_count * sizeof *second);
     double ties = rank(ranks, count);
 
-    double wins = 0, contests = (double)first_count * second_count;
+    struct contest contest = {.total = (double)first_count * second_count, .tied = ties > 0};
     for (size_t i = 0; i < first_count; i++)
-        wins += ranks[i] - (i + 1);
-    wins = fmin(wins, contests - wins);
-    if (!ties && MAX(first_count, second_count) < EXACT_BELOW)
-        return fmin(1, 2 * pwilcox(wins, first_count, second_count, true, false));
+        contest.wins += ranks[i] - (i + 1);
+    contest.variance = contest.total / 12 * (count + 1 - ties / count / (count - 1));
+    return contest;
+}
 
-    double variance = contests / 12 * (count + 1 - ties / count / (count - 1));
-    return variance > 0 ? fmin(1, 2 * pnorm(wins + 0.5, contests / 2, sqrt(variance), true, false)) : 1;
+static double chance_of_so_few(struct contest contest)
+{
+    return contest.variance > 0 ? pnorm(contest.wins + 0.5, contest.total / 2, sqrt(contest.variance), true, false) : 1;
+}
+
+double mann_whitney_p_value(const double *first, size_t first_count, const double *second, size_t second_count)
+{
+    struct contest contest = hold_contest(first, first_count, second, second_count);
+    contest.wins = fmin(contest.wins, contest.total - contest.wins);
+    if (!contest.tied && MAX(first_count, second_count) < EXACT_BELOW)
+        return fmin(1, 2 * pwilcox(contest.wins, first_count, second_count, true, false));
+    return fmin(1, 2 * chance_of_so_few(contest));
+}
+
+double rank_sum_p_value(const double *low, size_t low_count, const double *high, size_t high_count)
+{
+    struct contest contest = hold_contest(low, low_count, high, high_count);
+    return contest.wins > 0 ? chance_of_so_few(contest) : 1 / choose(low_count + high_count, low_count);
+}
+
+double sign_test_p_value(size_t wins, size_t count)
+{
+    return pbinom(count - wins, count, 0.5, true, false);
 }
 
 double pearson_correlation(const double *first, const double *second, size_t count)

@@ -38,11 +38,22 @@ static bool was_counted_once_blindly(const struct row *row)
            (row->old->stability == STABILITY_UNCHECKED || row->new->stability == STABILITY_UNCHECKED);
 }
 
+/* Commits that were counted one at a time have too few runs for a rank test. */
+static bool needs_more_runs(const struct row *row)
+{
+    for (const struct change *change = row ? row_next_change(row, NULL) : NULL; change;
+         change = row_next_change(row, change))
+        if (change->verdict == VERDICT_INCONCLUSIVE && change->reach)
+            return true;
+    return false;
+}
+
 static bool probe(const struct hunt *hunt, unsigned from, unsigned to, bool decisive, struct reading *reading,
                   void *lab, GError **error)
 {
     const struct comparison *comparison = lab_compare(lab, from, to, hunt->timed ? METHOD_TIME : METHOD_COUNTS, error);
-    if (decisive && !hunt->timed && was_counted_once_blindly(find_row(comparison, hunt->row)))
+    const struct row *row = find_row(comparison, hunt->row);
+    if (!hunt->timed && (needs_more_runs(row) || (decisive && was_counted_once_blindly(row))))
         comparison = lab_compare(lab, from, to, METHOD_RECOUNTED, error);
     *reading = reading_of(find_row(comparison, hunt->row), hunt->metric);
     return comparison;
@@ -87,6 +98,12 @@ static bool choose_hunts(struct lab *lab, GArray *hunts, GError **error)
         if (timed ? !settings->samples : !settings->simulator)
             continue;
         const struct comparison *ends = lab_compare(lab, 0, newest, timed ? METHOD_TIME : METHOD_COUNTS, error);
+        for (guint i = 0; ends && !timed && i < ends->rows->len; i++) {
+            if (needs_more_runs(ends->rows->pdata[i])) {
+                ends = lab_compare(lab, 0, newest, METHOD_RECOUNTED, error);
+                break;
+            }
+        }
         if (!ends)
             return false;
         for (guint i = 0; i < ends->rows->len; i++)

@@ -15,16 +15,24 @@ static bool judge_counts(const struct result *old, const struct result *new, con
     return counts_moved(old, new, court->rules);
 }
 
+static bool judge_runs(const struct result *old, const struct result *new, unsigned rows, bool overtime,
+                       const void *data)
+{
+    const struct court *court = data;
+    return counts_settled(old, new, court->rules, rows, overtime);
+}
+
 static unsigned judge_fewest_pairs(const struct result *row, const void *data)
 {
     const struct court *court = data;
     return pairs_needed(row, court->rules, court->side->results->rows->len);
 }
 
-static bool judge_pairs(const struct result *old, const struct result *new, unsigned rows, const void *data)
+static bool judge_pairs(const struct result *old, const struct result *new, unsigned rows, bool overtime,
+                        const void *data)
 {
     const struct court *court = data;
-    return pairs_settled(old, new, court->rules, rows);
+    return (overtime ? pairs_settled_in_overtime : pairs_settled)(old, new, court->rules, rows);
 }
 
 static bool check_runs(const struct settings *settings, const struct side *side, const struct court *court,
@@ -43,7 +51,7 @@ static bool check_runs(const struct settings *settings, const struct side *side,
 bool measure_for_verdict(const struct options *options, struct side *old, struct side *new, GError **error)
 {
     struct court court = {&options->rules, new};
-    struct judge judge = {judge_counts, judge_fewest_pairs, judge_pairs, &court};
+    struct judge judge = {judge_counts, judge_runs, judge_fewest_pairs, judge_pairs, &court};
     if (!check_runs(new->settings, new, &court, error))
         return false;
     measure(old, new, &judge, NULL);

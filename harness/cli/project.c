@@ -39,7 +39,7 @@ struct suite *project_committed_suite(const struct project *project, const char 
         return NULL;
     g_autoptr(GString) text = repository_read_file(project->repository, commit, project->suite_file, error);
     g_autofree char *name = g_strdup_printf("%.*s:%s", SHORT_COMMIT, commit, project->suite_file);
-    return text ? suite_parse(name, text->str, text->len, error) : NULL;
+    return text ? suite_parse_stored(name, text->str, text->len, error) : NULL;
 }
 
 struct suite *project_suite(const struct project *project, const char *commit, const char *fallback, GError **error)

@@ -73,9 +73,10 @@ static bool seems_moved(const struct series *old, const struct series *new, doub
 }
 
 /* While both commits are built, more pairs settle a suspicion far more cheaply than a rerun would. */
-static bool is_screened(const struct result *old, const struct result *new, unsigned rows, const void *rules)
+static bool is_screened(const struct result *old, const struct result *new, unsigned rows, bool overtime,
+                        const void *rules)
 {
-    if (pairs_settled(old, new, rules, rows))
+    if (overtime || pairs_settled(old, new, rules, rows))
         return true;
     g_autoptr(GTree) thresholds = fields_copy(new->thresholds);
     thresholds_override(thresholds, ((const struct rules *)rules)->thresholds);
@@ -95,7 +96,9 @@ static bool time_pairs(const struct job *job, struct side *old, struct side *new
     if (job->rerun)
         return measure_for_verdict(options, old, new, error);
     /* The old side is not counted, so there are no counts to judge. */
-    return measure(old, new, &(struct judge){NULL, no_fewest_pairs, is_screened, &options->rules}, error);
+    return measure(
+        old, new,
+        &(struct judge){.pairs_needed = no_fewest_pairs, .pairs_settled = is_screened, .data = &options->rules}, error);
 }
 
 static bool read_place(const char *text, unsigned *task, unsigned tasks, struct seat *seat, GError **error)

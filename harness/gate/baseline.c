@@ -42,7 +42,14 @@ static const char *objection_to(const struct result *stored, const struct result
     for (guint i = 0; i < head->counts->len; i++)
         if (!result_count(stored, ((struct count *)head->counts->pdata[i])->name))
             return "has not all its counts stored";
-    return counts_moved(stored, head, rules) ? "moved past a threshold against the stored counts" : NULL;
+    const struct count *instructions = result_count(stored, "Ir");
+    if (instructions && instructions->min < instructions->max && !instructions->runs)
+        return "varies, and was stored without its single runs";
+    if (!counts_moved(stored, head, rules))
+        return NULL;
+    return stored->stability == STABILITY_VARIES || head->stability == STABILITY_VARIES
+               ? "varies, and the stored runs do not show it to be unchanged"
+               : "moved past a threshold against the stored counts";
 }
 
 static bool object(const struct result *row, const char *objection, char **reason)

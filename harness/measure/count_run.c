@@ -26,11 +26,13 @@ struct count_run *count_run_new(struct stage *stage, const struct request *reque
         fail(error, ERROR_NOT_COUNTED, "only the engine tally can count inside one function");
         return NULL;
     }
+    g_autoptr(GTimer) timer = g_timer_new();
     GPtrArray *profiles = simulation_run(stage, request, error);
     if (!profiles)
         return NULL;
     g_autoptr(count_run) run = g_new0(struct count_run, 1);
     run->profiles = profiles;
+    run->seconds = g_timer_elapsed(timer, NULL);
     run->certificate = certificate_read(profiles);
     if (!(run->totals = add_up(profiles, error)) || !(run->regions = regions_of_profiles(profiles, error)))
         return NULL;
@@ -97,6 +99,8 @@ static void summarise_count(GPtrArray *parts, const char *name, struct result *r
     struct count *count = result_set_count(row, name, values[parts->len / 2]);
     count->min = values[0];
     count->max = values[parts->len - 1];
+    if (count->min < count->max)
+        count->runs = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof *values), values, parts->len);
 }
 
 static void summarise_stability(GPtrArray *runs, struct result *row)

@@ -9,6 +9,7 @@ struct count_run {
     struct result *totals; /* of the whole program, or of the benchmark's function */
     GPtrArray *regions;    /* struct result */
     int64_t instructions;  /* of the whole program */
+    double seconds;        /* that the simulation took */
     GPtrArray *profiles;
     struct certificate certificate;
 };

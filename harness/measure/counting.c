@@ -11,6 +11,12 @@
 #define RUNS_FOR_VERDICT 10 /* of counts that vary and seem to have moved */
 #define RUNS_TO_SETTLE 3
 
+#define BUDGET_RUNS 20
+#define BUDGET_SECONDS 60
+#define OVERTIME_RUNS 300
+#define OVERTIME_SECONDS 300
+#define ROUND_GROWTH 16 /* a round adds one run for each so many, since it also has to set the stage */
+
 #define CLOCK_RATE 4
 #define CLOCK_STEERED_SHARE 0.1 /* with less work behind the clock, it cannot hide much */
 #define CLOCK_BOUND_CHANGE 0.05
@@ -112,17 +118,29 @@ bool counts_confirmed(const struct trial *trial)
     return trial->runs->len >= runs[trial->result->stability];
 }
 
+bool counts_budget_spent(const struct trial *trial, bool overtime)
+{
+    double seconds = 0;
+    for (guint i = 0; i < trial->runs->len; i++)
+        seconds += ((struct count_run *)trial->runs->pdata[i])->seconds;
+    if (overtime)
+        return trial->runs->len >= OVERTIME_RUNS || (trial->runs->len >= BUDGET_RUNS && seconds >= OVERTIME_SECONDS);
+    return trial->runs->len >= BUDGET_RUNS || seconds >= BUDGET_SECONDS;
+}
+
 static bool count(struct trial *trial, int cpu, GError **error)
 {
     struct request request = side_request(trial->side);
     request.cpu = cpu;
     bool confirming = trial->runs->len;
+    unsigned wanted = trial->runs->len + 1 + trial->runs->len / ROUND_GROWTH;
     if (!confirming && !count_first(trial, &request, error))
         return false;
     for (;;) {
         summarise(trial);
         bool spread_known = trial->result->stability != STABILITY_VARIES || trial->runs->len >= RUNS_FOR_SPREAD;
-        if (confirming ? counts_confirmed(trial) : spread_known && !needs_second_run(trial))
+        if (confirming ? counts_confirmed(trial) && trial->runs->len >= wanted
+                       : spread_known && !needs_second_run(trial))
             return true;
         if (!add_run(trial, &request, error))
             return false;

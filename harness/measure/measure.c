@@ -51,19 +51,39 @@ static struct trial *trial_itself(void *item)
     return item;
 }
 
+struct question {
+    const struct judge *judge;
+    unsigned rows;
+    bool overtime;
+};
+
+static bool is_unsettled(const struct result *old, const struct result *new, const void *data)
+{
+    const struct question *question = data;
+    return !question->judge->counts_settled(old, new, question->rows, question->overtime, question->judge->data);
+}
+
 static bool needs_confirming(const struct match *match, const struct trial *trial, const struct judge *judge)
 {
     struct trial *old = match->trials[OLD], *new = match->trials[NEW];
-    return old && trial_alive(old) && trial_alive(new) && !old->uncountable && !new->uncountable &&
-           old->runs->len &&new->runs->len && !counts_confirmed(trial) &&
-           trials_any_row(old, new, judge->counts_moved, judge->data);
+    if (!old || !trial_alive(old) || !trial_alive(new) || old->uncountable || new->uncountable || !old->runs->len ||
+        !new->runs->len)
+        return false;
+    if (!counts_confirmed(trial))
+        return trials_any_row(old, new, judge->counts_moved, judge->data);
+    struct question question = {judge, new->side->results->rows->len *ROWS_IN_RESERVE,
+                                counts_budget_spent(trial, false)};
+    return trial->result->stability == STABILITY_VARIES && !counts_budget_spent(trial, true) &&
+           trials_any_row(old, new, is_unsettled, &question);
 }
 
-/* Counts what is not counted yet, then repeats what seems to have moved. One side goes first, as checkouts may take
- * turns. */
+/*
+ * Counts what is not counted yet, then repeats in rounds what seems to have moved, until it is decided. One side goes
+ * first, as checkouts may take turns.
+ */
 static void count_matches(const struct match *matches, guint size, const struct judge *judge, unsigned jobs, bool hooks)
 {
-    for (int confirming = 0; confirming <= 1; confirming++) {
+    for (bool confirming = false;; confirming = true) {
         g_autoptr(GPtrArray) trials = g_ptr_array_new();
         for (int side = OLD; side < SIDES; side++) {
             for (guint i = 0; i < size; i++) {
@@ -75,6 +95,8 @@ static void count_matches(const struct match *matches, guint size, const struct 
                 }
             }
         }
+        if (confirming && (!trials->len || interrupt_signal()))
+            return;
         struct counting counting = {.phase = hooks        ? NULL
                                              : confirming ? "Confirming"
                                                           : "Counting",

@@ -22,11 +22,20 @@ struct settings {
     void (*progress)(const char *phase, const char *subject, double done, unsigned total);
 };
 
-/* Says when two sides have been measured enough, so that measuring knows nothing of verdicts. */
+/* Each row makes the final test stricter, and rows of regions may still turn up. */
+#define ROWS_IN_RESERVE 16
+
+/*
+ * Says when two sides have been measured enough, so that measuring knows nothing of verdicts. @rows share the risk of a
+ * false alarm. In @overtime the usual budget is spent, and only what would otherwise end as an error goes on.
+ */
 struct judge {
     bool (*counts_moved)(const struct result *old, const struct result *new, const void *data);
+    bool (*counts_settled)(const struct result *old, const struct result *new, unsigned rows, bool overtime,
+                           const void *data);
     unsigned (*pairs_needed)(const struct result *row, const void *data);
-    bool (*pairs_settled)(const struct result *old, const struct result *new, unsigned rows, const void *data);
+    bool (*pairs_settled)(const struct result *old, const struct result *new, unsigned rows, bool overtime,
+                          const void *data);
     const void *data;
 };
 

@@ -5,15 +5,17 @@
 #include "harness/measure/region_rows.h"
 #include "parsers/regions/regions.h"
 
+#include <float.h>
+
 #define BUDGET_RUNS 300
 #define BUDGET_SECONDS 60
+#define OVERTIME_BUDGETS 5
 
 /* Stored samples: twenty a side let a rank test reach the confidence that a suite needs. */
 #define ALONE_RUNS 20
 #define ALONE_SECONDS 1
 #define FEWEST_RUNS 5
 #define RUNS_PER_PASS 10
-#define ROWS_IN_RESERVE 16
 
 struct session {
     struct trial *trials[2];
@@ -59,20 +61,19 @@ static bool add_samples(struct session *session)
     return true;
 }
 
-static bool pair_settled(const struct session *session)
+static bool pair_settled(const struct session *session, bool overtime)
 {
     const struct judge *judge = session->timing->judge;
     const struct result *whole = session->trials[1]->result;
-    /* Each row makes the final test stricter, and rows of regions may still turn up. */
     unsigned rows = (session->trials[1]->side->results->rows->len + session->regions[1]->len) * ROWS_IN_RESERVE;
     for (guint i = 0; i < session->regions[1]->len; i++) {
         struct result *new = session->regions[1]->pdata[i], *old = region_find(session->regions[0], new->region);
         fields_set_all(new->thresholds, whole->thresholds);
         new->gates = whole->gates;
-        if (old && !judge->pairs_settled(old, new, rows, judge->data))
+        if (old && !judge->pairs_settled(old, new, rows, overtime, judge->data))
             return false;
     }
-    return judge->pairs_settled(session->trials[0]->result, whole, rows, judge->data);
+    return judge->pairs_settled(session->trials[0]->result, whole, rows, overtime, judge->data);
 }
 
 /* How much of the sampling is done, at worst; 1 or more when there is enough. */
@@ -88,9 +89,11 @@ static double share_done(const struct session *session, double seconds)
         return MIN(runs / FEWEST_RUNS, MAX(budget, MIN(runs / ALONE_RUNS, seconds / ALONE_SECONDS)));
 
     unsigned needed = judge->pairs_needed(session->trials[1]->result, judge->data);
-    if (runs >= (needed ? 1 : FEWEST_RUNS) && pair_settled(session))
+    double share = MIN(budget, runs / MAX(needed, FEWEST_RUNS));
+    if (runs >= (needed ? 1 : FEWEST_RUNS) && pair_settled(session, share >= 1))
         return 1;
-    return MIN(budget, runs / MAX(needed, FEWEST_RUNS));
+    /* Overtime has no share of its own in the progress, which must not go back. */
+    return share >= 1 && budget < OVERTIME_BUDGETS ? 1 - DBL_EPSILON : share;
 }
 
 static bool sample(struct session *session)

@@ -12,7 +12,7 @@
 
 static struct suite *copy_suite(const struct sweep *sweep)
 {
-    return suite_parse("", sweep->suite_text, strlen(sweep->suite_text), NULL);
+    return suite_parse_stored("", sweep->suite_text, strlen(sweep->suite_text), NULL);
 }
 
 struct sweep *sweep_new(const char *suite_path, const char *suite_text, GError **error)
@@ -22,7 +22,8 @@ struct sweep *sweep_new(const char *suite_path, const char *suite_text, GError *
     size_t length = suite_text ? strlen(suite_text) : 0;
     sweep->suite_text =
         suite_text ? g_strdup(suite_text) : text_file_read(suite_path, SUITE_LIMIT_BYTES, &length, error);
-    if (!sweep->suite_text || !(sweep->suite = suite_parse(suite_path, sweep->suite_text, length, error)))
+    if (!sweep->suite_text ||
+        !(sweep->suite = (suite_text ? suite_parse_stored : suite_parse)(suite_path, sweep->suite_text, length, error)))
         return NULL;
     return g_steal_pointer(&sweep);
 }
@@ -58,7 +59,7 @@ static struct suite *suite_of_commit(const struct sweep *sweep, const char *comm
         g_propagate_error(error, problem);
         return NULL;
     }
-    struct suite *own = text ? suite_parse(sweep->suite_file, text->str, text->len, fault) : NULL;
+    struct suite *own = text ? suite_parse_stored(sweep->suite_file, text->str, text->len, fault) : NULL;
     return own ? own : copy_suite(sweep);
 }
 

@@ -4,37 +4,40 @@
 
 #include <string.h>
 
-/* The cycle weights are those of KCachegrind's estimate. */
+/*
+ * The cycle weights are those of KCachegrind's estimate. The floor of Ir is low, so that a small function is gated.
+ * Those of est_cycles and alloc_bytes cover a few misses that the layout moved, and a longer path or version string.
+ */
 const struct metric metrics[] = {
-    {"Ir", "Ir", "instructions", METRIC_COUNT, UNIT_EVENTS, 0.01, false, 1},
-    {"I1mr", "I1mr", "first-level instruction misses", METRIC_COUNT, UNIT_EVENTS, 0, false, 10},
-    {"ILmr", "ILmr", "last-level instruction misses", METRIC_COUNT, UNIT_EVENTS, 0, false, 100},
-    {"Dr", "Dr", "data reads", METRIC_COUNT, UNIT_EVENTS, 0, false, 0},
-    {"D1mr", "D1mr", "first-level read misses", METRIC_COUNT, UNIT_EVENTS, 0, false, 10},
-    {"DLmr", "DLmr", "last-level read misses", METRIC_COUNT, UNIT_EVENTS, 0, false, 100},
-    {"Dw", "Dw", "data writes", METRIC_COUNT, UNIT_EVENTS, 0, false, 0},
-    {"D1mw", "D1mw", "first-level write misses", METRIC_COUNT, UNIT_EVENTS, 0, false, 10},
-    {"DLmw", "DLmw", "last-level write misses", METRIC_COUNT, UNIT_EVENTS, 0, false, 100},
-    {"Bc", "Bc", "conditional branches", METRIC_COUNT, UNIT_EVENTS, 0, false, 0},
-    {"Bcm", "Bcm", "conditional branch misses", METRIC_COUNT, UNIT_EVENTS, 0, false, 10},
-    {"Bi", "Bi", "indirect branches", METRIC_COUNT, UNIT_EVENTS, 0, false, 0},
-    {"Bim", "Bim", "indirect branch misses", METRIC_COUNT, UNIT_EVENTS, 0, false, 10},
-    {"est_cycles", "Est.cyc", "estimated cycles", METRIC_COUNT, UNIT_EVENTS, 0.03, false, 0},
-    {"allocs", "Allocs", "allocations", METRIC_COUNT, UNIT_EVENTS, 0, false, 0},
-    {"alloc_bytes", "Alloc.B", "bytes allocated", METRIC_COUNT, UNIT_BYTES, 0.05, false, 0},
-    {"size_bytes", "Size", "loadable size", METRIC_COUNT, UNIT_BYTES, 0, false, 0},
-    {"cycles", "Cycles", "processor cycles", METRIC_SAMPLE, UNIT_EVENTS, 0.05, true, 0},
-    {"cpu_ns", "CPU", "CPU time", METRIC_SAMPLE, UNIT_NANOSECONDS, 0.05, true, 0},
-    {"wall_ns", "Wall", "wall time", METRIC_SAMPLE, UNIT_NANOSECONDS, 0.05, true, 0},
-    {"user_ns", "User", "user time", METRIC_SAMPLE, UNIT_NANOSECONDS, 0, false, 0},
-    {"sys_ns", "Sys", "system time", METRIC_SAMPLE, UNIT_NANOSECONDS, 0, false, 0},
-    {"max_rss_bytes", "RSS", "peak memory", METRIC_SAMPLE, UNIT_BYTES, 0, false, 0},
-    {"instructions", "Instr", "instructions retired", METRIC_SAMPLE, UNIT_EVENTS, 0, false, 0},
-    {"cache-misses", "C.miss", "cache misses", METRIC_SAMPLE, UNIT_EVENTS, 0, false, 0},
-    {"branch-misses", "B.miss", "branch misses", METRIC_SAMPLE, UNIT_EVENTS, 0, false, 0},
-    {"task-clock", "Task", "task clock", METRIC_SAMPLE, UNIT_NANOSECONDS, 0, false, 0},
-    {"page-faults", "Faults", "page faults", METRIC_SAMPLE, UNIT_EVENTS, 0, false, 0},
-    {"context-switches", "Switches", "context switches", METRIC_SAMPLE, UNIT_EVENTS, 0, false, 0},
+    {"Ir", "Ir", "instructions", METRIC_COUNT, UNIT_EVENTS, 0.01, 10, false, 1},
+    {"I1mr", "I1mr", "first-level instruction misses", METRIC_COUNT, UNIT_EVENTS, 0, 10, false, 10},
+    {"ILmr", "ILmr", "last-level instruction misses", METRIC_COUNT, UNIT_EVENTS, 0, 10, false, 100},
+    {"Dr", "Dr", "data reads", METRIC_COUNT, UNIT_EVENTS, 0, 4, false, 0},
+    {"D1mr", "D1mr", "first-level read misses", METRIC_COUNT, UNIT_EVENTS, 0, 10, false, 10},
+    {"DLmr", "DLmr", "last-level read misses", METRIC_COUNT, UNIT_EVENTS, 0, 10, false, 100},
+    {"Dw", "Dw", "data writes", METRIC_COUNT, UNIT_EVENTS, 0, 4, false, 0},
+    {"D1mw", "D1mw", "first-level write misses", METRIC_COUNT, UNIT_EVENTS, 0, 10, false, 10},
+    {"DLmw", "DLmw", "last-level write misses", METRIC_COUNT, UNIT_EVENTS, 0, 10, false, 100},
+    {"Bc", "Bc", "conditional branches", METRIC_COUNT, UNIT_EVENTS, 0, 4, false, 0},
+    {"Bcm", "Bcm", "conditional branch misses", METRIC_COUNT, UNIT_EVENTS, 0, 10, false, 10},
+    {"Bi", "Bi", "indirect branches", METRIC_COUNT, UNIT_EVENTS, 0, 4, false, 0},
+    {"Bim", "Bim", "indirect branch misses", METRIC_COUNT, UNIT_EVENTS, 0, 10, false, 10},
+    {"est_cycles", "Est.cyc", "estimated cycles", METRIC_COUNT, UNIT_EVENTS, 0.03, 1000, false, 0},
+    {"allocs", "Allocs", "allocations", METRIC_COUNT, UNIT_EVENTS, 0, 1, false, 0},
+    {"alloc_bytes", "Alloc.B", "bytes allocated", METRIC_COUNT, UNIT_BYTES, 0.05, 256, false, 0},
+    {"size_bytes", "Size", "loadable size", METRIC_COUNT, UNIT_BYTES, 0, 64, false, 0},
+    {"cycles", "Cycles", "processor cycles", METRIC_SAMPLE, UNIT_EVENTS, 0.05, 0, true, 0},
+    {"cpu_ns", "CPU", "CPU time", METRIC_SAMPLE, UNIT_NANOSECONDS, 0.05, 0, true, 0},
+    {"wall_ns", "Wall", "wall time", METRIC_SAMPLE, UNIT_NANOSECONDS, 0.05, 0, true, 0},
+    {"user_ns", "User", "user time", METRIC_SAMPLE, UNIT_NANOSECONDS, 0, 0, false, 0},
+    {"sys_ns", "Sys", "system time", METRIC_SAMPLE, UNIT_NANOSECONDS, 0, 0, false, 0},
+    {"max_rss_bytes", "RSS", "peak memory", METRIC_SAMPLE, UNIT_BYTES, 0, 0, false, 0},
+    {"instructions", "Instr", "instructions retired", METRIC_SAMPLE, UNIT_EVENTS, 0, 0, false, 0},
+    {"cache-misses", "C.miss", "cache misses", METRIC_SAMPLE, UNIT_EVENTS, 0, 0, false, 0},
+    {"branch-misses", "B.miss", "branch misses", METRIC_SAMPLE, UNIT_EVENTS, 0, 0, false, 0},
+    {"task-clock", "Task", "task clock", METRIC_SAMPLE, UNIT_NANOSECONDS, 0, 0, false, 0},
+    {"page-faults", "Faults", "page faults", METRIC_SAMPLE, UNIT_EVENTS, 0, 0, false, 0},
+    {"context-switches", "Switches", "context switches", METRIC_SAMPLE, UNIT_EVENTS, 0, 0, false, 0},
 };
 const size_t metric_count = G_N_ELEMENTS(metrics);
 
@@ -44,6 +47,12 @@ const struct metric *metric_find(const char *name)
         if (!strcmp(metrics[i].name, name))
             return &metrics[i];
     return NULL;
+}
+
+double metric_floor(const char *name)
+{
+    const struct metric *metric = metric_find(name);
+    return metric ? metric->floor : 0;
 }
 
 const struct metric *metric_find_typed(const char *text)

@@ -14,6 +14,7 @@ struct metric {
     enum metric_kind kind;
     enum metric_unit unit;
     double default_threshold; /* a fraction; 0 if the metric gates only on request */
+    double floor;             /* a smaller absolute change of a count is too small to matter */
     bool is_time;             /* the threshold named "time" covers it */
     int cycle_weight;         /* its factor in est_cycles */
 };
@@ -24,6 +25,9 @@ extern const size_t metric_count;
 
 /* By exact name; NULL if unknown. */
 const struct metric *metric_find(const char *name);
+
+/* 0 for an unknown one. */
+double metric_floor(const char *name);
 
 /* By what a user typed: the name or the heading, in any letter case. */
 const struct metric *metric_find_typed(const char *text);

@@ -11,6 +11,7 @@ static void count_free(void *data)
 {
     struct count *count = data;
     g_free(count->name);
+    g_clear_pointer(&count->runs, g_array_unref);
     g_free(count);
 }
 
@@ -130,11 +131,12 @@ struct count *result_set_count(struct result *result, const char *name, int64_t 
 {
     struct count *count = result_count(result, name);
     if (!count) {
-        count = g_new(struct count, 1);
+        count = g_new0(struct count, 1);
         count->name = g_strdup(name);
         g_ptr_array_add(result->counts, count);
     }
     count->value = count->min = count->max = value;
+    g_clear_pointer(&count->runs, g_array_unref);
     return count;
 }
 

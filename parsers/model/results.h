@@ -26,6 +26,7 @@ struct count {
     char *name;
     int64_t value; /* the median, if the benchmark was counted more than once */
     int64_t min, max;
+    GArray *runs; /* int64_t: each run's value; NULL if all are equal, or unknown */
 };
 
 /* A stretch of samples that one machine took in one go. */

@@ -70,6 +70,22 @@ static bool check_object(json_t *object, const char *key, GError **error)
     return expect(!value || json_is_object(value), key, "an object", error);
 }
 
+static bool read_runs(json_t *runs, struct count *count, GError **error)
+{
+    if (json_array_size(runs))
+        count->runs = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    size_t i;
+    json_t *run;
+    json_array_foreach (runs, i, run) {
+        int64_t value = json_integer_value(run);
+        if (!expect(json_is_integer(run) && count->min <= value && value <= count->max, "runs",
+                    "whole numbers from \"min\" to \"max\"", error))
+            return false;
+        g_array_append_val(count->runs, value);
+    }
+    return expect(!runs || json_is_array(runs), "runs", "a list", error);
+}
+
 static bool read_counts(json_t *row, struct result *result, GError **error)
 {
     if (!check_object(row, "counts", error) || !check_object(row, "spread", error))
@@ -86,7 +102,8 @@ static bool read_counts(json_t *row, struct result *result, GError **error)
         json_t *spread = member(member(row, "spread"), name);
         if (!read_whole(spread, "min", INT64_MAX, &count->min, error) ||
             !read_whole(spread, "max", INT64_MAX, &count->max, error) ||
-            !expect(count->min <= number && number <= count->max, name, "inside its spread", error))
+            !expect(count->min <= number && number <= count->max, name, "inside its spread", error) ||
+            !read_runs(member(spread, "runs"), count, error))
             return false;
     }
 
@@ -146,7 +163,7 @@ static bool read_thresholds(json_t *row, struct result *result, GError **error)
     if (!read_fields(row, "thresholds", typed, error))
         return false;
     fields_foreach (node, typed)
-        if (!thresholds_set(result->thresholds, field_key(node), field_value(node), error))
+        if (!thresholds_restore(result->thresholds, field_key(node), field_value(node), error))
             return false;
     return true;
 }

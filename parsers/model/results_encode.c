@@ -15,6 +15,15 @@ static void put(json_t *object, const char *key, json_t *value)
         json_object_set_new(object, key, value);
 }
 
+static json_t *spread_to_json(const struct count *count)
+{
+    json_t *runs = json_array();
+    for (guint i = 0; count->runs && i < count->runs->len; i++)
+        json_array_append_new(runs, json_integer(g_array_index(count->runs, int64_t, i)));
+    return json_pack("{sIsIso*}", "min", (json_int_t)count->min, "max", (json_int_t)count->max, "runs",
+                     unless_empty(runs));
+}
+
 static void put_counts(json_t *row, const struct result *result)
 {
     json_t *counts = json_object(), *spread = json_object(), *causes = json_array();
@@ -22,7 +31,7 @@ static void put_counts(json_t *row, const struct result *result)
         const struct count *count = result->counts->pdata[i];
         put(counts, count->name, json_integer(count->value));
         if (count->min != count->max)
-            put(spread, count->name, json_pack("{sIsI}", "min", (json_int_t)count->min, "max", (json_int_t)count->max));
+            put(spread, count->name, spread_to_json(count));
     }
     for (guint i = 0; i < result->causes->len; i++)
         json_array_append_new(causes, json_from_text(result->causes->pdata[i]));

@@ -3,10 +3,23 @@
 #include "parsers/model/metric.h"
 #include "parsers/model/quantity.h"
 
+#include <string.h>
+
 #define TIME "time"
 #define OFF "off"
 
 bool thresholds_set(GTree *thresholds, const char *metric, const char *percent, GError **error)
+{
+    double fraction;
+    if (!strchr(percent, '%') && percent_parse(percent, &fraction, NULL) && fraction >= 1)
+        return fail(
+            error, ERROR_INPUT,
+            "'%s' is ambiguous: a threshold is a percentage, never an amount of %s; write '%s%%' if you mean that",
+            percent, metric, percent);
+    return thresholds_restore(thresholds, metric, percent, error);
+}
+
+bool thresholds_restore(GTree *thresholds, const char *metric, const char *percent, GError **error)
 {
     const struct metric *known = NULL;
     if (g_ascii_strcasecmp(metric, TIME) && !(known = metric_choose(metric, error)))
@@ -53,5 +66,6 @@ struct threshold thresholds_get(GTree *thresholds, const char *metric)
         threshold.fraction = known->default_threshold;
         threshold.gates = threshold.fraction > 0;
     }
+    threshold.floor = threshold.fraction > 0 ? metric_floor(metric) : 0;
     return threshold;
 }

@@ -9,10 +9,14 @@ struct threshold {
     bool gates;
     bool named; /* the user gated this very metric, so failing to measure it is an error */
     double fraction;
+    double floor; /* the metric's, unless a threshold of 0% asks for every change */
 };
 
 /* Checks what the user typed and stores it under the metric's proper name. */
 bool thresholds_set(GTree *thresholds, const char *metric, const char *percent, GError **error);
+
+/* The same for what was stored, and so cannot be corrected: any bare number is a percentage. */
+bool thresholds_restore(GTree *thresholds, const char *metric, const char *percent, GError **error);
 
 /* Lays @overrides over @thresholds. Their "time" also replaces earlier thresholds of single time metrics. */
 void thresholds_override(GTree *thresholds, GTree *overrides);

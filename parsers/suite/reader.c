@@ -72,6 +72,7 @@ struct reader {
     struct suite *suite;
     yaml_node_t *top[SUITE_KEYS];
     GHashTable *names;
+    bool stored;
 };
 
 static bool read_argument_list(const struct scope *scope, yaml_node_t *node, struct benchmark *benchmark,
@@ -128,7 +129,7 @@ static bool read_name(const struct scope *scope, yaml_node_t *node, struct bench
 static bool read_settings(struct reader *reader, yaml_node_t **values, struct benchmark *benchmark, GError **error)
 {
     static const char *const sources[] = {"pinned", "real", NULL};
-    const struct scope *scope = &(struct scope){reader->document, benchmark->params};
+    const struct scope *scope = &(struct scope){reader->document, benchmark->params, reader->stored};
     fields_set_all(benchmark->thresholds, reader->suite->thresholds);
     return read_name(scope, values[NAME], benchmark, error) && read_command(scope, values, benchmark, error) &&
            read_text(scope, values[STDIN], "stdin", EXPAND_TEXT, &benchmark->input, error) &&
@@ -220,7 +221,7 @@ static bool read_suite(struct reader *reader, GError **error)
 {
     yaml_node_t *root = document_root(reader->document), **top = reader->top;
     g_autoptr(GTree) no_params = fields_new();
-    const struct scope scope = {reader->document, no_params};
+    const struct scope scope = {reader->document, no_params, reader->stored};
     if (!document_pick(reader->document, root, "a suite", suite_keys, top, error) ||
         !read_text(&scope, top[SUITE_BUILD], "build", EXPAND_SCRIPT, &reader->suite->build, error) ||
         !read_thresholds(&scope, top[SUITE_THRESHOLDS], reader->suite->thresholds, error) ||
@@ -239,15 +240,25 @@ static bool read_suite(struct reader *reader, GError **error)
     return items;
 }
 
-struct suite *suite_parse(const char *name, const char *text, size_t length, GError **error)
+static struct suite *parse(const char *name, const char *text, size_t length, bool stored, GError **error)
 {
     g_autoptr(document) document = document_parse(name, text, length, error);
     if (!document)
         return NULL;
     g_autoptr(suite) suite = suite_new();
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    struct reader reader = {.document = document, .suite = suite, .names = names};
+    struct reader reader = {.document = document, .suite = suite, .names = names, .stored = stored};
     return read_suite(&reader, error) ? g_steal_pointer(&suite) : NULL;
+}
+
+struct suite *suite_parse(const char *name, const char *text, size_t length, GError **error)
+{
+    return parse(name, text, length, false, error);
+}
+
+struct suite *suite_parse_stored(const char *name, const char *text, size_t length, GError **error)
+{
+    return parse(name, text, length, true, error);
 }
 
 struct suite *suite_read(const char *path, const char *name, GError **error)

@@ -62,7 +62,7 @@ bool read_thresholds(const struct scope *scope, yaml_node_t *node, GTree *thresh
         g_autofree char *percent = NULL;
         if (!read_text(scope, entry->value, entry->key, EXPAND_TEXT, &percent, error))
             return false;
-        if (!thresholds_set(own, entry->key, percent, error))
+        if (!(scope->stored ? thresholds_restore : thresholds_set)(own, entry->key, percent, error))
             return document_place(scope->document, entry->key_node, error);
         if ((guint)g_tree_nnodes(own) <= i)
             return document_fail(scope->document, entry->key_node, error, "repeated key '%s'", entry->key);

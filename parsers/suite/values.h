@@ -9,6 +9,7 @@
 struct scope {
     struct document *document;
     GTree *params;
+    bool stored; /* see suite_parse_stored() */
 };
 
 bool read_text(const struct scope *scope, yaml_node_t *node, const char *key, enum expansion expansion, char **text,

@@ -306,3 +306,16 @@ load project
     gate 0
     [ -z "$(git status --porcelain; ls -A "$TMPDIR")" ]
 }
+
+@test "counts that vary are counted until their ranks decide, although the base is stored" {
+    need_tally
+    printf '#include <sys/random.h>\n#include "steps.h"\nint main(void) { unsigned extra; getrandom(&extra, 4, 0);
+        for (volatile long i = 0; i < STEPS * 100 + extra %% 40000; i++); }\n' >steps.c
+    sed -i 's/steps}$/steps, entropy: real}/' benchgrind.yaml
+    commit Vary
+    git push -q origin main
+    benchgrind record
+    steps 1500
+    gate 1
+    remarks "the stored runs do not show it to be unchanged"
+}

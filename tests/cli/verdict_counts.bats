@@ -3,11 +3,11 @@ load common
 load verdict
 
 @test "counts regress only past their default thresholds" {
-    judge 0 '{name: "a", counts: {Ir: 1000, est_cycles: 1000, alloc_bytes: 1000, D1mr: 10}}' \
-        '{name: "a", counts: {Ir: 1010, est_cycles: 1030, alloc_bytes: 1050, D1mr: 90}}'
+    judge 0 '{name: "a", counts: {Ir: 100000, est_cycles: 100000, alloc_bytes: 100000, D1mr: 10}}' \
+        '{name: "a", counts: {Ir: 101000, est_cycles: 103000, alloc_bytes: 105000, D1mr: 90}}'
     [ "${lines[-1]}" = "pass: 1 unchanged" ]
-    for metric in Ir:1011 est_cycles:1031 alloc_bytes:1051; do
-        judge 1 "{name: \"a\", counts: {Ir: 1000, ${metric%:*}: 1000}}" "{name: \"a\", counts: {Ir: 1000, $metric}}"
+    for metric in Ir:101001 est_cycles:103001 alloc_bytes:105001; do
+        judge 1 "{name: \"a\", counts: {Ir: 100000, ${metric%:*}: 100000}}" "{name: \"a\", counts: {Ir: 100000, $metric}}"
         holds out.json ".verdict == \"regressed\" and .benchmarks[0].metrics.${metric%:*}.verdict == \"regressed\""
         says "%! regressed"
     done
@@ -21,8 +21,8 @@ load verdict
 }
 
 @test "the new side's thresholds apply, under the command line's" {
-    local old='{name: "a", counts: {Ir: 100, D1mr: 10}, thresholds: {Ir: "50%"}}'
-    local new='{name: "a", counts: {Ir: 104, D1mr: 20}, thresholds: {Ir: "5%"}}'
+    local old='{name: "a", counts: {Ir: 1000, D1mr: 10}, thresholds: {Ir: "50%"}}'
+    local new='{name: "a", counts: {Ir: 1040, D1mr: 20}, thresholds: {Ir: "5%"}}'
     judge 0 "$old" "$new"
     judge 1 "$old" "$new" --threshold Ir=3
     judge 1 "$old" "$new" --threshold D1mr=50%
@@ -37,8 +37,8 @@ load verdict
 
 @test "0 to 0 is unchanged, and 0 to 5 is an absolute change" {
     judge 1 '{name: ("none", "some"), counts: {Ir: 9, allocs: 0, alloc_bytes: 0}}' \
-        '{name: "none", counts: {Ir: 9, allocs: 0, alloc_bytes: 0}}, {name: "some", counts: {Ir: 9, allocs: 5, alloc_bytes: 80}}'
-    says "none 0.0% 0.0% 0.0% unchanged some +5 0.0% +80 B! regressed"
+        '{name: "none", counts: {Ir: 9, allocs: 0, alloc_bytes: 0}}, {name: "some", counts: {Ir: 9, allocs: 5, alloc_bytes: 8000}}'
+    says "none 0.0% 0.0% 0.0% unchanged some +5 0.0% +7.813 KiB! regressed"
     holds out.json '.benchmarks[1].metrics.allocs | .change == null and .difference == 5'
 }
 
@@ -118,14 +118,14 @@ varying() {
         spread: {Ir: {min: ($1 - 10), max: ($1 + 10)}}}"
 }
 
-@test "counts that vary gate only well beyond their spread" {
-    judge 0 "$(varying 1000)" "$(varying 1030)"
+@test "counts that vary gate only well beyond their spread, and are an error until then" {
+    judge 3 "$(varying 1000)" "$(varying 1030)"
     says "~+3.0%? inconclusive"
     says "counts vary from run to run: threads"
-    [ "${lines[-1]}" = "pass: 1 inconclusive" ]
+    [ "${lines[-1]}" = "error: 1 inconclusive" ]
     judge 1 "$(varying 1000)" "$(varying 1030)" --strict
     judge 1 "$(varying 1000)" "$(varying 1100)"
-    judge 0 "$(varying 1000)" "$(varying 1100 2)"
+    judge 3 "$(varying 1000)" "$(varying 1100 2)"
     holds out.json '.benchmarks[0].verdict == "inconclusive"'
 }
 

@@ -15,9 +15,9 @@ stored() {
     [ "${lines[-1]}" = "pass: 1 improved" ]
 }
 
-@test "a higher confidence needs more pairs, and inconclusive fails only under --strict" {
-    judge 0 "$(stored 100) | paired" "$(stored 110) | paired" --confidence 99.9999
-    [ "${lines[-1]}" = "pass: 1 inconclusive" ]
+@test "a higher confidence needs more pairs, and a median past its threshold is an error until it has them" {
+    judge 3 "$(stored 100) | paired" "$(stored 110) | paired" --confidence 99.9999
+    [ "${lines[-1]}" = "error: 1 inconclusive" ]
     judge 1 "$(stored 100) | paired" "$(stored 110) | paired" --confidence 99.9999 --strict
 }
 
@@ -44,7 +44,7 @@ stored() {
     judge 1 "$(stored 100)" "$(stored 110)" --gate-stored-times
     judge 0 "$(stored 100)" "$(stored 103)" --gate-stored-times
     [ "${lines[-1]}" = "pass: 1 unchanged" ]
-    judge 0 "$(stored 100)" "$(stored 110) | .samples.wall_ns |= .[:2]" --gate-stored-times
+    judge 3 "$(stored 100)" "$(stored 110) | .samples.wall_ns |= .[:2]" --gate-stored-times
     holds out.json '.benchmarks[0].verdict == "inconclusive"'
 }
 

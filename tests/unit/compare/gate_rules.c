@@ -48,7 +48,7 @@ Test(gate_rules, a_trailer_accepts_only_what_it_names)
          OVERALL_REGRESSED,
          "Benchmark-Accept: zip Ir +3%"},
         {ROW(1000), ROW(1020), {"*", "Ir", -0.5}, VERDICT_REGRESSED, OVERALL_REGRESSED, "Benchmark-Accept: zip Ir +3%"},
-        {ROW(0), ROW(5), {"*", "Ir", 100}, VERDICT_REGRESSED, OVERALL_REGRESSED, "Benchmark-Accept: zip Ir"},
+        {ROW(0), ROW(50), {"*", "Ir", 100}, VERDICT_REGRESSED, OVERALL_REGRESSED, "Benchmark-Accept: zip Ir"},
         {ROW(1000), ROW(1000), {"*", NULL, INFINITY}, VERDICT_UNCHANGED, OVERALL_PASS, NULL},
         {BROKEN, ROW(1000), {0}, VERDICT_FAILED, OVERALL_ERROR, "Benchmark-Accept: zip"},
         {BROKEN, ROW(1000), {"*", NULL, 0.05}, VERDICT_FAILED, OVERALL_ERROR, "Benchmark-Accept: zip"},

@@ -131,7 +131,7 @@ Test(reports, functions_are_listed_under_the_table_and_saved)
 Test(reports, colour_comes_only_on_request_and_moves_nothing)
 {
     g_autoptr(comparison) comparison =
-        compare_rows("{'name': 'a', 'counts': {'Ir': 1}}", "{'name': 'a', 'counts': {'Ir': 2}}", (struct rules){0});
+        compare_rows("{'name': 'a', 'counts': {'Ir': 100}}", "{'name': 'a', 'counts': {'Ir': 200}}", (struct rules){0});
     g_autofree char *plain = render(comparison, "table");
     g_autofree char *coloured =
         report_comparison(format_by_name("table", NULL), comparison, &(struct report_options){.colour = true});

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #define MOST_PAIRS 300
+#define OVERTIME_PAIRS 1500
 #define SUITE_SIZE 20
 
 /* A sanitizer makes the replay several times slower, and finds nothing in the later suites. */
@@ -59,21 +60,23 @@ static void sample_from_trace(struct result *old, struct result *new, double slo
 {
     const GArray *trace = replay.traces[g_rand_int_range(replay.random, 0, G_N_ELEMENTS(trace_names))];
     unsigned next = g_rand_int_range(replay.random, 0, trace->len);
-    for (int pairs = 0; pairs < MOST_PAIRS; pairs++, next += 2) {
+    for (int pairs = 0; pairs < OVERTIME_PAIRS; pairs++, next += 2) {
         unsigned swap = g_rand_boolean(replay.random);
         const struct run *before = &g_array_index(trace, struct run, (next + swap) % trace->len);
         const struct run *after = &g_array_index(trace, struct run, (next + !swap) % trace->len);
         for (size_t i = 0; i < G_N_ELEMENTS(time_metrics); i++)
             add_pair(old, new, time_metrics[i], NULL, before->times[i], after->times[i] * slowdown);
-        if (pairs_settled(old, new, &(struct rules){0}, SUITE_SIZE))
+        if ((pairs + 1 < MOST_PAIRS ? pairs_settled : pairs_settled_in_overtime)(old, new, &(struct rules){0},
+                                                                                 SUITE_SIZE))
             return;
     }
 }
 
-/* Adds the verdicts of @suites suites to @tally, and says what they were. */
-static void replay_suites(unsigned suites, double slowdown, unsigned *tally)
+/* Adds the verdicts of @suites suites to @tally, and says what they were. Returns how many suites were errors. */
+static unsigned replay_suites(unsigned suites, double slowdown, unsigned *tally)
 {
     double pairs = 0;
+    unsigned errors = 0;
     for (unsigned suite = 0; suite < suites; suite++) {
         struct results *old = results_new(), *new = results_new();
         for (int i = 0; i < SUITE_SIZE; i++) {
@@ -83,21 +86,24 @@ static void replay_suites(unsigned suites, double slowdown, unsigned *tally)
             sample_from_trace(old->rows->pdata[i], new->rows->pdata[i], slowdown);
         }
         g_autoptr(comparison) comparison = comparison_new(old, new, &(struct rules){0}, NULL);
+        errors += comparison->verdict == OVERALL_ERROR;
         for (int i = 0; i < SUITE_SIZE; i++) {
             tally[row_at(comparison, i)->verdict]++;
             pairs += row_change(row_at(comparison, i), "wall_ns")->pairs;
         }
     }
-    cr_log_info("%u suites at %.2fx: %u regressed, %u improved, %u unchanged, %u inconclusive; %.1f pairs each", suites,
-                slowdown, tally[VERDICT_REGRESSED], tally[VERDICT_IMPROVED], tally[VERDICT_UNCHANGED],
-                tally[VERDICT_INCONCLUSIVE], pairs / suites / SUITE_SIZE);
+    cr_log_info(
+        "%u suites at %.2fx: %u regressed, %u improved, %u unchanged, %u inconclusive; %.1f pairs each; %u errors",
+        suites, slowdown, tally[VERDICT_REGRESSED], tally[VERDICT_IMPROVED], tally[VERDICT_UNCHANGED],
+        tally[VERDICT_INCONCLUSIVE], pairs / suites / SUITE_SIZE, errors);
+    return errors;
 }
 
 Test(time_rule, recorded_noise_raises_no_alarm, .init = need_traces)
 {
     enum { SUITES = UNCHANGED_SUITES };
     unsigned tally[VERDICT_FAILED + 1] = {0};
-    replay_suites(SUITES, 1, tally);
+    cr_assert_eq(replay_suites(SUITES, 1, tally), 0);
     cr_assert_eq(tally[VERDICT_REGRESSED], 0);
     cr_assert_geq(tally[VERDICT_UNCHANGED], 0.99 * SUITES * SUITE_SIZE);
 }
