@@ -4,6 +4,7 @@
 #include "harness/process/ending.h"
 #include "harness/process/environment.h"
 #include "harness/process/interrupt.h"
+#include "harness/process/script.h"
 
 static bool run_build(struct side *side, char **log_tail, GError **error)
 {
@@ -23,9 +24,10 @@ static bool run_build(struct side *side, char **log_tail, GError **error)
     if (side->variant)
         fields_set_all(variables, side->variant->variables);
     g_auto(GStrv) environment = environment_to_strings(variables);
+    g_auto(GStrv) arguments = script_of_hook(side_build_command(side));
     struct launch launch = {
-        .program = "/bin/sh",
-        .arguments = (char *[]){"sh", "-ec", (char *)side_build_command(side), NULL},
+        .program = SCRIPT_SHELL,
+        .arguments = arguments,
         .environment = environment,
         .directory = directory,
         .output = log,
@@ -42,8 +44,9 @@ static bool run_build(struct side *side, char **log_tail, GError **error)
         return ran;
 
     g_autofree char *ending = ending_describe(&launch, &outcome);
-    *log_tail = file_tail(log);
-    return fail(error, ERROR_MEASUREMENT, "the build %s%s", ending, checkout_advice(checkout, *log_tail));
+    *log_tail = file_tail(log, side->conditions.passed);
+    g_autofree char *place = script_failure_place(side_build_command(side), *log_tail);
+    return fail(error, ERROR_MEASUREMENT, "the build %s%s%s", ending, place, checkout_advice(checkout, *log_tail));
 }
 
 bool side_build(struct side *side, GError **error)

@@ -1,5 +1,7 @@
 #include "harness/process/ending.h"
 
+#include "harness/process/secrets.h"
+
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
@@ -25,17 +27,18 @@ char *ending_describe(const struct launch *launch, const struct outcome *outcome
     }
 }
 
-char *file_tail(const char *path)
+char *file_tail(const char *path, GTree *passed)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return NULL;
-    char bytes[TAIL_BYTES];
+    size_t window = SECRET_BYTES_LIMIT + TAIL_BYTES;
+    g_autofree char *bytes = g_malloc(window);
     off_t end = lseek(descriptor, 0, SEEK_END);
-    ssize_t size = pread(descriptor, bytes, sizeof bytes, MAX(end - TAIL_BYTES, 0));
+    ssize_t size = pread(descriptor, bytes, window, MAX(end - (off_t)window, 0));
     close(descriptor);
 
-    g_autofree char *text = g_strchomp(g_utf8_make_valid(bytes, MAX(size, 0)));
+    g_autofree char *text = g_strchomp(secrets_mask_from(bytes, MAX(size, 0), MAX(size - TAIL_BYTES, 0), passed));
     const char *start = text + strlen(text);
     for (int lines = 0; start > text && (start[-1] != '\n' || ++lines < TAIL_LINES);)
         start--;

@@ -7,7 +7,7 @@
 /* Such as "exited with status 2" or "was killed by SIGSEGV (Segmentation fault)". */
 char *ending_describe(const struct launch *launch, const struct outcome *outcome);
 
-/* The last lines of a file, or NULL if it has none. */
-char *file_tail(const char *path);
+/* The last lines of a file, or NULL if it has none. Secrets are masked, those of @passed too; see secrets.h. */
+char *file_tail(const char *path, GTree *passed);
 
 #endif

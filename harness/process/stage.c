@@ -3,6 +3,8 @@
 #include "harness/process/ending.h"
 #include "harness/process/environment.h"
 #include "harness/process/interrupt.h"
+#include "harness/process/script.h"
+#include "harness/process/secrets.h"
 #include "parsers/model/digest.h"
 
 #include <signal.h>
@@ -12,24 +14,6 @@
 
 #define DEFAULT_TIMEOUT_SECONDS 600
 #define LINGER_SECONDS 5
-
-/*
- * A plain shell would let a crash early in a pipeline or a list pass for a speed-up. SIGPIPE (141) is no failure, as
- * in "sort | head". The last line also keeps the shell from replacing itself, which stock engines cannot count.
- */
-#define SHELL "/bin/bash"
-#define SHELL_PROLOGUE                                                                                                 \
-    "set -Eo pipefail; trap 'for _status in \"${PIPESTATUS[@]}\"; do "                                                 \
-    "case $_status in 126|127|13[2-79]) exit $_status;; esac; done' ERR; "
-#define SHELL_EPILOGUE "\nexit $(($? == 141 ? 0 : $?))"
-
-static char **arguments_of(const struct benchmark *benchmark)
-{
-    if (benchmark->arguments)
-        return g_strdupv(benchmark->arguments);
-    g_autofree char *script = g_strconcat(SHELL_PROLOGUE, benchmark->command, SHELL_EPILOGUE, NULL);
-    return g_strdupv((char *[]){SHELL, "--norc", "-c", script, NULL});
-}
 
 static bool make_folders(struct stage *stage, bool afresh, GError **error)
 {
@@ -77,7 +61,8 @@ struct stage *stage_new(const struct benchmark *benchmark, const struct conditio
         checkout_remap(checkout, benchmark->directory ? benchmark->directory : ".", checkout->shown);
     stage->directory = g_canonicalize_filename(directory, base);
     stage->input = benchmark->input ? g_canonicalize_filename(benchmark->input, stage->directory) : NULL;
-    stage->arguments = arguments_of(benchmark);
+    stage->arguments = benchmark->arguments ? g_strdupv(benchmark->arguments)
+                                            : script_of_command(benchmark->command, benchmark->good_exits);
     g_autoptr(GTree) variables = environment_of_benchmark(checkout, conditions->passed, benchmark->variables,
                                                           stage->shown_private, stage->directory);
     g_autofree char *regions = g_build_filename(stage->shown_private, "regions", NULL);
@@ -152,7 +137,7 @@ static void forget_failure(struct stage *stage)
 }
 
 static bool run_checked(struct stage *stage, struct launcher *launcher, const struct launch *launch,
-                        const char *subject, const bool *good_exits, GError **error)
+                        const char *subject, const char *script, const bool *good_exits, GError **error)
 {
     forget_failure(stage);
     if (!checkout_enter(stage->conditions->checkout, error))
@@ -171,9 +156,10 @@ static bool run_checked(struct stage *stage, struct launcher *launcher, const st
     stage->crashed =
         stage->command_failed && (outcome.ending == ENDED_SIGNAL ||
                                   (outcome.ending == ENDED_EXIT && outcome.code > 128 && outcome.code < 128 + SIGSYS));
-    stage->stderr_tail = file_tail(errors);
-    stage->backtrace = g_steal_pointer(&outcome.backtrace);
-    return fail(error, ERROR_MEASUREMENT, "%s %s%s", subject, ending,
+    stage->stderr_tail = file_tail(errors, stage->conditions->passed);
+    stage->backtrace = secrets_mask(outcome.backtrace, stage->conditions->passed);
+    g_autofree char *place = script_failure_place(script, stage->stderr_tail);
+    return fail(error, ERROR_MEASUREMENT, "%s %s%s%s", subject, ending, place,
                 checkout_advice(stage->conditions->checkout, stage->stderr_tail));
 }
 
@@ -206,9 +192,10 @@ static bool run_hook(struct stage *stage, const char *name, char *script, GError
     /* Each hook has a log of its own, since a server that setup started goes on writing to it. */
     g_autofree char *log = g_build_filename(stage->shown_private, name, NULL);
     g_autofree char *directory = hook_directory(stage, script);
+    g_auto(GStrv) arguments = script_of_hook(script);
     struct launch launch = {
-        .program = "/bin/sh",
-        .arguments = (char *[]){"sh", "-ec", script, NULL},
+        .program = SCRIPT_SHELL,
+        .arguments = arguments,
         .environment = stage->environment,
         .directory = directory,
         .output = log,
@@ -218,7 +205,7 @@ static bool run_hook(struct stage *stage, const char *name, char *script, GError
         .fixed_limits = true,
         .cpu = -1,
     };
-    return run_checked(stage, stage->hook_launcher, &launch, name, only_zero, error);
+    return run_checked(stage, stage->hook_launcher, &launch, name, script, only_zero, error);
 }
 
 bool stage_set_up(struct stage *stage, GError **error)
@@ -284,7 +271,9 @@ static bool check_space(const struct stage *stage, GError **error)
 
 bool stage_run(struct stage *stage, const struct launch *launch, GError **error)
 {
-    return run_checked(stage, stage->launcher, launch, "the command", stage->benchmark->good_exits, error) &&
+    const struct benchmark *benchmark = stage->benchmark;
+    const char *script = benchmark->arguments ? NULL : benchmark->command;
+    return run_checked(stage, stage->launcher, launch, "the command", script, benchmark->good_exits, error) &&
            check_space(stage, error);
 }
 
@@ -298,7 +287,8 @@ void stage_report_failure(struct stage *stage, const char *message, struct resul
 
     struct launch launch;
     if (stage->crashed && stage_prepare(stage, &launch, NULL) && checkout_enter(stage->conditions->checkout, NULL)) {
-        result->backtrace = launcher_trace_crash(stage->launcher, &launch);
+        g_autofree char *backtrace = launcher_trace_crash(stage->launcher, &launch);
+        result->backtrace = secrets_mask(backtrace, stage->conditions->passed);
         checkout_leave(stage->conditions->checkout);
     }
 }

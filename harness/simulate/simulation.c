@@ -152,7 +152,7 @@ static bool check_children(struct stage *stage, const struct watch *watch, GErro
         if (!watch_died_of(watch, crashes[i]) || stage->benchmark->good_exits[status])
             continue;
         g_autofree char *errors = stage_real_path(stage, stage->errors);
-        stage->stderr_tail = file_tail(errors);
+        stage->stderr_tail = file_tail(errors, stage->conditions->passed);
         return fail(error, ERROR_MEASUREMENT,
                     "a child of the command was killed by SIG%s; if that is meant, expect the exit status %d too",
                     sigabbrev_np(crashes[i]), status);

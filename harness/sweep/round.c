@@ -51,7 +51,7 @@ static void drop_finished(struct round *round, bool last_attempt)
     if (!round->jobs->len || !round_may_start(round))
         return;
     g_autofree char *task = g_strdup_printf("%u", first_task);
-    g_autofree char *log = journal_log_path(round->journal->folder, task), *tail = file_tail(log);
+    g_autofree char *log = journal_log_path(round->journal->folder, task), *tail = file_tail(log, NULL);
     if (!g_file_test(log, G_FILE_TEST_EXISTS))
         tail = g_strdup_printf("Its task never started, or its machine does not see %s.", round->journal->folder);
     round->lost(round->jobs, tail, last_attempt);

@@ -36,7 +36,34 @@ END
         '(./work crash; true)' 'f() { ./work crash; true; }; f' './work crash | grep x; true' './work crash | yes | head -1'; do
         run -3 benchgrind run --measure time --runs 1 --shell "$command"
     done
-    benchgrind run --measure time --runs 1 --shell 'yes | head -1' 'false; true' 'true # remark'
+    benchgrind run --measure time --runs 1 --shell 'yes | head -1' 'false || true' 'true # remark'
+}
+
+@test "a failure that a script does not test is found under every engine, and its line is named" {
+    for how in --measure=time "--measure=counts --engine=cachegrind" --measure=counts; do
+        # shellcheck disable=SC2086 # some are two words
+        run -3 benchgrind run $how --runs 1 --shell $'true\nls absent && echo found\necho done'
+        contains "$output" "exited with status 2 at line 2: ls absent && echo found"
+    done
+    run -3 benchgrind run --measure counts --shell 'echo "$(ls absent)"; echo done'
+    contains "$output" "ls absent exited with status 2"
+    counts --shell '[ -d absent ] && exit 1; yes | head -1 && echo done'
+}
+
+@test "no command measures the program of an earlier build after a failed one" {
+    export GIT_{AUTHOR,COMMITTER}_{NAME,EMAIL}=test@localhost
+    git init -q -b main
+    printf '#!/bin/sh\necho >>%s/ran\n' "$PWD" >program
+    chmod +x program
+    printf 'build: "ls absent | cat && true\\necho built"\nbenchmarks: [{name: a, command: ./program}]\n' | suite
+    git add .
+    for subject in one two three; do git commit -q --allow-empty -m $subject; done
+    for command in run "compare --revs HEAD~" "gate --base HEAD~" record "explain --revs HEAD~" "sweep HEAD~2..HEAD" "bisect HEAD~2 HEAD"; do
+        # shellcheck disable=SC2086 # several words
+        run -3 benchgrind $command
+        contains "$output" "the build exited with status 2"
+        [ ! -e ran ]
+    done
 }
 
 @test "a crash that a wrapper script hides fails the counts, unless its status is expected" {
@@ -56,7 +83,7 @@ END
     need_namespaces
     mkdir small
     run -3 unshare -rm sh -c 'mount -t tmpfs -o size=64k none small && echo kept >small/out.json &&
-        ! TMPDIR=$PWD/small benchgrind run --measure time --runs 1 --shell "head -c 100000 /dev/zero; true" &&
+        ! TMPDIR=$PWD/small benchgrind run --measure time --runs 1 --shell "head -c 100000 /dev/zero || true" &&
         ! cat /dev/zero >small/filler && trap "ls small; cat small/out.json" EXIT &&
         benchgrind run --measure time --runs 1 -o small/out.json true'
     contains "$output" "the disk was full"
