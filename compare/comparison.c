@@ -71,6 +71,16 @@ static bool match_rows(struct comparison *comparison, GError **error)
                 old, new);
 }
 
+static bool check_not_all_skipped(const struct comparison *comparison, GError **error)
+{
+    for (guint i = 0; i < comparison->rows->len; i++) {
+        const struct row *row = comparison->rows->pdata[i];
+        if (row->old && row->new && row->old->status != STATUS_SKIPPED)
+            return true;
+    }
+    return fail(error, ERROR_MEASUREMENT, "nothing to compare: the old side skipped every benchmark that both have");
+}
+
 static bool check_counts_comparable(const struct comparison *comparison, GError **error)
 {
     GTree *old = comparison->old->fingerprint, *new = comparison->new->fingerprint;
@@ -152,7 +162,8 @@ static bool only_advises(const struct row *row)
 struct comparison *comparison_new(struct results *old, struct results *new, const struct rules *rules, GError **error)
 {
     g_autoptr(comparison) comparison = comparison_new_empty(old, new);
-    if (!match_rows(comparison, error) || !check_counts_comparable(comparison, error))
+    if (!match_rows(comparison, error) || !check_not_all_skipped(comparison, error) ||
+        !check_counts_comparable(comparison, error))
         return NULL;
 
     g_autoptr(GHashTable) sampled = count_sampled(comparison->rows);

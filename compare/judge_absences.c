@@ -95,7 +95,7 @@ static const char *failure_of(const struct result *result)
 
 static void check_statuses(struct row *row)
 {
-    bool old_failed = row->old && !is_ok(row->old), new_failed = !is_ok(row->new);
+    bool old_failed = row->old && !is_ok(row->old) && row->old->status != STATUS_SKIPPED, new_failed = !is_ok(row->new);
     if (old_failed && new_failed && g_str_equal(failure_of(row->old), failure_of(row->new))) {
         row_fail(row, "both sides failed: %s", failure_of(row->new));
         return;
@@ -107,9 +107,27 @@ static void check_statuses(struct row *row)
         row_fail(row, "%s%s", row->old ? "the new side failed: " : "", failure_of(row->new));
 }
 
+/* A benchmark may skip itself, but not so as to escape a comparison. Returns whether that settles the row. */
+static bool check_skips(struct row *row)
+{
+    bool old_skipped = row->old && row->old->status == STATUS_SKIPPED;
+    if (row->new->status != STATUS_SKIPPED) {
+        if (old_skipped)
+            row_note(row, "the old side skipped it: %s", failure_of(row->old));
+        return false;
+    }
+    if (row->old && !old_skipped) {
+        row_fail(row, "only the new side skipped it: %s", failure_of(row->new));
+        return true;
+    }
+    row->verdict = VERDICT_SKIPPED;
+    row_note(row, "%s", failure_of(row->new));
+    return true;
+}
+
 void judge_absences(struct row *row, const struct judge *judge)
 {
-    if (!row->new)
+    if (!row->new || check_skips(row))
         return;
     check_statuses(row);
     if (!is_ok(row->new))

@@ -164,9 +164,11 @@ static void settle_failed_baseline(struct row *row, const struct rules *rules)
 
 void judge_outcome(struct row *row, const struct judge *judge)
 {
+    if (row->verdict == VERDICT_SKIPPED)
+        return;
     if (!row->new)
         settle_removed(row, judge->rules);
-    else if (!row->old)
+    else if (!row->old || row->old->status == STATUS_SKIPPED)
         row->verdict = MAX(row->verdict, VERDICT_NEW);
     else if (row->old->status != STATUS_OK)
         settle_failed_baseline(row, judge->rules);

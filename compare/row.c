@@ -5,8 +5,8 @@
 #include <string.h>
 
 const char *const overall_names[] = {"pass", "regressed", "error", NULL};
-const char *const verdict_names[] = {"none",         "unchanged", "improved",  "new",    "removed",
-                                     "inconclusive", "accepted",  "regressed", "failed", NULL};
+const char *const verdict_names[] = {"none",         "skipped",  "unchanged", "improved", "new", "removed",
+                                     "inconclusive", "accepted", "regressed", "failed",   NULL};
 
 static void change_clear(void *change)
 {

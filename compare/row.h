@@ -14,7 +14,8 @@ extern const char *const overall_names[];
 
 /* In order of rank: the highest among a row's gated metrics is the row's. */
 enum verdict {
-    VERDICT_NONE, /* a metric without a threshold, or a row of one side's results */
+    VERDICT_NONE,    /* a metric without a threshold, or a row of one side's results */
+    VERDICT_SKIPPED, /* only of a row */
     VERDICT_UNCHANGED,
     VERDICT_IMPROVED,
     VERDICT_NEW,

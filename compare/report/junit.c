@@ -12,6 +12,8 @@ static enum ending ending_of(const struct table *table, const struct row *row)
 {
     if (row->outcome != OVERALL_PASS)
         return row->outcome == OVERALL_ERROR ? ENDING_ERROR : ENDING_FAILURE;
+    if (row->verdict == VERDICT_SKIPPED)
+        return ENDING_SKIPPED;
     return table->comparison && (!row->gated || row->verdict == VERDICT_INCONCLUSIVE) ? ENDING_SKIPPED : ENDING_PASSED;
 }
 

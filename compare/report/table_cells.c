@@ -64,8 +64,8 @@ void table_fill_line(const struct table *table, struct line *line)
                                                  : cell_of_change(change, table);
         g_array_append_val(line->cells, cell);
     }
-    bool timed_out = row->new && row->new->status == STATUS_TIMEOUT;
-    line->verdict = table->comparison && !timed_out ? verdict_names[row->verdict] : state_of(row);
+    bool status_says_more = row->new && (row->new->status == STATUS_TIMEOUT || row->new->status == STATUS_SKIPPED);
+    line->verdict = table->comparison && !status_says_more ? verdict_names[row->verdict] : state_of(row);
     line->tone = row->outcome == OVERALL_PASS ? looks[row->verdict].tone : TONE_BAD;
 }
 

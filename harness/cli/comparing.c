@@ -71,7 +71,8 @@ int report_side(const struct options *options, const struct results *results, GE
     output_results(options->output, results, error);
     for (guint i = 0; i < results->rows->len; i++) {
         const struct result *row = results->rows->pdata[i];
-        if (row->status != STATUS_OK || fields_get(row->absent, ALL_COUNTS) || fields_get(row->absent, ALL_SAMPLES))
+        if ((row->status != STATUS_OK && row->status != STATUS_SKIPPED) || fields_get(row->absent, ALL_COUNTS) ||
+            fields_get(row->absent, ALL_SAMPLES))
             return EXIT_NOT_MEASURED;
     }
     return results->rows->len ? EXIT_PASS : EXIT_NOT_MEASURED;

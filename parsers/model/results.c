@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-const char *const status_names[] = {"ok", "failed", "timeout", NULL};
+const char *const status_names[] = {"ok", "failed", "timeout", "skipped", NULL};
 const char *const stability_names[] = {"unchecked", "exact", "varies", NULL};
 
 static void count_free(void *data)

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum status { STATUS_OK, STATUS_FAILED, STATUS_TIMEOUT };
+enum status { STATUS_OK, STATUS_FAILED, STATUS_TIMEOUT, STATUS_SKIPPED };
 enum stability { STABILITY_UNCHECKED, STABILITY_EXACT, STABILITY_VARIES };
 extern const char *const status_names[];
 extern const char *const stability_names[];
