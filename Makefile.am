@@ -9,7 +9,7 @@ pkglibexec_PROGRAMS =
 noinst_PROGRAMS =
 check_PROGRAMS =
 CLEANFILES =
-EXTRA_DIST = benchgrind.yaml docs scripts tests/cli tests/programs tests/run .ci .clang-format .clang-tidy
+EXTRA_DIST = benchgrind.yaml docs scripts tests/cli tests/programs tests/released tests/run .ci .clang-format .clang-tidy
 
 noinst_LIBRARIES = libbenchgrind.a
 libbenchgrind_a_SOURCES =

@@ -10,7 +10,7 @@ load common
         echo "skipped: $1"
         exit 0
     }
-    BUILD_DIR=$PWD
+    export BUILD_DIR=$PWD
     printf '#!/bin/sh\necho --enable-werror\n' >config.status
     chmod +x config.status
     run -1 need_tally
