@@ -106,13 +106,35 @@ static bool parse_positions(struct profile_parser *parser, const char *value, GE
     return true;
 }
 
-static bool parse_part(struct profile_parser *parser, G_GNUC_UNUSED const char *value, GError **error)
+static bool parse_part(struct profile_parser *parser, const char *value, GError **error)
 {
     profile_note_callgrind_format(parser);
     if (!end_part(parser, error))
         return false;
     /* So that a file cut in the header of a later part does not pass for the parts before it. */
     parser->part_announced = true;
+    struct profile_dump dump = {.path = parser->path, .part = g_ascii_strtoull(value, NULL, 10)};
+    g_array_append_val(parser->profile->dumps, dump);
+    return true;
+}
+
+static struct profile_dump *current_dump(const struct profile_parser *parser)
+{
+    GArray *dumps = parser->profile->dumps;
+    return dumps->len ? &g_array_index(dumps, struct profile_dump, dumps->len - 1) : NULL;
+}
+
+static bool parse_process(struct profile_parser *parser, const char *value, G_GNUC_UNUSED GError **error)
+{
+    parser->profile->process = g_ascii_strtoull(value, NULL, 10);
+    return true;
+}
+
+static bool parse_thread(struct profile_parser *parser, const char *value, G_GNUC_UNUSED GError **error)
+{
+    struct profile_dump *dump = current_dump(parser);
+    if (dump)
+        dump->thread = g_ascii_strtoull(value, NULL, 10);
     return true;
 }
 
@@ -143,6 +165,11 @@ static bool parse_command(struct profile_parser *parser, const char *value, G_GN
 static bool parse_description(struct profile_parser *parser, const char *value, G_GNUC_UNUSED GError **error)
 {
     g_ptr_array_add(parser->profile->descriptions, g_strdup(value));
+    struct profile_dump *dump = current_dump(parser);
+    if (dump && g_str_has_prefix(value, "Trigger:"))
+        dump->trigger = g_str_equal(value, "Trigger: Program termination")    ? TRIGGER_END
+                        : g_str_has_prefix(value, "Trigger: --dump-every-bb") ? TRIGGER_PERIOD
+                                                                              : TRIGGER_REQUEST;
     return true;
 }
 
@@ -154,6 +181,7 @@ static const struct header {
     {"cmd:", parse_command, false},     {"creator:", parse_creator, true}, {"desc:", parse_description, true},
     {"events:", parse_events, true},    {"part:", parse_part, true},       {"positions:", parse_positions, true},
     {"summary:", parse_summary, false}, {"totals:", parse_totals, false},  {"version:", parse_version, true},
+    {"pid:", parse_process, false},     {"thread:", parse_thread, false},
 };
 
 static const struct header *header_find(const char *line)

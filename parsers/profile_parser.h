@@ -27,6 +27,7 @@ enum profile_writer {
 
 struct profile_parser {
     struct profile *profile;
+    const char *path;
     enum profile_detail detail;
     enum profile_writer writer;
     GString *command; /* while "cmd:" may go on in the next line */

@@ -96,7 +96,8 @@ struct profile *profile_read(const char *path, enum profile_detail detail, GErro
     }
 
     g_autoptr(profile) result = profile_new();
-    struct profile_parser parser = {.profile = result, .detail = detail, .positions = 1};
+    struct profile_parser parser = {
+        .profile = result, .path = profile_intern(result, path), .detail = detail, .positions = 1};
     for (int slot = SLOT_OBJECT; slot <= SLOT_LINE_FILE; slot++)
         parser.names[slot] = profile_intern(result, PROFILE_UNKNOWN);
     for (int table = 0; table < NAME_TABLES; table++)

@@ -6,6 +6,7 @@
 #include "harness/measure/build.h"
 #include "parsers/import/import.h"
 #include "parsers/model/spelling.h"
+#include "parsers/profile_parts.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -60,11 +61,11 @@ static bool is_result_file(const char *path)
     return results || g_str_has_suffix(path, ".json");
 }
 
-static struct profile *read_side(const struct options *options, const char *path, GError **error)
+static struct profile *read_side(const struct options *options, const char *path, char **portion, GError **error)
 {
     g_autoptr(GError) problem = NULL;
-    struct profile *profile =
-        profile_read(path, options_flag(options, "function") ? PROFILE_LINES : PROFILE_FUNCTIONS, &problem);
+    struct profile *profile = profile_read_process(
+        path, options_flag(options, "function") ? PROFILE_LINES : PROFILE_FUNCTIONS, portion, &problem);
     if (!profile && is_result_file(path))
         fail(error, ERROR_INPUT,
              "%s: result files hold no functions; give two Cachegrind or Callgrind profiles, or --commands, --dirs or "
@@ -93,14 +94,22 @@ static GPtrArray *explain_files(const struct options *options, const struct side
             return NULL;
         }
     }
-    g_autoptr(profile) old = read_side(options, sides->old_file, error);
-    g_autoptr(profile) new = old ? read_side(options, sides->new_file, error) : NULL;
+    g_autofree char *old_portion = NULL, *new_portion = NULL;
+    g_autoptr(profile) old = read_side(options, sides->old_file, &old_portion, error);
+    g_autoptr(profile) new = old ? read_side(options, sides->new_file, &new_portion, error) : NULL;
     if (!new || !check_not_empty(old, sides->old_file, error) || !check_not_empty(new, sides->new_file, error))
         return NULL;
+    if (g_strcmp0(old_portion, new_portion)) {
+        fail(error, ERROR_MEASUREMENT, "%s holds %s of its process, but %s holds %s", sides->old_file,
+             old_portion ? old_portion : "all", sides->new_file, new_portion ? new_portion : "all");
+        return NULL;
+    }
 
     struct evidence evidence[] = {{sides->old_file, old->command, old, old}, {sides->new_file, new->command, new, new}};
     g_autoptr(GPtrArray) explanations = g_ptr_array_new_with_free_func((GDestroyNotify)explanation_free);
     g_ptr_array_add(explanations, explanation_new(*new->command ? new->command : sides->new_file, evidence));
+    if (new_portion)
+        explanation_note(explanations->pdata[0], "this is only %s of each process", new_portion);
     if (!explanation_add_counts(explanations->pdata[0], evidence, options_text(options, "metric"), error))
         return NULL;
     return g_steal_pointer(&explanations);

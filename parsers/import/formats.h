@@ -4,6 +4,7 @@
 
 #include "parsers/import/rows.h"
 #include "parsers/model/json_values.h"
+#include "parsers/model/profile.h"
 
 bool hyperfine_read(json_t *root, struct rows *rows, GError **error);
 bool google_benchmark_read(json_t *root, struct rows *rows, GError **error);
@@ -18,7 +19,8 @@ bool ghc_notes_read(char **lines, struct rows *rows, GError **error);
 /* Adds no row if the lines have nothing of perf's. */
 bool perf_stat_read(char **lines, struct rows *rows, GError **error);
 
-/* @head is the start of the file. */
-bool valgrind_profile_read(const char *path, const char *head, struct rows *rows, GError **error);
+/* Completes @profile, which was read from @path, and adds its row. @head is the start of that file. */
+bool valgrind_profile_read(struct profile *profile, const char *path, const char *head, struct rows *rows,
+                           GError **error);
 
 #endif

@@ -8,6 +8,17 @@ static const char *const not_counters[] = {"cpu_time",  "family_index",     "ite
                                            NULL};
 static const char *const aggregates[] = {"mean", "median", "stddev", "cv", "BigO", "RMS", NULL};
 
+#define NO_INDEX (-1)
+
+/* The entries of one registered benchmark. Its name need not be unique. */
+struct benchmark {
+    char *name;
+    double family, instance;
+    GPtrArray *repetitions; /* json_t */
+    json_t *median, *mean;  /* they stand in if there are no repetitions */
+    unsigned namesakes;
+};
+
 void google_benchmark_mend(char *text)
 {
     static const char *const words[] = {"-Infinity", "Infinity", "-NaN", "NaN", "-nan", "nan", "-inf", "inf"};
@@ -54,13 +65,6 @@ static double nanoseconds_in(const char *unit)
 static bool read_values(json_t *entry, struct result *row, GError **error)
 {
     static const char *const times[][2] = {{"real_time", "wall_ns"}, {"cpu_time", "cpu_ns"}};
-    if (json_is_true(json_object_get(entry, "error_occurred")) || json_is_true(json_object_get(entry, "skipped"))) {
-        const char *message =
-            text_of(entry, json_object_get(entry, "error_message") ? "error_message" : "skip_message");
-        row_mark_failed(row, "it did not run: %s", message ? message : "no reason was given");
-        return true;
-    }
-
     double unit = nanoseconds_in(text_of(entry, "time_unit"));
     if (!unit)
         return fail(error, ERROR_INPUT, "'%s' has the unknown time_unit '%s'", row->name, text_of(entry, "time_unit"));
@@ -81,30 +85,125 @@ static bool read_values(json_t *entry, struct result *row, GError **error)
     return true;
 }
 
-/* Reads the entries of one kind. An aggregate stands in only for a benchmark that has nothing yet. */
-static bool read_kind(json_t *entries, const char *aggregate, struct rows *rows, GError **error)
+static const char *reason_in(json_t *entry, const char *key)
 {
+    const char *message = text_of(entry, key);
+    return message && *message ? message : "no reason was given";
+}
+
+static bool read_benchmark(const struct benchmark *benchmark, struct result *row, GError **error)
+{
+    json_t *aggregate = benchmark->median ? benchmark->median : benchmark->mean;
+    if (!benchmark->repetitions->len)
+        g_ptr_array_add(benchmark->repetitions, aggregate);
+
+    const char *skipped = NULL;
+    for (guint i = 0; i < benchmark->repetitions->len; i++) {
+        json_t *entry = benchmark->repetitions->pdata[i];
+        if (json_is_true(json_object_get(entry, "error_occurred")))
+            row_mark_failed(row, "it did not run: %s", reason_in(entry, "error_message"));
+        else if (json_is_true(json_object_get(entry, "skipped")))
+            skipped = reason_in(entry, "skip_message");
+        else if (!read_values(entry, row, error))
+            return false;
+    }
+    if (skipped)
+        row_mark_skipped(row, skipped);
+    return true;
+}
+
+static void benchmark_free(void *data)
+{
+    struct benchmark *benchmark = data;
+    g_free(benchmark->name);
+    g_ptr_array_unref(benchmark->repetitions);
+    g_free(benchmark);
+}
+
+static double index_of(json_t *entry, const char *key)
+{
+    json_t *index = json_object_get(entry, key);
+    return json_is_number(index) ? json_number_value(index) : NO_INDEX;
+}
+
+/* In old files only the order tells: a benchmark's repetitions count up, and its aggregates come last. */
+static bool starts_namesake(const struct benchmark *earlier, json_t *entry, const char *aggregate)
+{
+    if (earlier->family != NO_INDEX)
+        return false;
+    if (aggregate)
+        return g_str_equal(aggregate, "mean") ? earlier->mean : earlier->median;
+    return earlier->mean || earlier->median || index_of(entry, "repetition_index") == 0;
+}
+
+static bool sort_entries(json_t *entries, GPtrArray *benchmarks, GError **error)
+{
+    g_autoptr(GHashTable) latest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     size_t i;
     json_t *entry;
     json_array_foreach (entries, i, entry) {
         const char *name = text_of(entry, "name");
         if (!name)
             return fail(error, ERROR_INPUT, "benchmark %zu has no \"name\"", i + 1);
-        if (g_strcmp0(aggregate_of(entry), aggregate))
+        const char *aggregate = aggregate_of(entry);
+        if (aggregate && !g_str_equal(aggregate, "mean") && !g_str_equal(aggregate, "median"))
             continue;
+
         g_autofree char *own_name = g_strndup(name, strlen(name) - (aggregate ? strlen(aggregate) + 1 : 0));
-        struct result *row = rows_add(rows, result_new(own_name));
-        if (!(aggregate && row->samples->len) && !read_values(entry, row, error))
-            return false;
+        double family = index_of(entry, "family_index"), instance = index_of(entry, "per_family_instance_index");
+        g_autofree char *key = g_strdup_printf("%.0f %.0f %s", family, instance, own_name);
+        struct benchmark *benchmark = g_hash_table_lookup(latest, key);
+        if (!benchmark || starts_namesake(benchmark, entry, aggregate)) {
+            benchmark = g_new(struct benchmark, 1);
+            *benchmark =
+                (struct benchmark){g_steal_pointer(&own_name), family, instance, .repetitions = g_ptr_array_new()};
+            g_ptr_array_add(benchmarks, benchmark);
+            g_hash_table_insert(latest, g_steal_pointer(&key), benchmark);
+        }
+        if (aggregate)
+            *(g_str_equal(aggregate, "mean") ? &benchmark->mean : &benchmark->median) = entry;
+        else
+            g_ptr_array_add(benchmark->repetitions, entry);
     }
     return true;
 }
 
+static int compare_registration(const void *a, const void *b)
+{
+    const struct benchmark *first = *(struct benchmark *const *)a, *second = *(struct benchmark *const *)b;
+    if (first->family != second->family)
+        return first->family < second->family ? -1 : 1;
+    return (first->instance > second->instance) - (first->instance < second->instance);
+}
+
+/* Namesakes are numbered among themselves, so that neither other benchmarks nor random interleaving renames them. */
+static void number_namesakes(GPtrArray *benchmarks)
+{
+    g_ptr_array_sort(benchmarks, compare_registration);
+    g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = benchmarks->len; i-- > 0;) {
+        struct benchmark *benchmark = benchmarks->pdata[i];
+        g_hash_table_replace(firsts, benchmark->name, benchmark);
+    }
+    for (guint i = 0; i < benchmarks->len; i++) {
+        struct benchmark *benchmark = benchmarks->pdata[i], *first = g_hash_table_lookup(firsts, benchmark->name);
+        while (benchmark != first && g_hash_table_contains(firsts, benchmark->name)) {
+            g_free(benchmark->name);
+            benchmark->name = g_strdup_printf("%s #%u", first->name, ++first->namesakes + 1);
+        }
+    }
+}
+
 bool google_benchmark_read(json_t *root, struct rows *rows, GError **error)
 {
-    json_t *entries = json_object_get(root, "benchmarks");
-    if (!read_kind(entries, NULL, rows, error) || !read_kind(entries, "median", rows, error) ||
-        !read_kind(entries, "mean", rows, error))
+    g_autoptr(GPtrArray) benchmarks = g_ptr_array_new_with_free_func(benchmark_free);
+    if (!sort_entries(json_object_get(root, "benchmarks"), benchmarks, error))
         return false;
-    return rows->results->rows->len || fail(error, ERROR_INPUT, "there are no \"benchmarks\"");
+    number_namesakes(benchmarks);
+    for (guint i = 0; i < benchmarks->len; i++) {
+        const struct benchmark *benchmark = benchmarks->pdata[i];
+        if (!read_benchmark(benchmark, rows_add(rows, result_new(benchmark->name)), error))
+            return false;
+    }
+    return benchmarks->len || fail(error, ERROR_INPUT, "there are no \"benchmarks\"");
 }

@@ -3,6 +3,7 @@
 #include "parsers/import/formats.h"
 #include "parsers/model/results_json.h"
 #include "parsers/model/text_file.h"
+#include "parsers/profile_parts.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -96,14 +97,100 @@ bool import_is_profile(const char *path)
     return head;
 }
 
-struct results *import_file(const char *path, GError **error)
+/* One file, or the files of one process. */
+struct source {
+    char *path;
+    const char *name;        /* that the user chose, or NULL */
+    char *head;              /* NULL unless it is a profile */
+    struct profile *profile; /* likewise */
+};
+
+typedef struct source source;
+
+static void source_free(struct source *source)
 {
-    g_autofree char *head = profile_head(path);
-    if (head) {
-        g_auto(rows) rows = rows_start(path);
-        return valgrind_profile_read(path, head, &rows, error) ? g_steal_pointer(&rows.results) : NULL;
+    g_free(source->path);
+    g_free(source->head);
+    profile_free(source->profile);
+    g_free(source);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(source, source_free)
+
+static struct source *source_open(const char *path, const char *name, GError **error)
+{
+    g_autoptr(source) opened = g_new(struct source, 1);
+    *opened = (struct source){.path = profile_main_file(path), .name = name};
+    opened->head = profile_head(opened->path);
+    opened->profile = opened->head ? profile_read(opened->path, PROFILE_TOTALS, error) : NULL;
+    return opened->head && !opened->profile ? NULL : g_steal_pointer(&opened);
+}
+
+static struct results *source_read(const struct source *source, GError **error)
+{
+    if (source->profile) {
+        g_auto(rows) rows = rows_start(source->path);
+        bool read = valgrind_profile_read(source->profile, source->path, source->head, &rows, error);
+        return read ? g_steal_pointer(&rows.results) : NULL;
     }
     size_t length;
-    g_autofree char *text = text_file_read(path, MAX_RESULT_BYTES, &length, error);
-    return text ? import_text(path, text, length, error) : NULL;
+    g_autofree char *text = text_file_read(source->path, MAX_RESULT_BYTES, &length, error);
+    return text ? import_text(source->path, text, length, error) : NULL;
+}
+
+struct results *import_file(const char *path, GError **error)
+{
+    g_autoptr(source) opened = source_open(path, NULL, error);
+    return opened ? source_read(opened, error) : NULL;
+}
+
+static bool add_source(GPtrArray *sources, const char *path, const char *name, GError **error)
+{
+    g_autoptr(source) opened = source_open(path, name, error);
+    if (!opened)
+        return false;
+    for (guint i = 0; opened->profile && i < sources->len; i++) {
+        struct source *earlier = sources->pdata[i];
+        if (earlier->profile && !g_strcmp0(earlier->name, name) &&
+            profile_same_process(earlier->profile, opened->profile))
+            return profile_add(earlier->profile, opened->profile, error);
+    }
+    g_ptr_array_add(sources, g_steal_pointer(&opened));
+    return true;
+}
+
+static bool give_name(struct results *part, const char *name, GError **error)
+{
+    if (!name)
+        return true;
+    if (part->rows->len != 1)
+        return fail(error, ERROR_INPUT, "--name is for files with one benchmark, and this has %u", part->rows->len);
+    import_rename(part->rows->pdata[0], name);
+    return true;
+}
+
+struct results *import_files(char **paths, char **names, GError **error)
+{
+    g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func((GDestroyNotify)source_free);
+    for (guint i = 0; paths[i]; i++) {
+        /* A pattern such as NAME* gives both the empty file and the one that it stands for. */
+        g_autofree char *main_file = profile_main_file(paths[i]);
+        if (!g_str_equal(main_file, paths[i]) && g_strv_contains((const char *const *)paths, main_file))
+            continue;
+        if (!add_source(sources, paths[i], names ? names[names[1] ? i : 0] : NULL, error))
+            return NULL;
+    }
+
+    g_autoptr(results) all = results_new();
+    for (guint i = 0; i < sources->len; i++) {
+        const struct source *source = sources->pdata[i];
+        g_autoptr(results) part = source_read(source, error);
+        if (!part)
+            return NULL;
+        if (!give_name(part, source->name, error) || !import_join(all, part, error)) {
+            g_prefix_error(error, "%s: ", source->path);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&all);
 }

@@ -8,7 +8,10 @@
 /* A row whose file names no command is named after the file. */
 struct results *import_file(const char *path, GError **error);
 
-/* The same for all formats but profiles, which are streamed. @text has a NUL after its @length bytes. */
+/* Joins the files, and adds up the parts of each process. @names is NULL, or has one for all files or one for each. */
+struct results *import_files(char **paths, char **names, GError **error);
+
+/* Like import_file(), for all formats but profiles, which are streamed. @text has a NUL after its @length bytes. */
 struct results *import_text(const char *name, const char *text, size_t length, GError **error);
 
 bool import_is_profile(const char *path);

@@ -1,5 +1,7 @@
 #include "parsers/import/import.h"
 
+#include "parsers/import/rows.h"
+
 void import_rename(struct result *row, const char *name)
 {
     g_free(row->name);
@@ -39,6 +41,15 @@ static bool join_samples(struct result *row, const struct series *series, GError
     return true;
 }
 
+/* Clears the status of a skipped row, and returns its reason. */
+static char *take_skip(struct result *row)
+{
+    if (row->status != STATUS_SKIPPED)
+        return NULL;
+    row->status = STATUS_OK;
+    return row->error ? g_steal_pointer(&row->error) : g_strdup("no reason was given");
+}
+
 static bool join_row(struct result *row, struct result *part, GError **error)
 {
     /* Two profiles may be two runs or two processes, and a forked child's repeats its parent's counts. */
@@ -60,8 +71,11 @@ static bool join_row(struct result *row, struct result *part, GError **error)
         fields_set(row->absent, ((struct series *)row->samples->pdata[i])->name, NULL);
     fields_set_all(row->hashes, part->hashes);
     fields_set_all(row->thresholds, part->thresholds);
+    g_autofree char *skipped = take_skip(row), *part_skipped = take_skip(part);
     row->status = MAX(row->status, part->status);
     take_text(&row->error, &part->error);
+    if (skipped || part_skipped)
+        row_mark_skipped(row, skipped ? skipped : part_skipped);
     take_text(&row->command, &part->command);
     take_text(&row->engine, &part->engine);
     return true;

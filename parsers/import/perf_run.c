@@ -10,10 +10,12 @@ struct counter {
     char *name;     /* ours, without the kind of core */
     bool of_a_core; /* one part of a hybrid processor's count */
     bool user_only;
-    char *interval; /* of the last line */
+    bool totalled;  /* it has had a line that is no interval's */
+    char *interval; /* of the last line with a value */
     char *missing;  /* why there is no value; NULL if there is one */
     double value;
-    double running;    /* its smallest share of the time */
+    double running; /* its smallest share of the time */
+    double running_ns;
     double enabled_ns; /* 0 if unknown */
 };
 
@@ -80,15 +82,18 @@ static void counter_free(void *data)
     g_free(counter);
 }
 
-struct perf_run perf_run_start(void)
+struct perf_run *perf_run_new(const char *cgroup)
 {
-    return (struct perf_run){.counters = g_ptr_array_new_with_free_func(counter_free)};
+    struct perf_run *run = g_new(struct perf_run, 1);
+    *run = (struct perf_run){g_strdup(cgroup), g_ptr_array_new_with_free_func(counter_free)};
+    return run;
 }
 
-void perf_run_clear(struct perf_run *run)
+void perf_run_free(struct perf_run *run)
 {
-    g_free(run->command);
+    g_free(run->cgroup);
     g_ptr_array_unref(run->counters);
+    g_free(run);
 }
 
 static gboolean has_event(const void *counter, const void *event)
@@ -98,7 +103,17 @@ static gboolean has_event(const void *counter, const void *event)
 
 bool perf_run_began_with(const struct perf_run *run, const char *event)
 {
-    return run->counters->len && has_event(run->counters->pdata[0], event);
+    const struct counter *first = run->counters->pdata[0];
+    return first->totalled && has_event(first, event);
+}
+
+bool perf_run_is_summed_up_by(const struct perf_run *run, const struct perf_line *line)
+{
+    const struct counter *first = run->counters->pdata[0];
+    /* Text has no running times. They add up exactly, which scaled values need not. */
+    return has_event(first, line->event) &&
+           (line->kind == PERF_TEXT || first->running_ns == g_ascii_strtod(line->running_ns, NULL) ||
+            first->value == value_of(line, first->name));
 }
 
 static struct counter *add_counter(struct perf_run *run, const struct perf_line *line)
@@ -118,13 +133,19 @@ bool perf_run_add(struct perf_run *run, const struct perf_line *line, GError **e
     if (!known && run->counters->len >= MAX_METRICS)
         return fail(error, ERROR_INPUT, "more events than the limit of %d", MAX_METRICS);
     struct counter *counter = known ? run->counters->pdata[index] : add_counter(run, line);
+    counter->totalled |= !*line->interval;
     if (*line->value == '<' || !g_strcmp0(counter->interval, line->interval))
         return true;
 
+    if (!*line->interval) {
+        counter->value = 0;
+        counter->running = 1;
+    }
     bool fractional;
     double running = *line->running_percent ? parse_number(line->running_percent, true, &fractional) / 100 : 1;
     counter->value += value_of(line, counter->name);
     counter->running = MIN(counter->running, running);
+    counter->running_ns += g_ascii_strtod(line->running_ns, NULL);
     counter->enabled_ns = running > 0 ? g_ascii_strtod(line->running_ns, NULL) / running : 0;
     g_clear_pointer(&counter->missing, g_free);
     g_free(counter->interval);
@@ -181,11 +202,19 @@ static double last_sample(const struct result *row, const char *name, GHashTable
     return values ? g_array_index(values, double, values->len - 1) : NAN;
 }
 
-bool perf_run_finish(struct perf_run *run, struct rows *rows, GError **error)
+static struct result *row_of(const struct perf_run *run, const char *command, struct rows *rows)
 {
-    if (!run->counters->len)
-        return true;
-    struct result *row = rows_of_command(rows, run->command);
+    if (!*run->cgroup)
+        return rows_of_command(rows, command);
+    g_autofree char *name = g_strconcat(command && *command ? command : rows->file, ":cgroup=", run->cgroup, NULL);
+    struct result *row = result_new(name);
+    fields_set(row->params, "cgroup", run->cgroup);
+    return rows_add(rows, row);
+}
+
+bool perf_run_finish(const struct perf_run *run, const char *command, struct rows *rows, GError **error)
+{
+    struct result *row = row_of(run, command, rows);
     g_autoptr(GHashTable) added = g_hash_table_new(g_str_hash, g_str_equal);
 
     /* Where an event was counted both ways, the count with the kernel's share gets our name. */
@@ -202,7 +231,5 @@ bool perf_run_finish(struct perf_run *run, struct rows *rows, GError **error)
     }
     double cpu = last_sample(row, "user_ns", added) + last_sample(row, "sys_ns", added);
     row_add_sample(row, "cpu_ns", isnan(cpu) ? last_sample(row, "task-clock", added) : cpu);
-
-    g_ptr_array_set_size(run->counters, 0);
     return row_check_size(row, error);
 }

@@ -1,37 +1,28 @@
-/* The counters of one run of perf stat, on their way from its names and units to ours. */
+/* The counters of one run of perf stat in one cgroup, on their way from its names and units to ours. */
 #ifndef PARSERS_IMPORT_PERF_RUN_H
 #define PARSERS_IMPORT_PERF_RUN_H
 
+#include "parsers/import/perf_line.h"
 #include "parsers/import/rows.h"
 
-/* One line of perf's, as text. What the line lacks is empty. */
-struct perf_line {
-    const char *interval;
-    const char *value;
-    const char *unit;
-    const char *event;
-    const char *running_ns;
-    const char *running_percent;
-};
-
 struct perf_run {
-    char *command;       /* NULL if the file does not say */
+    char *cgroup;        /* empty without -G */
     GPtrArray *counters; /* in order of first mention */
 };
 
-typedef struct perf_run perf_run;
+struct perf_run *perf_run_new(const char *cgroup);
+void perf_run_free(struct perf_run *run);
 
-struct perf_run perf_run_start(void);
-void perf_run_clear(struct perf_run *run);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(perf_run, perf_run_clear)
-
-/* Whether @event is the run's first, so that meeting it again outside intervals means another run. */
+/* Whether @event is the run's first and has its total, so that meeting it again means another run. */
 bool perf_run_began_with(const struct perf_run *run, const char *event);
 
-/* Intervals add up. Of an event that is listed twice, the first reading counts. */
+/* Whether @line, which has no label to say so, is the total of the run's intervals. */
+bool perf_run_is_summed_up_by(const struct perf_run *run, const struct perf_line *line);
+
+/* Intervals add up, until a total replaces them. Of an event that is listed twice, the first reading counts. */
 bool perf_run_add(struct perf_run *run, const struct perf_line *line, GError **error);
 
-/* Adds one sample of each counter to the command's row, and empties @run. */
-bool perf_run_finish(struct perf_run *run, struct rows *rows, GError **error);
+/* Adds one sample of each counter to the row of @command, which may be NULL, and of the cgroup. */
+bool perf_run_finish(const struct perf_run *run, const char *command, struct rows *rows, GError **error);
 
 #endif

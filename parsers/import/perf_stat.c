@@ -1,139 +1,114 @@
-/* The lines of perf stat: its text, -x and -j, with or without -r and -I. Whatever else is between them is passed over.
- */
+/* Sorts the lines of perf stat into runs. Whatever else is between them is passed over. */
 #include "parsers/import/formats.h"
 #include "parsers/import/perf_run.h"
 
-#define STAMP "(?<interval>\\d+\\.\\d{9})"
-#define MISSING "<not (?:counted|supported)>"
-#define DECIMAL "\\d++(?:[.,]\\d++)?"
-#define GROUPED "\\d++(?:[.,'\\x{2019}\\x{a0}\\x{202f}]\\d++| \\d{3}(?!\\d))*+"
-#define JSON_KEY(name) "\"" name "\" *: *"
-#define SPLIT_UP "(?:CPU\\d+|S\\d+(?:-[DCL]\\w+)*|N\\d+)"
-
-enum kind { HEADING, RESTART, TOO_FINE, TIME, TEXT, SEPARATED, JSON, CUT_SHORT, KINDS };
-
-/* The first that matches decides. In -x lines nothing is quoted, and a decimal comma looks like a separator. */
-static const char *const patterns[KINDS] = {
-    [HEADING] = "^\\s*+Performance counter stats for (?|'(?<command>.*)'|(?<command>.*?))(?: \\(\\d+ runs\\))?:?\\s*$",
-    [RESTART] = "^# started on ",
-    [TOO_FINE] = "^\\s*+(?:\\d+\\.\\d{9}[\\s,;]++)?" SPLIT_UP
-                 "[\\s,;]++[\\d<]|" JSON_KEY("(?:cpu|core|die|socket|node|thread)") ".*\"counter-value\"",
-    [TIME] = "^\\s*+(?<value>" DECIMAL ")(?: \\+- " DECIMAL ")? (?<unit>seconds) (?<event>time elapsed|user|sys)\\b",
-    [TEXT] = "^\\s*+(?:" STAMP "\\s++(?=[\\d<]))?(?<value>" MISSING "|" GROUPED
-             ")\\s++(?:(?<unit>[A-Za-z]++)\\s++(?=[A-Za-z]))?"
-             "(?<event>[A-Za-z]\\S*+)(?:\\s++\\((?<old_unit>msec)\\))?\\s*+(?:[#(\\[].*?){0,1}?(?:[(\\[]\\s*+(?<"
-             "percent>" DECIMAL ")%[)\\]])?\\s*$",
-    [SEPARATED] = "^\\s*+(?:" STAMP "[,;\\t|])?(?<value>" MISSING
-                  "|\\d++(?:[.,]\\d++)?)(?<mark>[,;\\t|])(?<unit>[A-Za-z]*+)\\k<mark>"
-                  "(?<event>[A-Za-z].*?)\\k<mark>(?:" DECIMAL
-                  "%\\k<mark>)?(?<running>\\d++)\\k<mark>(?<percent>\\d++[.,]\\d\\d)(?:\\k<mark>|\\s*$)",
-    [JSON] = "^\\s*+\\{(?:" JSON_KEY("interval") "(?<interval>" DECIMAL "), *)?" JSON_KEY(
-        "counter-value") "\"(?<value>" MISSING "|" DECIMAL
-                         ")\", *" JSON_KEY("unit") "\"(?<unit>[^\"]*+)\", *" JSON_KEY(
-                             "event") "\"(?<event>[^\"]++)\".*?" JSON_KEY("event-runtime") "(?<running>\\d++), "
-                                                                                           "*" JSON_KEY("pcnt-"
-                                                                                                        "runnin"
-                                                                                                        "g") "("
-                                                                                                             "?"
-                                                                                                             "<"
-                                                                                                             "p"
-                                                                                                             "e"
-                                                                                                             "r"
-                                                                                                             "c"
-                                                                                                             "e"
-                                                                                                             "n"
-                                                                                                             "t"
-                                                                                                             ">" DECIMAL
-                                                                                                             ")"
-                                                                                                             "."
-                                                                                                             "*"
-                                                                                                             "\\}",
-    [CUT_SHORT] = "\"counter-value\"|^\\s*+(?:\\d+\\.\\d{9}[,;\\t|])?(?:" MISSING "|" DECIMAL
-                  ")([,;\\t|])(?:msec|ns)?\\1[a-zA-Z]",
-};
+#define MAX_CGROUPS 1000
 
 struct reader {
-    GRegex *regexes[KINDS];
-    struct perf_run run;
     struct rows *rows;
-    bool in_text; /* after a heading, where a number and a word are a counter and not a program's output */
+    GPtrArray *runs;    /* struct perf_run: the one under way, for each of its cgroups */
+    char *command;      /* NULL if the file does not say */
+    char *next_command; /* of a heading that may yet turn out to start the summary of the intervals before it */
+    bool in_table;
+    double interval; /* when the last line's ended; 0 if it had none */
 };
 
-static const char *group(const GMatchInfo *match, const char *name, GPtrArray *strings)
+static bool finish_run(struct reader *reader, GError **error)
 {
-    char *text = g_match_info_fetch_named(match, name);
-    g_ptr_array_add(strings, text);
-    return text ? text : "";
-}
-
-static bool start_run(struct reader *reader, const char *command, bool in_text, GError **error)
-{
-    bool finished = perf_run_finish(&reader->run, reader->rows, error);
-    g_free(reader->run.command);
-    reader->run.command = g_strdup(command);
-    reader->in_text = in_text;
-    return finished;
-}
-
-static bool read_counter(struct reader *reader, enum kind kind, const GMatchInfo *match, GError **error)
-{
-    g_autoptr(GPtrArray) strings = g_ptr_array_new_with_free_func(g_free);
-    const char *old_unit = group(match, "old_unit", strings);
-    struct perf_line line = {
-        .interval = group(match, "interval", strings),
-        .value = group(match, "value", strings),
-        .unit = *old_unit ? old_unit : group(match, "unit", strings),
-        .event = group(match, "event", strings),
-        .running_ns = group(match, "running", strings),
-        .running_percent = group(match, "percent", strings),
-    };
-    /* Only intervals have a program's output among their lines, and the times come after all counters. */
-    if (kind == TEXT && !*line.interval && !reader->in_text)
-        return true;
-    reader->in_text &= kind != TIME && !*line.interval;
-
-    bool another_run = kind >= SEPARATED && !*line.interval && perf_run_began_with(&reader->run, line.event);
-    return (!another_run || start_run(reader, NULL, false, error)) && perf_run_add(&reader->run, &line, error);
-}
-
-static bool read_line(struct reader *reader, const char *line, GError **error)
-{
-    for (enum kind kind = 0; kind < KINDS; kind++) {
-        g_autoptr(GMatchInfo) match = NULL;
-        if (!g_regex_match(reader->regexes[kind], line, 0, &match))
-            continue;
-        g_autofree char *command = kind == HEADING ? g_match_info_fetch_named(match, "command") : NULL;
-        switch (kind) {
-        case HEADING:
-        case RESTART:
-            return start_run(reader, command, kind == HEADING, error);
-        case TOO_FINE:
-            return fail(error, ERROR_INPUT, "counts are split by processor or thread; run perf without -A and --per-*");
-        case CUT_SHORT:
-            return fail(error, ERROR_INPUT, "this line of perf stat is cut short or has unknown columns");
-        default:
-            return read_counter(reader, kind, match, error);
-        }
-    }
+    for (guint i = 0; i < reader->runs->len; i++)
+        if (!perf_run_finish(reader->runs->pdata[i], reader->command, reader->rows, error))
+            return false;
+    g_ptr_array_set_size(reader->runs, 0);
+    g_clear_pointer(&reader->command, g_free);
+    reader->interval = 0;
     return true;
+}
+
+static struct perf_run *find_run(const struct reader *reader, const char *cgroup)
+{
+    for (guint i = 0; i < reader->runs->len; i++) {
+        struct perf_run *run = reader->runs->pdata[i];
+        if (g_str_equal(run->cgroup, cgroup))
+            return run;
+    }
+    return NULL;
+}
+
+static bool starts_run(const struct reader *reader, const struct perf_line *line, double interval)
+{
+    const struct perf_run *run = find_run(reader, line->cgroup);
+    if (*line->interval)
+        return !reader->interval || interval < reader->interval;
+    if (reader->interval)
+        return !*line->summary && !(run && perf_run_is_summed_up_by(run, line));
+    return reader->next_command || (line->kind == PERF_RECORD && run && perf_run_began_with(run, line->event));
+}
+
+static bool add_line(struct reader *reader, const struct perf_line *line, GError **error)
+{
+    /* The times are those of the whole run, whatever cgroups it watched. */
+    if (line->kind == PERF_TIME && reader->runs->len) {
+        for (guint i = 0; i < reader->runs->len; i++)
+            if (!perf_run_add(reader->runs->pdata[i], line, error))
+                return false;
+        return true;
+    }
+    struct perf_run *run = find_run(reader, line->cgroup);
+    if (!run && reader->runs->len >= MAX_CGROUPS)
+        return fail(error, ERROR_INPUT, "more cgroups than the limit of %d", MAX_CGROUPS);
+    if (!run) {
+        run = perf_run_new(line->cgroup);
+        g_ptr_array_add(reader->runs, run);
+    }
+    return perf_run_add(run, line, error);
+}
+
+static bool read_counter(struct reader *reader, const struct perf_line *line, GError **error)
+{
+    /* JSON has a decimal comma where the locale does. */
+    g_autofree char *stamp = g_strdelimit(g_strdup(line->interval), ",", '.');
+    double interval = g_ascii_strtod(stamp, NULL);
+    if (starts_run(reader, line, interval) && !finish_run(reader, error))
+        return false;
+    if (reader->next_command) {
+        g_free(reader->command);
+        reader->command = g_steal_pointer(&reader->next_command);
+    }
+    reader->interval = interval;
+    /* Only intervals have a program's output among their lines, and the times come after all counters. */
+    reader->in_table &= line->kind == PERF_TEXT && !*line->interval;
+    return add_line(reader, line, error);
+}
+
+static bool read_line(struct reader *reader, struct perf_syntax *syntax, const char *text, GError **error)
+{
+    struct perf_line line;
+    if (!perf_line_parse(syntax, text, reader->in_table, &line, error))
+        return false;
+    if (line.kind == PERF_FOREIGN)
+        return true;
+    if (line.kind != PERF_HEADING && line.kind != PERF_RESTART)
+        return read_counter(reader, &line, error);
+
+    reader->in_table = line.kind == PERF_HEADING;
+    g_free(reader->next_command);
+    reader->next_command = reader->in_table ? g_strdup(line.command) : NULL;
+    return reader->in_table || finish_run(reader, error);
 }
 
 bool perf_stat_read(char **lines, struct rows *rows, GError **error)
 {
-    struct reader reader = {.run = perf_run_start(), .rows = rows};
-    for (enum kind kind = 0; kind < KINDS; kind++)
-        reader.regexes[kind] = g_regex_new(patterns[kind], 0, 0, NULL);
-
+    g_autoptr(perf_syntax) syntax = perf_syntax_new(lines);
+    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)perf_run_free);
+    struct reader reader = {.rows = rows, .runs = runs};
     size_t number = 0;
     bool read = true;
     while (read && lines[number])
-        read = read_line(&reader, lines[number++], error);
-    read = read && perf_run_finish(&reader.run, rows, error);
+        read = read_line(&reader, syntax, lines[number++], error);
+    read = read && finish_run(&reader, error);
     if (!read)
         g_prefix_error(error, "%zu: ", number);
-
-    perf_run_clear(&reader.run);
-    for (enum kind kind = 0; kind < KINDS; kind++)
-        g_regex_unref(reader.regexes[kind]);
+    g_free(reader.command);
+    g_free(reader.next_command);
     return read;
 }

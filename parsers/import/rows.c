@@ -56,6 +56,16 @@ void row_mark_failed(struct result *row, const char *format, ...)
     va_end(arguments);
 }
 
+void row_mark_skipped(struct result *row, const char *reason)
+{
+    if (row->status != STATUS_OK)
+        return;
+    if (row->samples->len || row->counts->len)
+        row_mark_failed(row, "some of its runs were skipped: %s", reason);
+    else
+        result_fail(row, STATUS_SKIPPED, reason);
+}
+
 bool row_check_size(const struct result *row, GError **error)
 {
     return row->counts->len + row->samples->len <= MAX_METRICS ||

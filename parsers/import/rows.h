@@ -29,6 +29,9 @@ struct series *row_add_sample(struct result *row, const char *metric, double val
 /* Marks the row as failed, but keeps what the file says of it. */
 void row_mark_failed(struct result *row, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Call it once the row has all else. One that was measured as well fails: what it left out may be the slow part. */
+void row_mark_skipped(struct result *row, const char *reason);
+
 /* Far above what any tool writes. It bounds the time of looking a metric up by name. */
 #define MAX_METRICS 1000
 bool row_check_size(const struct result *row, GError **error);

@@ -1,5 +1,5 @@
 #include "parsers/import/formats.h"
-#include "parsers/profile_reader.h"
+#include "parsers/profile_parts.h"
 
 #include <string.h>
 
@@ -15,13 +15,16 @@ static void read_cache(const char *description, GTree *fingerprint)
     fields_set(fingerprint, parts[1], geometry);
 }
 
-bool valgrind_profile_read(const char *path, const char *head, struct rows *rows, GError **error)
+bool valgrind_profile_read(struct profile *profile, const char *path, const char *head, struct rows *rows,
+                           GError **error)
 {
-    g_autoptr(profile) profile = profile_read(path, PROFILE_TOTALS, error);
-    if (!profile)
+    char *portion;
+    if (!profile_complete(profile, PROFILE_TOTALS, &portion, error))
         return false;
 
     struct result *row = rows_of_command(rows, g_strstrip(profile->command));
+    /* So that it compares with the same portion of another run, and with nothing else. */
+    row->region = portion;
     bool counted = false;
     for (guint i = 0; i < profile->events->len; i++) {
         if (profile->totals[i] < 0)

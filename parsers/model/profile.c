@@ -53,6 +53,7 @@ struct profile *profile_new(void)
 {
     struct profile *profile = g_new0(struct profile, 1);
     profile->command = g_strdup("");
+    profile->dumps = g_array_new(false, false, sizeof(struct profile_dump));
     profile->descriptions = g_ptr_array_new_with_free_func(g_free);
     profile->events = g_ptr_array_new_with_free_func(g_free);
     profile->functions = g_ptr_array_new_with_free_func(g_free);
@@ -75,6 +76,7 @@ void profile_free(struct profile *profile)
     g_hash_table_unref(profile->index->lines);
     g_string_chunk_free(profile->index->strings);
     g_free(profile->index);
+    g_array_unref(profile->dumps);
     g_ptr_array_unref(profile->descriptions);
     g_ptr_array_unref(profile->events);
     g_ptr_array_unref(profile->functions);
@@ -159,6 +161,12 @@ bool profile_add(struct profile *sum, const struct profile *part, GError **error
         adopt_header(sum, part);
     if (!same_events(sum, part))
         return fail(error, ERROR_INPUT, "profiles that count different events cannot be added up");
+
+    for (guint i = 0; i < part->dumps->len; i++) {
+        struct profile_dump dump = g_array_index(part->dumps, struct profile_dump, i);
+        dump.path = profile_intern(sum, dump.path);
+        g_array_append_val(sum->dumps, dump);
+    }
 
     guint events = sum->events->len;
     bool fits = costs_add(sum->totals, part->totals, events);

@@ -35,7 +35,20 @@ struct profile_line {
     int64_t self[];
 };
 
+/* Why Callgrind wrote a dump. Those after TRIGGER_END say that the process went on. */
+enum profile_trigger { TRIGGER_UNKNOWN, TRIGGER_END, TRIGGER_REQUEST, TRIGGER_PERIOD };
+
+/* The costs of one stretch of a process, or of one thread in it. Dumps of one process never overlap. */
+struct profile_dump {
+    const char *path; /* from profile_intern() */
+    uint64_t part;    /* from 1 */
+    uint64_t thread;  /* from 1; 0 for all of them */
+    enum profile_trigger trigger;
+};
+
 struct profile {
+    uint64_t process;        /* its id; 0 if the file names none */
+    GArray *dumps;           /* struct profile_dump; none in Cachegrind's format */
     char *command;           /* empty if the file names none */
     GPtrArray *descriptions; /* char *: the text after each "desc: " */
     GPtrArray *events;       /* char *: the names of the cost columns; complete before anything below is added */

@@ -43,7 +43,8 @@ END
 @test "what perf stat writes here is read, in each of its styles" {
     need perf
     perf stat -e page-faults true 2>/dev/null || skip "perf cannot count here"
-    for style in '' '-r 2' '-x,' '-x; -r 2' '-j' '-I 50' '-I 50 -x,' '-I 50 -j'; do
+    for style in '' '-r 2' '-x,' '-x; -r 2' '-j' '-I 50' '-I 50 -x,' '-I 50 -j' '-x::' '-x: -r 2' \
+        '-I 50 --summary' '-I 50 --summary -x@' '-I 50 --summary --no-csv-summary -x,' '-I 50 --summary -j'; do
         # shellcheck disable=SC2086 # several options
         perf stat $style -e page-faults,task-clock -o perf.out sh -c 'sleep 0.12; /bin/true'
         imported perf.out
@@ -76,12 +77,12 @@ END
 }
 
 @test "GHC's notes are averaged, and gate on allocation" {
-    printf 'local\tT1\tnormal\truntime/bytes allocated\t%s\n\n' 100 102 >old
+    printf 'local\tT1\tnormal\truntime/bytes allocated\t%s\n\n' 10000 10200 >old
     printf 'local\tT1\tnormal\tcompile_time/max_bytes_used\t7\r\n' >>old
     imported old
     holds out.json '[.benchmarks[] | [.name, .region, .variant, .counts]] ==
-        [["T1", "runtime", "normal", {"alloc_bytes": 101}], ["T1", "compile_time", "normal", {"max_bytes_used": 7}]]'
-    sed 's/10[02]/120/' old >new
+        [["T1", "runtime", "normal", {"alloc_bytes": 10100}], ["T1", "compile_time", "normal", {"max_bytes_used": 7}]]'
+    sed 's/10[02]00/12000/' old >new
     run -1 benchgrind compare old new
     echo broken >>old
     run -2 benchgrind import old
@@ -146,4 +147,28 @@ profile() {
     echo '0.91,MSEC,task-clock,910000,100.00,,' >perf.csv
     benchgrind import perf.csv -o out.json
     holds out.json '.benchmarks[0].samples["task-clock"] == [910000]'
+}
+
+@test "a skipped benchmark is shown as such, and fails only if the old side ran it" {
+    google() {
+        jq -n '{context: {}, benchmarks: [$ARGS.positional[] | {name: ltrimstr("!"), real_time: 5, cpu_time: 5}
+            + if startswith("!") then {skipped: true, skip_message: "no GPU", real_time: 0} else {} end]}' --args "$@"
+    }
+    google a b >runs
+    google a '!b' >skips
+    google '!a' '!b' >idle
+    run -0 benchgrind compare skips skips -o out.json -o out.xml
+    contains "$output" "1 skipped"
+    contains "$output" "no GPU"
+    holds out.json '.benchmarks[1].verdict == "skipped" and .new.benchmarks[1].status == "skipped"'
+    run -0 benchgrind report out.json
+    run -0 benchgrind compare skips runs -o out.json
+    holds out.json '.benchmarks[1].verdict == "new"'
+    run -3 benchgrind compare runs skips -o out.json
+    contains "$output" "only the new side skipped it: no GPU"
+    holds out.json '.benchmarks[1] | .fails_with == "error" and all(.metrics[]; .change == null)'
+    run -3 benchgrind compare idle idle
+    run -0 benchgrind import skips -o saved.json
+    run -0 benchgrind report saved.json
+    contains "$output" "1 skipped, 1 measured"
 }
