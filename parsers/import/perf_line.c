@@ -23,8 +23,12 @@
 #define RUNNING MARK "(?<running>\\d++)" MARK "(?<percent>(?:100|\\d\\d?)[.,]\\d\\d)(?:" MARK "|\\s*$)"
 #define FIELDS_REST "(?<unit>[A-Za-z]*?)" MARK "(?<event>[A-Za-z].*?)(?:" MARK DECIMAL "%)?" RUNNING
 #define FIELDS_VALUE "(?<value>" MISSING "|" DECIMAL ")"
-#define SEPARATED "^\\s*+(?J)(?:(?:(?<interval>" STAMP ")|(?<summary>summary))" ANY_MARK FIELDS_VALUE MARK "|" \
-    FIELDS_VALUE ANY_MARK ")" FIELDS_REST
+#define HAS_PERCENT "(?=.*\\d[.,]\\d\\d)" /* turns most other lines away at once */
+#define SEPARATED "^" HAS_PERCENT "\\s*+(?J)(?:(?:(?<interval>" STAMP ")|(?<summary>summary))" ANY_MARK FIELDS_VALUE MARK "|" \
+    "(?!" STAMP ")" FIELDS_VALUE ANY_MARK ")" FIELDS_REST
+
+/* No counter's line is longer, and the search for a separator is slow on a program's long lines. */
+#define MAX_COUNTER_BYTES 2048
 
 /* Stands for the usual separators and the file's own. */
 #define KNOWN_MARK "KNOWN_MARK"
@@ -45,7 +49,6 @@ static const struct form {
     {"^# started on ", .kind = PERF_RESTART},
 
     {"^\\s*+(?:" STAMP "[\\s,;]++)?" SPLIT_UP "[\\s,;]++[\\d<]", .complaint = TOO_FINE},
-    {"^\\s*+(?:" STAMP "\\D+?)?" SPLIT_UP ANY_MARK "[\\d<].*" RUNNING, .complaint = TOO_FINE},
     {"^\\s*+\\S+-\\d++\\s++(?:" MISSING "|" GROUPED ")\\s++[A-Za-z]", .only_in_table = true, .complaint = TOO_FINE},
     {KEY("(?:cpu|core|die|socket|node|thread)") ".*\"counter-value\"", .complaint = TOO_FINE},
 
@@ -59,14 +62,17 @@ static const struct form {
     {"^\\s*+(?<interval>" STAMP ")\\s++(?<value>" MISSING "|" GROUPED ")" TEXT_REST, .kind = PERF_TEXT},
     {"^\\s*+(?<value>" MISSING "|" GROUPED ")" TEXT_REST, .kind = PERF_TEXT, .only_in_table = true},
 
+    {"^" HAS_PERCENT "\\s*+(?:" STAMP "\\D+?)?(?:" SPLIT_UP "|[A-Za-z].{0,15}?-\\d++)" ANY_MARK "[\\d<].*" RUNNING,
+     .complaint = TOO_FINE},
     {"^\\s*+(?<value>\\S++)(?: \\+- \\S++)?" TIME_REST "\\s*+(?:\\(|$)", .complaint = NO_NUMBER},
     {"^\\s*+" STAMP "\\s{2,}+(?<value><[^>]*>|(?!#\\s)\\S++)" TEXT_REST, .complaint = NO_NUMBER},
     {"^(?:\\s++|(?=\\S++(?:  | msec)))(?<value><[^>]*>|(?!#\\s)\\S++)" TEXT_REST, .only_in_table = true, .complaint = NO_NUMBER},
-    {"^ *+(?:(?:" STAMP "|summary)" KNOWN_MARK ")?(?<value>.{0,64}?)(?<mark>" KNOWN_MARK ")" FIELDS_REST,
+    {"^" HAS_PERCENT " *+(?:(?:" STAMP "|summary)" KNOWN_MARK ")?(?<value>.{0,64}?)(?<mark>" KNOWN_MARK ")" FIELDS_REST,
      .complaint = NO_NUMBER},
     {KEY("counter-value") "\"(?!(?:" MISSING "|" DECIMAL ")\")(?<value>[^\"]*+)\"", .complaint = NO_NUMBER},
 
     {"\"counter-value\"", .complaint = CUT_SHORT},
+    {"^" HAS_PERCENT "\\s*+(?:summary|" MISSING "|" DECIMAL ")(?<mark>" KNOWN_MARK ")\\PL*+\\pL.*" RUNNING, .complaint = CUT_SHORT},
     {"^\\s*+(?:(?:" STAMP "|summary)" KNOWN_MARK ")?" FIELDS_VALUE "(?<mark>" KNOWN_MARK ")(?:msec|ns)?" MARK "[A-Za-z]",
      .complaint = CUT_SHORT},
 };
@@ -83,7 +89,7 @@ static char *known_marks(char **lines)
     g_autofree char *mark = NULL;
     for (; *lines && !mark; lines++) {
         g_autoptr(GMatchInfo) match = NULL;
-        if (g_regex_match(separated, *lines, 0, &match))
+        if (strlen(*lines) <= MAX_COUNTER_BYTES && g_regex_match(separated, *lines, 0, &match))
             mark = g_match_info_fetch_named(match, "mark");
     }
     g_autofree char *escaped = g_regex_escape_string(mark ? mark : ",", -1);
@@ -160,9 +166,11 @@ bool perf_line_parse(struct perf_syntax *syntax, const char *text, bool in_table
 {
     g_ptr_array_set_size(syntax->strings, 0);
     *line = (struct perf_line){.kind = PERF_FOREIGN};
+    bool is_long = strlen(text) > MAX_COUNTER_BYTES;
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
         g_autoptr(GMatchInfo) match = NULL;
-        if ((forms[i].only_in_table && !in_table) || !g_regex_match(syntax->regexes[i], text, 0, &match))
+        bool applies = (in_table || !forms[i].only_in_table) && (!is_long || forms[i].kind == PERF_HEADING);
+        if (!applies || !g_regex_match(syntax->regexes[i], text, 0, &match))
             continue;
         if (forms[i].complaint) {
             g_autofree char *complaint = g_match_info_expand_references(match, forms[i].complaint, NULL);

@@ -104,6 +104,8 @@ Test(import, any_separator_of_perf_is_read)
         expect_refusal(bad, "file:2: the value 'nan'");
         g_autofree char *split = separated_by(marks[i], "CPU0~7~~cycles~10~100.00~~\n");
         expect_refusal(split, "without -A");
+        g_autofree char *threads = separated_by(marks[i], "sleep-123~7~~cycles~10~100.00~~\n");
+        expect_refusal(threads, "without -A");
     }
 }
 
@@ -152,6 +154,7 @@ Test(import, a_value_of_perf_that_is_no_number_is_refused)
         "\n\n7,,faults,10,100.00,,\n~,,cycles,10,100.00,,\n",
         "\n\n\n~;msec;task-clock;10;100.00;;\n",
         "\n\n\n   0.100000000,~,,cycles,10,100.00,,\n",
+        "\n\n\n   0.100000000,~,msec,task-clock,10,100.00,,\n",
         "\n\n   0.100000000    7      faults\n   0.100000000    ~      cycles    # 1.0 GHz\n",
         HEADING "   7      faults\n   ~      cycles    # 1.0 GHz\n",
         HEADING "   7      faults\n   ~ msec task-clock\n",
@@ -166,6 +169,7 @@ Test(import, a_value_of_perf_that_is_no_number_is_refused)
         }
     }
     expect_refusal("7,,faults,10,100.00,,\n,,cycles,10,100.00,,\n", "file:2: the value ''");
+    expect_refusal("7,,faults,10,100.00,,\n1.5,m sec,task-clock,10,100.00,,\n", "file:2: this line");
 }
 
 Test(import, the_output_of_a_program_is_not_taken_for_perf_s)
