@@ -39,8 +39,10 @@ static void add_file(struct notes *notes, const char *listing)
         if (*letter != '/')
             *end++ = *letter;
     *end = 0;
-    if (end - commit < SHORTEST_ID)
-        return;
+    if (end - commit < SHORTEST_ID || commit[strspn(commit, "0123456789abcdef")]) {
+        g_free(commit);
+        commit = g_strconcat("/", path, NULL);
+    }
     const char *blob = type + strlen(" blob ");
     struct note_file *file = g_new(struct note_file, 1);
     *file = (struct note_file){g_strndup(blob, path - 1 - blob), g_strdup(path)};
@@ -75,6 +77,12 @@ void notes_free(struct notes *notes)
     g_free(notes->tip);
     g_hash_table_unref(notes->files);
     g_free(notes);
+}
+
+const char *notes_blob(const struct notes *notes, const char *commit)
+{
+    const struct note_file *file = g_hash_table_lookup(notes->files, commit);
+    return file ? file->blob : NULL;
 }
 
 /* Each answer is a line with the size, the note and a newline; or a line that says "missing". */
@@ -135,6 +143,9 @@ static void decode_note(unsigned index G_GNUC_UNUSED, char *text, void *data)
         else if (reading->damage && !*reading->damage)
             *reading->damage = g_strdup(error->message);
     }
+    /* A damaged entry stays for good, and is of no concern once the commit has been recorded again. */
+    if (reading->damage && reading->entries->len)
+        g_clear_pointer(reading->damage, g_free);
 }
 
 GPtrArray *notes_read(const struct notes *notes, const char *commit, char **damage, GError **error)

@@ -11,7 +11,7 @@
 struct notes {
     const struct repository *repository;
     char *tip;         /* NULL if there are none yet */
-    GHashTable *files; /* commit to struct note_file */
+    GHashTable *files; /* commit to struct note_file; a file that is no note is under "/" and its path */
 };
 
 struct note_file {
@@ -29,6 +29,9 @@ struct notes *notes_open_at(const struct repository *repository, const char *tip
 void notes_free(struct notes *notes);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(notes, notes_free)
 
+/* The id of the note on @commit; NULL if it has none. */
+const char *notes_blob(const struct notes *notes, const char *commit);
+
 /* @text ends with a NUL, may be cut up by note_next_entry(), and is gone after the call. @index is into the commits. */
 typedef void note_visitor(unsigned index, char *text, void *data);
 
@@ -36,8 +39,8 @@ typedef void note_visitor(unsigned index, char *text, void *data);
 bool notes_scan(const struct notes *notes, const GPtrArray *commits, note_visitor *visit, void *data, GError **error);
 
 /*
- * Each sound entry (struct results) on @commit. The first damaged one is described in *@damage, if that is wanted.
- * NULL only if git fails.
+ * Each sound entry (struct results) on @commit. If there is none, the first damaged one is described in *@damage, if
+ * that is wanted. NULL only if git fails.
  */
 GPtrArray *notes_read(const struct notes *notes, const char *commit, char **damage, GError **error);
 

@@ -19,20 +19,21 @@
 void notes_edit_set(struct notes_edit *edit, const char *commit, const char *blob)
 {
     const struct note_file *file = g_hash_table_lookup(edit->before->files, commit);
-    g_autofree char *path = file ? g_strdup(file->path) : g_strdup_printf("%.2s/%s", commit, commit + 2);
+    g_autofree char *path = file             ? g_strdup(file->path)
+                            : *commit == '/' ? g_strdup(commit + 1)
+                                             : g_strdup_printf("%.2s/%s", commit, commit + 2);
     g_string_append_printf(edit->changes, "100644 %s\t%s%c", blob, path, 0);
 }
 
-bool notes_edit_add(struct notes_edit *edit, const char *commit, const char *addition, GError **error)
+bool notes_edit_merge(struct notes_edit *edit, const char *commit, const char *earlier_blob, const GString *later,
+                      GError **error)
 {
     const struct repository *repository = edit->before->repository;
-    const struct note_file *file = g_hash_table_lookup(edit->before->files, commit);
-    g_autofree char *known =
-        file ? output_to_line(repository_git(repository, error, "cat-file", "blob", file->blob)) : g_strdup("");
-    if (!known)
+    g_autoptr(GString) earlier =
+        earlier_blob ? repository_git(repository, error, "cat-file", "blob", earlier_blob) : g_string_new(NULL);
+    if (!earlier)
         return false;
-    g_autofree char *both = g_strconcat(known, "\n", addition, NULL);
-    g_autoptr(GString) merged = note_merge(both, commit);
+    g_autoptr(GString) merged = note_merge(earlier, later, commit);
     struct git_call store = {.arguments = WORDS("hash-object", "-w", "--stdin"), .input = merged};
     g_autofree char *blob = output_to_line(repository_call(repository, store, error));
     if (blob)
@@ -47,7 +48,7 @@ static char *write_tree(const struct notes_edit *edit, GError **error)
         return NULL;
     g_autofree char *index = g_strconcat("GIT_INDEX_FILE=", scratch->path, "/index", NULL);
     const char *tip = edit->before->tip;
-#define ON_OWN_INDEX(...) WORDS("-c", "core.hooksPath=/dev/null", "-c", "core.sparseCheckout=false", __VA_ARGS__)
+#define ON_OWN_INDEX(...) WORDS("-c", "core.sparseCheckout=false", __VA_ARGS__)
     struct git_call read = {.arguments = ON_OWN_INDEX("read-tree", tip ? tip : "--empty"), .variables = WORDS(index)};
     struct git_call change = {.arguments = ON_OWN_INDEX("update-index", "-z", "--index-info"),
                               .variables = WORDS(index),
@@ -152,7 +153,7 @@ static bool add_all(struct notes_edit *edit, const void *additions, GError **err
     void *commit, *addition;
     g_hash_table_iter_init(&iterator, (GHashTable *)additions);
     while (g_hash_table_iter_next(&iterator, &commit, &addition))
-        if (!notes_edit_add(edit, commit, ((GString *)addition)->str, error))
+        if (!notes_edit_merge(edit, commit, notes_blob(edit->before, commit), addition, error))
             return false;
     return true;
 }

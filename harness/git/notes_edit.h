@@ -18,7 +18,8 @@ bool notes_edit(const struct repository *repository, notes_editor *editor, const
 
 void notes_edit_set(struct notes_edit *edit, const char *commit, const char *blob);
 
-/* Sets the note on @commit to the merger of what it says so far and @addition. */
-bool notes_edit_add(struct notes_edit *edit, const char *commit, const char *addition, GError **error);
+/* Sets the note on @commit to the merger of the one in @earlier_blob, which may be NULL, and @later. */
+bool notes_edit_merge(struct notes_edit *edit, const char *commit, const char *earlier_blob, const GString *later,
+                      GError **error);
 
 #endif

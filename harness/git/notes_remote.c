@@ -7,16 +7,10 @@
 #define LONGEST_PAUSE_MICROSECONDS 1000000
 #define PAUSE_STEP_MICROSECONDS 50000
 
-static const char *blob_of(const struct notes *notes, const char *commit)
-{
-    const struct note_file *file = g_hash_table_lookup(notes->files, commit);
-    return file ? file->blob : NULL;
-}
-
 static bool merge_note(struct notes_edit *edit, const char *commit, const char *common, const char *theirs,
                        GError **error)
 {
-    const char *ours = blob_of(edit->before, commit);
+    const char *ours = notes_blob(edit->before, commit);
     if (!g_strcmp0(theirs, ours) || !g_strcmp0(theirs, common))
         return true;
     if (!ours || !g_strcmp0(ours, common)) {
@@ -25,11 +19,8 @@ static bool merge_note(struct notes_edit *edit, const char *commit, const char *
     }
     /* Ours comes last, and so wins where both have measured the same thing. */
     const struct repository *repository = edit->before->repository;
-    g_autofree char *their_text = output_to_line(repository_git(repository, error, "cat-file", "blob", theirs));
-    g_autofree char *our_text =
-        their_text ? output_to_line(repository_git(repository, error, "cat-file", "blob", ours)) : NULL;
-    g_autofree char *both = our_text ? g_strconcat(their_text, "\n", our_text, NULL) : NULL;
-    return both && notes_edit_add(edit, commit, both, error);
+    g_autoptr(GString) our_text = repository_git(repository, error, "cat-file", "blob", ours);
+    return our_text && notes_edit_merge(edit, commit, theirs, our_text, error);
 }
 
 static bool merge_tip(struct notes_edit *edit, const void *their_tip, GError **error)
@@ -51,7 +42,7 @@ static bool merge_tip(struct notes_edit *edit, const void *their_tip, GError **e
     GHashTableIter iterator;
     void *commit;
     for (g_hash_table_iter_init(&iterator, theirs->files); g_hash_table_iter_next(&iterator, &commit, NULL);)
-        if (!merge_note(edit, commit, blob_of(common, commit), blob_of(theirs, commit), error))
+        if (!merge_note(edit, commit, notes_blob(common, commit), notes_blob(theirs, commit), error))
             return false;
     return true;
 }
@@ -102,8 +93,8 @@ bool notes_push(const struct repository *repository, const char *remote, GError 
         previous_tip = tip;
 
         bool last = refusals == REFUSALS || attempt == PUSH_ATTEMPTS;
-        if (output_discard(repository_git(repository, last ? error : NULL, "push", "--quiet", "--no-follow-tags",
-                                          "--no-recurse-submodules", "--", remote, refspec)))
+        if (output_discard(repository_git(repository, last ? error : NULL, "push", "--quiet", "--no-verify",
+                                          "--no-follow-tags", "--no-recurse-submodules", "--", remote, refspec)))
             return true;
         if (last)
             return false;

@@ -113,7 +113,12 @@ GHashTable *journal_finished(const char *folder)
 
 static bool check_format(json_t *root, const char *path, GError **error)
 {
-    return json_integer_value(json_object_get(root, "journal")) <= JOURNAL_FORMAT ||
+    bool later = json_integer_value(json_object_get(root, "journal")) > JOURNAL_FORMAT;
+    size_t i;
+    json_t *results;
+    json_array_foreach (json_object_get(root, "results"), i, results)
+        later |= json_integer_value(json_object_get(results, "format")) > FORMAT_VERSION;
+    return !later ||
            fail(error, ERROR_INPUT, "%s is from a later release of " PACKAGE "; finish that sweep with it", path);
 }
 

@@ -4,10 +4,10 @@
 #include "parsers/model/results.h"
 
 /*
- * Folds the entries of @note, which is on @commit and is cut up in the process, into one for each fingerprint and
- * build. Where two have the same row, the later one's counts win, and so do its samples from the same machine, pair
- * and pass; all else is kept, and a failure never replaces a measurement. Damaged entries are dropped.
+ * Folds the entries of two notes on @commit into one for each fingerprint and build. Where two have the same row, the
+ * later one's counts win, and so do its samples from the same machine, pair and pass; all else is kept, and a failure
+ * never replaces a measurement. Unknown keys, other text, and entries that cannot be read are all kept.
  */
-GString *note_merge(char *note, const char *commit);
+GString *note_merge(const GString *earlier, const GString *later, const char *commit);
 
 #endif

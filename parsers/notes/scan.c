@@ -47,6 +47,10 @@ bool note_next_entry(char **text, const char *commit, struct note_entry *entry)
     if (!start || !*start)
         return false;
     char *end = strstr(start, "\n" NOTE_MARK);
+    if (end && !g_str_has_prefix(start, NOTE_MARK)) {
+        start = end + 1;
+        end = strstr(start, "\n" NOTE_MARK);
+    }
     if (end)
         *end++ = 0;
     *text = end;
@@ -63,16 +67,23 @@ bool note_next_entry(char **text, const char *commit, struct note_entry *entry)
     return true;
 }
 
+bool note_is_row(const char *line)
+{
+    return *line == '{' && line[strcspn(line, "\t\n")] == '\t';
+}
+
 bool note_next_row(struct note_entry *entry, struct note_row *row)
 {
     if (entry->state != ENTRY_SOUND)
         return false;
     if (!entry->rows_left) {
-        if (entry->rest && entry->rest[strspn(entry->rest, "\n")])
+        if (entry->rest && note_is_row(entry->rest))
             entry->state = ENTRY_DAMAGED;
         return false;
     }
     entry->rows_left--;
+    while (entry->rest && !note_is_row(entry->rest))
+        take(&entry->rest, '\n');
     char *line = take(&entry->rest, '\n');
     char **fields[] = {&row->identity, &row->state, &row->definition, &row->outside, &row->numbers, &row->details};
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)

@@ -10,6 +10,7 @@
 
 #define NOTE_MARK "benchgrind "
 #define NOTE_LAYOUT 1
+#define NOTE_LINES_BEFORE_ROWS 3
 #define NOTE_NOTHING "-"
 #define NOTE_CLOCK_BOUND "clock"
 
@@ -47,6 +48,9 @@ char *note_digest(GTree *fields);
 
 /* Takes the next entry off *@text, a note on @commit. False at the end. An entry about another commit is damaged. */
 bool note_next_entry(char **text, const char *commit, struct note_entry *entry);
+
+/* Whether the line that begins at @line has the shape of a row. Others are someone's remarks. */
+bool note_is_row(const char *line);
 
 /* False after the last row, and on finding the entry damaged. */
 bool note_next_row(struct note_entry *entry, struct note_row *row);

@@ -105,11 +105,11 @@ static void glance_at(const struct note_row *row)
 }
 
 /* Also the other text that git hands us: commit messages. */
-static void fuzz_notes(char *text, size_t size G_GNUC_UNUSED)
+static void fuzz_notes(char *text, size_t size)
 {
     g_autoptr(GPtrArray) trailers G_GNUC_UNUSED = trailers_parse(text, NULL);
-    g_autofree char *copy = g_strdup(text);
-    g_autoptr(GString) merged G_GNUC_UNUSED = note_merge(copy, COMMIT);
+    g_autoptr(GString) copy = g_string_new_len(text, (gssize)size);
+    g_autoptr(GString) merged G_GNUC_UNUSED = note_merge(copy, copy, COMMIT);
     struct note_entry entry;
     struct note_row row;
     while (note_next_entry(&text, COMMIT, &entry))

@@ -23,6 +23,12 @@ static struct results *decode(char *text, const char *commit)
     return note_next_entry(&text, commit, &entry) ? note_decode_entry(&entry, NULL) : NULL;
 }
 
+static GString *merge(const char *earlier, const char *later)
+{
+    g_autoptr(GString) first = g_string_new(earlier), second = g_string_new(later);
+    return note_merge(first, second, "c0ffee");
+}
+
 static struct result *row_of(const struct results *results, guint index)
 {
     cr_assert(results && index < results->rows->len);
@@ -62,9 +68,8 @@ Test(note_text, settles_after_one_merge_whatever_its_bytes)
         for (int flips = g_rand_int_range(random, 0, 4); flips--;)
             text[g_rand_int_range(random, 0, 2 * strlen(layout_1))] =
                 "\t\n -1\"{}[],x"[g_rand_int_range(random, 0, 12)];
-        g_autoptr(GString) once = note_merge(text, "c0ffee");
-        g_autofree char *doubled = g_strconcat(once->str, once->str, NULL);
-        g_autoptr(GString) twice = note_merge(doubled, "c0ffee");
+        g_autoptr(GString) once = merge(text, "");
+        g_autoptr(GString) twice = merge(once->str, once->str);
         cr_assert_str_eq(once->str, twice->str);
     }
 }
@@ -108,11 +113,74 @@ Test(note_text, adds_up_counts_and_machines_and_keeps_later_layouts)
     result_fail(row_of(failure, 0), STATUS_TIMEOUT, "late");
     note_append_entry(note, failure);
 
-    g_autoptr(GString) merged = note_merge(note->str, "c0ffee");
+    g_autoptr(GString) merged = merge(note->str, "");
     cr_assert(strstr(merged->str, "\t7 11 20\t") && g_str_has_suffix(merged->str, "\nbenchgrind 2 unheard of\n"));
     g_autoptr(results) read = decode(merged->str, "c0ffee");
     cr_assert_eq(result_series(row_of(read, 0), "wall_ns")->values->len, 2);
     cr_assert_eq(row_of(read, 0)->stability, STABILITY_EXACT);
+}
+
+Test(note_text, keeps_unknown_keys_at_any_level_when_their_row_is_measured_again)
+{
+    static const char stored[] =
+        "benchgrind 1 c0ffee 1111 2222 1\n"
+        "{\"format\":1,\"fingerprint\":{},\"top\":[1],\"machines\":{\"m\":{\"rack\":\"r7\"}}}\n"
+        "[\"Ir\",[\"wall_ns\",\"m\"]]\n"
+        "{\"name\":\"a\"}\texact\t-\t-\t5 "
+        "2\t{\"status\":\"ok\",\"row\":0.30000000000000004,\"samples\":{\"wall_ns\":[2]},"
+        "\"origins\":{\"wall_ns\":{\"series\":true,\"batches\":[{\"machine\":\"m\",\"pass\":0,\"size\":1,\"batch\":3}]}"
+        "}}"
+        "\tseventh\n";
+    static const char again[] = "benchgrind 1 c0ffee 1111 2222 1\n{\"format\":1,\"machines\":{\"m\":{}}}\n[\"Ir\"]\n"
+                                "{\"name\":\"a\"}\texact\t-\t-\t6\t{}\n";
+    static const char *const kept[] = {"\"top\":[1]",     "\"rack\":\"r7\"", "\"row\":0.30000000000000004",
+                                       "\"series\":true", "\"batch\":3",     "}\tseventh\n"};
+    g_autoptr(GString) once = merge(stored, again), twice = merge(once->str, again);
+    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
+        cr_expect(strstr(twice->str, kept[i]), "%s is not in %s", kept[i], twice->str);
+    cr_expect_null(strstr(twice->str, "\nbenchgrind"));
+    g_autoptr(results) read = decode(twice->str, "c0ffee");
+    cr_expect_eq(result_count(row_of(read, 0), "Ir")->value, 6);
+}
+
+Test(note_text, keeps_each_entry_that_it_cannot_read_as_it_is)
+{
+    static const char *const changes[][2] = {
+        {"benchgrind 1", "benchgrind 2"},
+        {"c0ffee", "decaf"},
+        {"2222 2", "2222 3"},
+        {"2222 2", "2222 1"},
+        {"\"format\":1", "\"format\":2"},
+        {"\"status\":\"failed\"", "\"status\":\"skipped\""},
+        {"\"status\":\"ok\"", "\"large\":99999999999999999999"},
+        {"\texact\t", "\tlucky\t"},
+        {"\"name\":\"a\"", "\"name\":\"a\",\"draw\":2"},
+        {"[\"wall_ns\",\"m\"]", "[\"joules\",\"m\"]"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(changes); i++) {
+        g_autoptr(GString) stored = g_string_new(layout_1);
+        cr_assert(g_string_replace(stored, changes[i][0], changes[i][1], 1));
+        g_autoptr(GString) merged = merge(stored->str, layout_1);
+        cr_expect(g_str_has_suffix(merged->str, stored->str), "%s", merged->str);
+        g_autoptr(results) read = decode(merged->str, "c0ffee");
+        cr_expect(read && read->rows->len == 2);
+    }
+}
+
+Test(note_text, is_read_around_remarks_and_keeps_each_once)
+{
+    static const char bytes[] = "\nafter\0\xff\n";
+    g_autoptr(GString) ours = g_string_new(layout_1);
+    g_string_replace(ours, "{\"name\":\"b\"", "# between\n{\"name\":\"b\"", 1);
+    g_string_append_len(g_string_prepend(ours, "before\n"), bytes, sizeof bytes - 1);
+    g_autofree char *copy = g_strdup(ours->str);
+    g_autoptr(results) read = decode(copy, "c0ffee");
+    cr_expect(read && read->rows->len == 2);
+
+    g_autoptr(GString) theirs = g_string_append(g_string_new_len(ours->str, (gssize)ours->len), "\ntheirs\n");
+    g_autoptr(GString) merged = note_merge(ours, theirs, "c0ffee");
+    static const char expected[] = "}\n\nbefore\n\n# between\n\nafter\0\xff\n\ntheirs\n";
+    cr_expect_arr_eq(merged->str + merged->len + 1 - sizeof expected, expected, sizeof expected);
 }
 
 TestSuite(notes, .init = git_fixture_set_up, .fini = git_fixture_tear_down);
