@@ -1,6 +1,7 @@
 #include "harness/git/command.h"
 
 #include "harness/process/interrupt.h"
+#include "harness/process/secrets.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -21,6 +22,8 @@ static const char *const repository_variables[] = {
     "GIT_DIR",    "GIT_WORK_TREE", "GIT_INDEX_FILE",   "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY",
     "GIT_PREFIX", "GIT_NAMESPACE", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE",
 };
+
+static const char *const without_hooks[] = {"git", "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=", NULL};
 
 static char **environment_of(const struct git_call *call)
 {
@@ -48,9 +51,13 @@ static void prepare_child(void *call)
 static int memory_file(const GString *content)
 {
     int file = memfd_create("git", MFD_CLOEXEC);
-    if (file >= 0 && content && pwrite(file, content->str, content->len, 0) != (ssize_t)content->len) {
-        close(file);
-        return -1;
+    for (size_t done = 0; file >= 0 && content && done < content->len;) {
+        ssize_t size = pwrite(file, content->str + done, content->len - done, (off_t)done);
+        if (size < 0) {
+            close(file);
+            return -1;
+        }
+        done += size;
     }
     return file;
 }
@@ -87,10 +94,12 @@ static bool read_output(const struct git_call *call, int pipe, GString *output, 
 /* One line, without git's advice and without the credentials that an address may hold. */
 static bool fail_with_complaint(const struct git_call *call, int complaints, GError **error)
 {
-    char text[COMPLAINT_SIZE + 1] = "";
-    if (pread(complaints, text, COMPLAINT_SIZE, 0) <= 0)
+    g_autofree char *bytes = g_malloc(COMPLAINT_SIZE + SECRET_BYTES_LIMIT);
+    ssize_t size = pread(complaints, bytes, COMPLAINT_SIZE + SECRET_BYTES_LIMIT, 0);
+    if (size <= 0)
         return fail(error, ERROR_MEASUREMENT, "git %s failed", subcommand_of(call));
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *masked = secrets_mask_from(bytes, size, 0, NULL);
+    g_autofree char *valid = g_utf8_make_valid(masked, (gssize)MIN(strlen(masked), COMPLAINT_SIZE));
     g_autoptr(GRegex) noise = g_regex_new("(?:^hint:.*|^fatal:|^error:|[\\s[:cntrl:]])+", G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GRegex) credentials = g_regex_new("(?<=://)[^/ ]*@", 0, 0, NULL);
     g_autofree char *line = g_regex_replace_literal(noise, valid, -1, 0, " ", 0, NULL);
@@ -101,7 +110,8 @@ static bool fail_with_complaint(const struct git_call *call, int complaints, GEr
 static bool run(const struct git_call *call, int input, int complaints, GString *output, GError **error)
 {
     g_autoptr(GPtrArray) arguments = g_ptr_array_new();
-    g_ptr_array_add(arguments, "git");
+    for (const char *const *word = without_hooks; *word; word++)
+        g_ptr_array_add(arguments, (char *)*word);
     for (const char *const *word = call->arguments; *word; word++)
         g_ptr_array_add(arguments, (char *)*word);
     g_ptr_array_add(arguments, NULL);
@@ -128,7 +138,7 @@ GString *git_call(const struct git_call *call, GError **error)
 {
     g_autoptr(GString) output = g_string_new(NULL);
     int input = memory_file(call->input), complaints = memory_file(NULL);
-    bool ran = input < 0 || complaints < 0 ? fail_errno(error, ERROR_MEASUREMENT, "cannot run git")
+    bool ran = input < 0 || complaints < 0 ? fail_errno(error, ERROR_MEASUREMENT, "cannot write git's input")
                                            : run(call, input, complaints, output, error);
     if (input >= 0)
         close(input);

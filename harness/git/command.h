@@ -1,4 +1,4 @@
-/* Runs git itself: without a shell, deaf to the repository that the caller's variables name, and never outliving us. */
+/* Runs git itself: without a shell or hooks, deaf to the repository that variables name, and never outliving us. */
 #ifndef HARNESS_GIT_COMMAND_H
 #define HARNESS_GIT_COMMAND_H
 

@@ -49,8 +49,7 @@ static bool check_out(const struct repository *source, const char *commit, const
     g_autofree char *index = g_strconcat("GIT_INDEX_FILE=", destination, "/.git/index", NULL);
     struct git_call call = {
         .directory = destination,
-        .arguments = WORDS("-c", "core.hooksPath=/dev/null", "-c", "core.sparseCheckout=false", "read-tree", "--reset",
-                           "-u", commit),
+        .arguments = WORDS("-c", "core.sparseCheckout=false", "read-tree", "--reset", "-u", commit),
         .variables = WORDS(index),
     };
     return output_discard(repository_call(source, call, error)) &&
