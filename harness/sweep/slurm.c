@@ -1,4 +1,5 @@
 /* Runs jobs as a Slurm job array. The nodes see the repository, the journal and this program where we do. */
+#include "harness/process/secrets.h"
 #include "harness/sweep/round.h"
 #include "parsers/model/digest.h"
 
@@ -19,18 +20,32 @@ static void leave_group(void *unused G_GNUC_UNUSED)
     setpgid(0, 0);
 }
 
+/* Variables such as SQUEUE_PARTITION would hide our own array from us. Tasks get sbatch's, so that keeps them all. */
+static char **environment_for(const char *program)
+{
+    char **environment = g_get_environ();
+    g_auto(GStrv) names = g_listenv();
+    for (char **name = names; *name && !g_str_equal(program, "sbatch"); name++)
+        if (g_regex_match_simple("^(SQUEUE|SCANCEL|SINFO|SACCT)_", *name, G_REGEX_RAW, 0))
+            environment = g_environ_unsetenv(environment, *name);
+    return environment;
+}
+
 static char *call(const char *const *arguments, GError **error)
 {
     g_autofree char *output = NULL, *complaint = NULL;
     g_autoptr(GError) problem = NULL;
     int status;
-    if (!g_spawn_sync(NULL, (char **)arguments, NULL, G_SPAWN_SEARCH_PATH, leave_group, NULL, &output, &complaint,
-                      &status, &problem))
+    g_auto(GStrv) environment = environment_for(arguments[0]);
+    if (!g_spawn_sync(NULL, (char **)arguments, environment, G_SPAWN_SEARCH_PATH, leave_group, NULL, &output,
+                      &complaint, &status, &problem)) {
         fail(error, ERROR_MEASUREMENT, "%s; Debian has Slurm's commands in slurm-client", problem->message);
-    else if (status)
-        fail(error, ERROR_MEASUREMENT, "%s failed: %s", arguments[0], g_strchomp(complaint));
-    else
+        return NULL;
+    }
+    if (!status)
         return g_strchomp(g_steal_pointer(&output));
+    g_autofree char *masked = secrets_mask(complaint, NULL);
+    fail(error, ERROR_MEASUREMENT, "%s failed: %s", arguments[0], g_strchomp(masked));
     return NULL;
 }
 

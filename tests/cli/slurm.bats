@@ -83,6 +83,15 @@ queue_is_empty() {
     examples docs/sweep.md | grep -e '--executor slurm' | run_examples
 }
 
+@test "the caller's filters for Slurm's commands do not hide the array" {
+    need_cluster
+    small_history 2
+    SQUEUE_PARTITION=other SQUEUE_ACCOUNT=other SCANCEL_PARTITION=other SINFO_PARTITION=other \
+        run -0 benchgrind sweep --executor slurm --measure counts
+    lacks "$output" lost
+    [ "$(noted_commits)" = 2 ]
+}
+
 @test "a refused submission is an error in Slurm's words" {
     need_cluster
     run -3 benchgrind sweep --executor slurm --sbatch=--partition=nowhere
