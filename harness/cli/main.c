@@ -1,6 +1,7 @@
 #include "harness/cli/command.h"
 #include "harness/cli/console.h"
 #include "harness/process/interrupt.h"
+#include "harness/process/scratch.h"
 #include "parsers/model/spelling.h"
 
 #include <locale.h>
@@ -36,8 +37,10 @@ static int dispatch(char **arguments, GError **error)
         return dispatch((char *[]){arguments[1], "--help", NULL}, error);
     if (!word || g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, word)) {
         g_autofree char *text = usage();
-        fputs(text, word ? stdout : stderr);
-        return word ? EXIT_PASS : EXIT_BAD_INPUT;
+        if (word)
+            return !output_write(NULL, text, error);
+        fputs(text, stderr);
+        return EXIT_BAD_INPUT;
     }
 
     int index = word_choose("command", word, command_names, error);
@@ -52,8 +55,10 @@ int main(int argc G_GNUC_UNUSED, char **argv)
 {
     setlocale(LC_CTYPE, "");
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
     interrupt_catch();
+    scratch_choose_parent();
 
     g_autoptr(GError) error = NULL;
     int status = dispatch(argv + 1, &error);

@@ -58,6 +58,34 @@ static bool lost_race(void)
     return errno == EWOULDBLOCK || errno == ENOENT;
 }
 
+/* The .git of the work tree that holds @path; NULL if there is none. */
+static char *git_folder_above(const char *path)
+{
+    g_autofree char *root = g_strdup(path);
+    for (char *slash; (slash = strrchr(root, '/')); *slash = 0) {
+        g_autofree char *git = g_build_filename(root, ".git", NULL);
+        if (g_file_test(git, G_FILE_TEST_EXISTS))
+            return g_steal_pointer(&git);
+    }
+    return NULL;
+}
+
+void scratch_choose_parent(void)
+{
+    const char *given = g_getenv("TMPDIR");
+    g_autofree char *real = given ? realpath(given, NULL) : NULL;
+    if (!real)
+        return;
+    g_autofree char *git = git_folder_above(real);
+    const char *const elsewhere[] = {"/tmp", "/var/tmp", git};
+    const char *chosen = g_path_is_absolute(given) && !git ? NULL : real;
+    for (size_t i = 0; git && chosen == real && i < G_N_ELEMENTS(elsewhere); i++)
+        if (!access(elsewhere[i], W_OK | X_OK))
+            chosen = elsewhere[i];
+    if (chosen)
+        g_setenv("TMPDIR", chosen, true);
+}
+
 struct scratch *scratch_new(bool takes_turns, GError **error)
 {
     const char *parent = takes_turns ? TURN_PARENT : g_get_tmp_dir();

@@ -11,6 +11,12 @@ struct scratch {
 
 typedef struct scratch scratch;
 
+/*
+ * Makes TMPDIR absolute, and moves it out of any git work tree, where our own files would be copied, built and
+ * measured. Call it before any thread starts.
+ */
+void scratch_choose_parent(void);
+
 /* A new private folder. One that is to take turns has to lie on the file system where turns are taken. */
 struct scratch *scratch_new(bool takes_turns, GError **error);
 

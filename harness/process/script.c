@@ -5,6 +5,7 @@
  */
 #include "harness/process/script.h"
 
+#include "harness/process/secrets.h"
 #include "parsers/model/suite.h"
 #include "parsers/shell.h"
 
@@ -30,7 +31,7 @@
     "if [[ $_bg_bad ]]; then "                                                                                         \
     "[[ $_bg_what != *_bg_* && ${#_bg_all[@]} == 2 ]] || _bg_what=\"a part of the pipeline\"; "                        \
     "[[ ${BASH_SOURCE-} == */* && $BASH_SOURCE != \"$0\" ]] && _bg_at=${BASH_LINENO[-1]}; "                            \
-    "printf \"" MARK "%s: %.200s exited with status %s\\n\" \"$_bg_at\" \"$_bg_what\" \"$_bg_bad\" >&2; "              \
+    "printf \"" MARK "%s: %s exited with status %s\\n\" \"$_bg_at\" \"$_bg_what\" \"$_bg_bad\" >&2; "                  \
     "[[ $BASHPID == \"$$\" || $_bg_alone ]] || kill -PWR \"$$\" 2>&- || :; exit \"$_bg_bad\"; fi; "                    \
     "_bg_probe=; set +e; trap \"trap - DEBUG; set -e\" DEBUG; fi"
 #define ON_SIGNAL                                                                                                      \
@@ -190,7 +191,7 @@ char *script_failure_place(const char *script, const char *stderr_tail)
     g_auto(GStrv) lines = number ? g_strsplit(script, "\n", -1) : NULL;
     if (!number || number > g_strv_length(lines))
         return g_strdup("");
-    g_autofree char *line = g_utf8_make_valid(g_strstrip(lines[number - 1]), -1);
+    g_autofree char *line = secrets_mask(g_strstrip(lines[number - 1]), NULL);
     g_autofree char *start = g_utf8_substring(line, 0, MIN(g_utf8_strlen(line, -1), QUOTED_CHARACTERS));
     return g_strdup_printf(" at line %" G_GUINT64_FORMAT ": %s", number, start);
 }

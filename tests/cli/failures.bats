@@ -58,7 +58,7 @@ END
     printf 'build: "ls absent | cat && true\\necho built"\nbenchmarks: [{name: a, command: ./program}]\n' | suite
     git add .
     for subject in one two three; do git commit -q --allow-empty -m $subject; done
-    for command in run "compare --revs HEAD~" "gate --base HEAD~" record "explain --revs HEAD~" "sweep HEAD~2..HEAD" "bisect HEAD~2 HEAD"; do
+    for command in run "compare --revs HEAD~" "gate --base HEAD~" record "explain --revs HEAD~" "sweep --revs HEAD~2..HEAD" "bisect HEAD~2 HEAD"; do
         # shellcheck disable=SC2086 # several words
         run -3 benchgrind $command
         contains "$output" "the build exited with status 2"
