@@ -147,7 +147,11 @@ static bool add_trials(struct options *options, struct sides *sides, GError **er
     if (!refuse_command_options(options, error) || !side_select_rows(sides->new, globs, error))
         return false;
     side_follow(sides->old, sides->new, globs);
-    return true;
+    return sides->old->trials->len ||
+           fail(error, ERROR_MEASUREMENT,
+                "the two sides have no benchmark in common: the old one starts with '%s' and the new one with '%s'",
+                ((struct benchmark *)sides->old->suite->benchmarks->pdata[0])->name,
+                ((struct trial *)sides->new->trials->pdata[0])->benchmark->name);
 }
 
 /* Takes over both checkouts. */

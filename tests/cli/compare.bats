@@ -67,10 +67,13 @@ checkouts() {
         {spin: "unchanged", added: "new", dropped: "removed", redefined: "unchanged"}'
 }
 
-@test "no benchmark in common is an error" {
+@test "no benchmark in common is an error before anything runs" {
     checkouts 1000 1000
-    sed -i s/spin/renamed/ new/benchgrind.yaml
+    sed -i -e s/spin/renamed/ -e 's/^build: /&touch built; /' new/benchgrind.yaml
+    grep -q 'touch built' new/benchgrind.yaml
     run -3 benchgrind compare --dirs old new --measure counts
+    contains "$output" "no benchmark in common"
+    [ ! -e new/built ]
 }
 
 @test "a side that does not build is exit 3" {
