@@ -27,6 +27,9 @@ static bool covers(const struct acceptance *acceptance, const char *metric, doub
     if (acceptance->metric && !(metric && (g_str_equal(acceptance->metric, metric) ||
                                            (g_str_equal(acceptance->metric, TIME) && is_time(metric)))))
         return false;
+    /* A limit for a rise says nothing about a benchmark that has stopped running. */
+    if (fraction < COLLAPSE && !g_strcmp0(metric, "Ir") && acceptance->bound >= 0 && isfinite(acceptance->bound))
+        return false;
     return fabs(fraction) <= fabs(acceptance->bound) * (1 + ROUNDING_SLACK) && (acceptance->bound >= 0 || fraction < 0);
 }
 
@@ -67,6 +70,6 @@ char *acceptance_trailer(const struct result *result, const char *metric, double
         g_string_append_printf(trailer, " %s", is_time(metric) ? TIME : metric);
     /* Up to the next whole percent, with a little room for the next machine's counts. */
     if (isfinite(fraction))
-        g_string_append_printf(trailer, " %+.0f%%", copysign(ceil(fabs(fraction) * 100 + 0.1), fraction));
+        g_string_append_printf(trailer, " %+.0f%%", fmax(copysign(ceil(fabs(fraction) * 100 + 0.1), fraction), -100));
     return g_string_free(trailer, FALSE);
 }

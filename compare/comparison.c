@@ -44,7 +44,8 @@ bool comparison_gates_nothing(const struct comparison *comparison)
     return comparison->verdict == OVERALL_PASS;
 }
 
-static bool match_rows(struct comparison *comparison, GError **error)
+/* A gate knows which benchmarks are new or removed, so it needs none in common. */
+static bool match_rows(struct comparison *comparison, const struct rules *rules, GError **error)
 {
     const GPtrArray *old_rows = comparison->old->rows, *new_rows = comparison->new->rows;
     g_autoptr(GHashTable) unmatched = results_index(comparison->old);
@@ -59,7 +60,7 @@ static bool match_rows(struct comparison *comparison, GError **error)
         if (g_hash_table_contains(unmatched, key))
             g_ptr_array_add(comparison->rows, row_new(old_rows->pdata[i], NULL));
     }
-    if (any_in_common)
+    if (any_in_common || (rules->gate && new_rows->len))
         return true;
 
     if (!old_rows->len || !new_rows->len)
@@ -73,12 +74,17 @@ static bool match_rows(struct comparison *comparison, GError **error)
 
 static bool check_not_all_skipped(const struct comparison *comparison, GError **error)
 {
+    bool skipped = false;
     for (guint i = 0; i < comparison->rows->len; i++) {
         const struct row *row = comparison->rows->pdata[i];
-        if (row->old && row->new && row->old->status != STATUS_SKIPPED)
+        if (!row->old || !row->new)
+            continue;
+        if (row->old->status != STATUS_SKIPPED)
             return true;
+        skipped = true;
     }
-    return fail(error, ERROR_MEASUREMENT, "nothing to compare: the old side skipped every benchmark that both have");
+    return !skipped ||
+           fail(error, ERROR_MEASUREMENT, "nothing to compare: the old side skipped every benchmark that both have");
 }
 
 static bool check_counts_comparable(const struct comparison *comparison, GError **error)
@@ -109,6 +115,8 @@ static void judge_row(struct row *row, struct judge judge)
 {
     g_autoptr(GTree) thresholds = thresholds_in_force(row_result(row), judge.rules);
     judge.thresholds = thresholds;
+    if (judge_superseded(row, &judge))
+        return;
     judge_counts(row, &judge);
     judge_samples(row, &judge);
     judge_drift(row, &judge);
@@ -116,6 +124,7 @@ static void judge_row(struct row *row, struct judge judge)
     note_disagreement(row);
     note_circumstances(row);
     judge_outcome(row, &judge);
+    judge_redefinition(row, &judge);
 }
 
 /* Equal for a benchmark's own row and those of its regions. */
@@ -162,7 +171,7 @@ static bool only_advises(const struct row *row)
 struct comparison *comparison_new(struct results *old, struct results *new, const struct rules *rules, GError **error)
 {
     g_autoptr(comparison) comparison = comparison_new_empty(old, new);
-    if (!match_rows(comparison, error) || !check_not_all_skipped(comparison, error) ||
+    if (!match_rows(comparison, rules, error) || !check_not_all_skipped(comparison, error) ||
         !check_counts_comparable(comparison, error))
         return NULL;
 

@@ -19,20 +19,27 @@ bool acceptance_names(const struct acceptance *acceptance, const struct result *
 
 /* A benchmark as it stood at its last accepted change. */
 struct drift_origin {
-    const struct result *row;
+    const struct result *row; /* NULL if nothing has been stored since */
     const char *commit;
 };
+
+/* The key of the origin of one @metric, which goes before that of its whole @row, where @metric is NULL. */
+char *drift_key(const struct result *row, const char *metric);
+
+/* Why @result can earn no verdict; NULL if it can. */
+const char *result_flaw(const struct result *result);
 
 struct rules {
     GTree *thresholds;       /* from the command line; they override each row's own. May be NULL */
     double false_alarm_rate; /* for the whole suite; 0 for the default */
     bool strict;             /* inconclusive fails */
     bool gate_stored_times;
-    bool two_sided;            /* an improvement past the threshold fails too */
-    bool gate;                 /* for CI: a removal fails, and failing rows come with the trailer that accepts them */
-    GPtrArray *acceptances;    /* struct acceptance; may be NULL */
-    GHashTable *drift_origins; /* result_key() to struct drift_origin; may be NULL */
-    GTree *drift_thresholds;   /* only the metrics named here gate on their drift; may be NULL */
+    bool two_sided; /* an improvement past the threshold fails too */
+    bool gate; /* for CI: a removal or a collapse fails, and failing rows come with the trailer that accepts them */
+    GPtrArray *acceptances;          /* struct acceptance; may be NULL */
+    GHashTable *drift_origins;       /* drift_key() to struct drift_origin; may be NULL */
+    GTree *drift_thresholds;         /* only the metrics named here gate on their drift; may be NULL */
+    const struct results *redefined; /* the new side under those definitions that it changed; may be NULL */
 };
 
 struct comparison {
@@ -44,7 +51,8 @@ struct comparison {
 
 typedef struct comparison comparison;
 
-/* Takes over both sides, also when it fails: on differing fingerprints, or with no benchmark in common. */
+/* Takes over both sides, also when it fails: on differing fingerprints, or outside a gate with no benchmark in common.
+ */
 struct comparison *comparison_new(struct results *old, struct results *new, const struct rules *rules, GError **error);
 void comparison_free(struct comparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(comparison, comparison_free)

@@ -11,6 +11,9 @@
 /* The chance of calling a real regression unchanged. */
 #define MISS_RISK 0.05
 
+/* A fall in Ir past this mostly means that the benchmark stopped running. */
+#define COLLAPSE (-0.8)
+
 /* Fewer runs say too little about a spread to gate beyond it. */
 #define SPREAD_RUNS 5
 
@@ -52,6 +55,17 @@ void note_disagreement(struct row *row);
 
 /* Applies the acceptances, and sets the row's verdict, outcome and trailers. */
 void judge_outcome(struct row *row, const struct judge *judge);
+
+/* Settles the row, and returns true, if the change replaces a definition that gives no verdict by one that does. */
+bool judge_superseded(struct row *row, const struct judge *judge);
+
+/* Fails the row if its new definition fails, or does far less than the one that it was judged by. */
+void judge_redefinition(struct row *row, const struct judge *judge);
+
+/* Fails a gated row, and offers the trailer, unless rules_accept() holds. Returns whether it may pass. */
+bool require_acceptance(struct row *row, const struct rules *rules, const char *metric, double fraction);
+
+void note_collapse(struct row *row);
 
 /* Whether a regression fails @row already, or nothing in it is undecided. In @overtime, only what would fail counts. */
 bool row_is_settled(const struct row *row, const struct rules *rules, bool overtime);

@@ -75,6 +75,11 @@ static void add_counts(struct row *row, const struct result *side, const struct 
         if (!comparable(row->old, row->new, metric))
             continue;
         struct threshold threshold = thresholds_get(judge->thresholds, metric);
+        change->collapsed = judge->rules->gate && row->new->gates &&g_str_equal(metric, "Ir") &&
+                            relative_change(change->old.value, change->new.value) < COLLAPSE *(1 + ROUNDING_SLACK);
+        if (change->collapsed)
+            threshold = (struct threshold){.gates = true,
+                                           .fraction = fmin(threshold.gates ? threshold.fraction : 1, -COLLAPSE)};
         compare_count(change, row->old, row->new, threshold, count_risk(row, judge));
         note_floor(row, change, threshold);
     }
@@ -86,20 +91,33 @@ void judge_counts(struct row *row, const struct judge *judge)
     add_counts(row, row->old, judge);
 }
 
+char *drift_key(const struct result *row, const char *metric)
+{
+    g_autofree char *key = result_key(row);
+    return g_strjoin("\x1f", key, metric, NULL);
+}
+
+static const struct drift_origin *origin_of(const struct row *row, const char *metric, const struct rules *rules)
+{
+    g_autofree char *own = drift_key(row->new, metric), *common = drift_key(row->new, NULL);
+    const struct drift_origin *origin = g_hash_table_lookup(rules->drift_origins, own);
+    return origin ? origin : g_hash_table_lookup(rules->drift_origins, common);
+}
+
 void judge_drift(struct row *row, const struct judge *judge)
 {
     const struct rules *rules = judge->rules;
     if (!rules->drift_origins || !row->new)
         return;
-    g_autofree char *key = result_key(row->new);
-    const struct drift_origin *origin = g_hash_table_lookup(rules->drift_origins, key);
-    if (!origin)
-        return;
-
-    row->drift_commit = g_strdup(origin->commit);
     changes_foreach (change, row) {
-        if (isnan(change->difference) || !comparable(origin->row, row->new, change->metric))
+        const struct drift_origin *origin = origin_of(row, change->metric, rules);
+        if (!origin || isnan(change->difference) || !comparable(origin->row, row->new, change->metric))
             continue;
+        change->drift_commit = origin->commit;
+        if (!row->drift_commit || g_str_equal(change->metric, "Ir")) {
+            g_free(row->drift_commit);
+            row->drift_commit = g_strdup(origin->commit);
+        }
         struct threshold limit = {0};
         if (rules->drift_thresholds && fields_get(rules->drift_thresholds, change->metric))
             limit = thresholds_get(rules->drift_thresholds, change->metric);

@@ -33,11 +33,24 @@ static double bound_for(const struct row *row, const struct change *change)
     return bound;
 }
 
+static bool fall_fails(const struct change *change, const struct rules *rules)
+{
+    return rules->two_sided || change->collapsed;
+}
+
+void note_collapse(struct row *row)
+{
+    row_note(row,
+             "a fall of more than %.0f%% in Ir has to be accepted, since it mostly means that the benchmark stopped "
+             "running: a filter that matches nothing, or a function that was inlined",
+             -COLLAPSE * 100);
+}
+
 /* Undecided, with its median past its threshold in a direction that would fail. */
 static bool is_suspect(const struct change *change, const struct rules *rules)
 {
     return change->gates && change->verdict == VERDICT_INCONCLUSIVE &&
-           (change->reach > 0 || (change->reach < 0 && rules->two_sided));
+           (change->reach > 0 || (change->reach < 0 && fall_fails(change, rules)));
 }
 
 bool row_is_settled(const struct row *row, const struct rules *rules, bool overtime)
@@ -56,7 +69,8 @@ bool row_is_settled(const struct row *row, const struct rules *rules, bool overt
 /* Returns what @change alone would do to the comparison. */
 static enum overall settle_change(struct row *row, struct change *change, const struct rules *rules)
 {
-    bool moved = change->verdict == VERDICT_REGRESSED || (rules->two_sided && change->verdict == VERDICT_IMPROVED);
+    bool moved =
+        change->verdict == VERDICT_REGRESSED || (fall_fails(change, rules) && change->verdict == VERDICT_IMPROVED);
     bool doubted = rules->strict && change->verdict == VERDICT_INCONCLUSIVE;
     if (!change->gates || !(moved || doubted || is_suspect(change, rules)))
         return OVERALL_PASS;
@@ -64,8 +78,12 @@ static enum overall settle_change(struct row *row, struct change *change, const 
         change->verdict = VERDICT_ACCEPTED;
         return OVERALL_PASS;
     }
-    if (change->verdict == VERDICT_IMPROVED)
+    if (change->collapsed && moved) {
+        change->verdict = VERDICT_INCONCLUSIVE;
+        note_collapse(row);
+    } else if (change->verdict == VERDICT_IMPROVED) {
         row_note(row, "the gate is two-sided, so an improvement past a threshold has to be accepted too");
+    }
     return moved || doubted ? OVERALL_REGRESSED : OVERALL_ERROR;
 }
 
@@ -89,7 +107,7 @@ static bool settle_drift(struct row *row, struct change *change, const struct ru
     if (change->drifted || hidden) {
         g_autofree char *total = isinf(change->drift) ? g_strdup("up from zero") : number_percent(change->drift);
         row_note(row, "%s has drifted %s since %.*s%s", change->metric, total, ABBREVIATED_COMMIT,
-                 row->drift_commit ? row->drift_commit : "the baseline",
+                 change->drift_commit ? change->drift_commit : "the baseline",
                  change->drifted ? ", past its drift threshold" : "");
     }
     if (!change->drifted)
@@ -134,19 +152,29 @@ static void settle_compared(struct row *row, const struct rules *rules)
         row->outcome = OVERALL_ERROR;
 }
 
+bool require_acceptance(struct row *row, const struct rules *rules, const char *metric, double fraction)
+{
+    const struct result *result = row_result(row);
+    if (!result->gates)
+        return true;
+    if (rules_accept(rules, result, metric, fraction)) {
+        row->verdict = MAX(row->verdict, VERDICT_ACCEPTED);
+        return true;
+    }
+    row->outcome = MAX(row->outcome, OVERALL_REGRESSED);
+    offer_trailer(row, rules, metric, fraction);
+    return false;
+}
+
 static void settle_removed(struct row *row, const struct rules *rules)
 {
     row->verdict = VERDICT_REMOVED;
     if (!rules->gate || !row->old->gates)
         return;
-    if (rules_accept(rules, row->old, NULL, INFINITY)) {
-        row->verdict = VERDICT_ACCEPTED;
+    if (require_acceptance(row, rules, NULL, INFINITY))
         row_note(row, "the benchmark was removed");
-        return;
-    }
-    row->outcome = OVERALL_REGRESSED;
-    row_note(row, "a removed benchmark fails the gate until its removal is accepted");
-    offer_trailer(row, rules, NULL, INFINITY);
+    else
+        row_note(row, "a removed benchmark fails the gate until its removal is accepted");
 }
 
 static void settle_failed_baseline(struct row *row, const struct rules *rules)

@@ -36,12 +36,14 @@ struct change {
     double pairs;             /* only for samples taken in pairs */
     double p_value;           /* only for samples from separate runs */
     double threshold;
-    double drift; /* the fraction that it has moved since row.drift_commit */
+    double drift;             /* the fraction that it has moved since its last accepted change */
+    const char *drift_commit; /* that change, while the row is being judged */
     enum verdict verdict;
-    int direction; /* 1 or -1 if it rose or fell past its threshold and beyond noise, even if that only advises */
-    int reach;     /* the same for its median alone, whatever the noise */
-    bool gates;    /* its verdict counts towards the row's */
-    bool drifted;  /* past its drift threshold */
+    int direction;  /* 1 or -1 if it rose or fell past its threshold and beyond noise, even if that only advises */
+    int reach;      /* the same for its median alone, whatever the noise */
+    bool gates;     /* its verdict counts towards the row's */
+    bool drifted;   /* past its drift threshold */
+    bool collapsed; /* Ir fell so far that a gate doubts whether the benchmark still runs */
     bool within_noise;
     bool scaled; /* from a counter that ran part of the time */
 };
@@ -56,9 +58,9 @@ struct function_change {
 struct row {
     const struct result *old, *new; /* one of them may be NULL */
     enum verdict verdict;
-    enum overall outcome; /* what the row does to the comparison */
-    bool gated;           /* something in it was held to a threshold that could have failed the comparison */
-    char *drift_commit;
+    enum overall outcome;  /* what the row does to the comparison */
+    bool gated;            /* something in it was held to a threshold that could have failed the comparison */
+    char *drift_commit;    /* that of Ir, or else of its first count with a drift */
     GArray *changes;       /* struct change */
     GArray *functions;     /* struct function_change: those that account for the change, most important first */
     struct flames *flames; /* for a flame graph of that change; may be NULL */

@@ -12,7 +12,8 @@ struct trailer {
 
 /*
  * The struct trailer of each such line in @message, wherever it stands, since a squash moves and indents them.
- * A line that makes no sense accepts nothing, and adds a message (char *) to @problems unless that is NULL.
+ * One that is quoted as an example, or makes no sense, accepts nothing, and adds a message (char *) to @problems unless
+ * that is NULL.
  */
 GPtrArray *trailers_parse(const char *message, GPtrArray *problems);
 

@@ -5,7 +5,9 @@
 #include "harness/gate/archive.h"
 #include "harness/gate/base.h"
 #include "harness/gate/baseline.h"
+#include "harness/gate/definitions.h"
 #include "harness/gate/policy.h"
+#include "harness/gate/reverts.h"
 #include "harness/measure/measure.h"
 #include "harness/process/interrupt.h"
 #include "parsers/suite/command_line.h"
@@ -31,6 +33,8 @@ struct gate {
     bool edited; /* tracked files differ from the head */
     struct base base;
     struct suite *base_suite; /* the head's, if the base has none; goes to the old side if there is one */
+    GHashTable *lent;         /* the names of its benchmarks that came from the head */
+    struct suite *changed;    /* a copy of the base's, until it is swapped for the definitions that the head changed */
     char *base_build;
     struct archive archive;
     struct side *old, *new; /* there is no old one if stored counts stand in for it */
@@ -46,6 +50,8 @@ static void gate_clear(struct gate *gate)
     side_free(gate->old);
     side_free(gate->new);
     suite_free(gate->base_suite);
+    suite_free(gate->changed);
+    g_hash_table_unref(gate->lent);
     base_clear(&gate->base);
     project_free(gate->project);
     g_free(gate->remote);
@@ -72,9 +78,12 @@ static bool find_base(struct gate *gate, GError **error)
         return false;
 
     g_autoptr(GPtrArray) commits = repository_log(repository, gate->base.commit, gate->head, false, error);
-    for (guint i = 0; commits && i < commits->len; i++)
+    if (!commits)
+        return false;
+    log_forget_reverted(commits, gate->remarks);
+    for (guint i = 0; i < commits->len; i++)
         acceptances_add(gate->acceptances, commits->pdata[i], gate->remarks);
-    return commits;
+    return true;
 }
 
 /* A base whose suite cannot be read is treated as having none, so that the repair can merge. */
@@ -90,19 +99,28 @@ static bool read_base_suite(struct gate *gate, GError **error)
         remark(gate, "The base's suite cannot be read, so this change's applies: %s", problem->message);
     else if (!gate->base_suite)
         remark(gate, "The base has no suite, so this change's applies.");
-    return gate->base_suite || (gate->base_suite = project_suite(gate->project, NULL, NULL, error));
+    else
+        gate->changed = project_committed_suite(gate->project, gate->base.commit, error);
+    return !gate->base_suite || gate->changed;
 }
 
-/* Else a change that renames every benchmark would leave nothing to compare. */
+/* Else a change that adopts the gate, or renames every benchmark, would leave nothing to compare. */
 static bool lend_benchmarks(struct gate *gate, const struct suite *head, GError **error)
 {
-    if (suites_overlap(head, gate->base_suite, options_list(gate->options, "bench")))
+    if (gate->base_suite && definitions_overlap(head, gate->base_suite, options_list(gate->options, "bench")))
         return true;
     g_autoptr(suite) copy = project_suite(gate->project, NULL, NULL, error);
     if (!copy)
         return false;
-    suite_take_missing(gate->base_suite, copy);
-    remark(gate, "The base has none of these benchmarks, so this change's definitions ran on it.");
+    if (gate->base_suite) {
+        remark(gate, "The base has none of these benchmarks, so this change's definitions ran on it.");
+    } else {
+        gate->base_suite = suite_new();
+        gate->base_suite->build = g_strdup(copy->build);
+        fields_set_all(gate->base_suite->drift, copy->drift);
+        gate->changed = suite_new();
+    }
+    definitions_lend(gate->base_suite, copy, gate->lent);
     return true;
 }
 
@@ -125,6 +143,7 @@ static bool open_head(struct gate *gate, GError **error)
         return false;
     gate->new->results->commit = g_strdup(gate->head);
     gate->new->results->dirty = gate->edited;
+    definitions_swap(gate->new->suite, gate->changed);
     return side_select(gate->new, options_list(gate->options, "bench"), error);
 }
 
@@ -229,8 +248,13 @@ static struct comparison *compare_with_base(struct gate *gate, GError **error)
     struct results *old = try_stored_base(gate, &reason, error);
     if (!old && (!reason || !(old = measure_base(gate, error))))
         return NULL;
+    g_autoptr(results) redefined = definitions_measure(gate->new, gate->changed, options_list(gate->options, "bench"));
+    rules->redefined = redefined;
     if (!interrupt_signal())
         fail_mended_rows(old, gate->new->results);
+    /* A suite from outside the repository is no part of the change, so nothing in it is new. */
+    if (gate->project->suite_file)
+        definitions_take_back(old, gate->lent, gate->remarks);
     g_free(old->label);
     g_free(old->commit);
     old->label = g_strndup(gate->base.commit, SHORT_COMMIT);
@@ -239,7 +263,7 @@ static struct comparison *compare_with_base(struct gate *gate, GError **error)
 
     g_autoptr(GHashTable) origins = archive_drift_origins(&gate->archive, gate->new->results);
     rules->drift_origins = origins;
-    if (g_tree_nnodes(rules->drift_thresholds) && !(origins && g_hash_table_size(origins)) && !gate->new->broken)
+    if (g_tree_nnodes(rules->drift_thresholds) && !drift_is_known(origins) && !gate->new->broken)
         remark(gate,
                "'drift:' was not checked, since no comparable counts are stored; 'benchgrind record' stores them.");
     struct comparison *comparison = comparison_new(old, g_steal_pointer(&gate->new->results), rules, error);
@@ -255,6 +279,7 @@ static int run_gate(struct options *options, GError **error)
 {
     g_auto(gate) gate = {.options = options,
                          .project = project_open(options, error),
+                         .lent = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                          .acceptances = acceptances_new(),
                          .remarks = g_ptr_array_new_with_free_func(g_free)};
     if (!gate.project || !find_base(&gate, error) || !options_settings(options, error) || !open_head(&gate, error))

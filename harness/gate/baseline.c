@@ -65,13 +65,10 @@ static bool covers_head(const struct results *stored, const struct baseline_requ
     g_autoptr(GHashTable) rows = results_index(stored);
     for (guint i = 0; i < request->head->rows->len; i++) {
         const struct result *head = request->head->rows->pdata[i];
-        const struct benchmark *benchmark = g_hash_table_lookup(in_base, head->name);
-        if (!benchmark)
+        if (!g_hash_table_contains(in_base, head->name))
             continue;
-        g_autofree char *key = result_key(head), *definition = benchmark_digest(benchmark);
-        const char *objection = g_strcmp0(definition, fields_get(head->hashes, HASH_DEFINITION))
-                                    ? "has a new definition"
-                                    : objection_to(g_hash_table_lookup(rows, key), head, request->rules);
+        g_autofree char *key = result_key(head);
+        const char *objection = objection_to(g_hash_table_lookup(rows, key), head, request->rules);
         if (objection)
             return object(head, objection, reason);
     }

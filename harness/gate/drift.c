@@ -1,6 +1,7 @@
 #include "harness/gate/drift.h"
 
 #include "harness/gate/policy.h"
+#include "harness/gate/reverts.h"
 #include "parsers/notes/scan.h"
 #include "parsers/notes/write.h"
 
@@ -12,6 +13,8 @@
 /* A row's origin is at a position from @low up to @high, which is the oldest found so far or the timeline's end. */
 struct hunt {
     const struct result *head;
+    const char *metric; /* NULL for all that have no hunt of their own */
+    struct hunt *next;  /* for the same row */
     guint low, high;
     struct result *found;
 };
@@ -19,8 +22,9 @@ struct hunt {
 struct round {
     const struct timeline *timeline;
     char *fingerprint, *build;
-    GHashTable *hunts; /* by note_identity() */
-    GArray *probes;    /* guint: the positions being read */
+    GPtrArray *hunts;
+    GHashTable *by_identity; /* from note_identity() to a row's first hunt */
+    GArray *probes;          /* guint: the positions being read */
 };
 
 /* Takes what @tip brought onto the first-parent line out of @unseen: itself, and for a merge the whole branch. */
@@ -56,6 +60,7 @@ static bool fill_timeline(struct timeline *timeline, const struct notes *notes, 
     g_autoptr(GPtrArray) log = repository_log(notes->repository, line->pdata[oldest], base, false, error);
     if (!log)
         return false;
+    log_forget_reverted(log, NULL);
     g_autoptr(GHashTable) unseen = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < log->len; i++)
         g_hash_table_insert(unseen, ((struct commit *)log->pdata[i])->id, log->pdata[i]);
@@ -88,11 +93,14 @@ void timeline_free(struct timeline *timeline)
     g_free(timeline);
 }
 
-static guint last_accepted(const struct timeline *timeline, const struct result *row)
+/* Where a trailer last named @metric of @row, or with NULL all of its metrics. */
+static guint last_accepted(const struct timeline *timeline, const struct result *row, const char *metric)
 {
-    for (guint i = timeline->acceptances->len; i--;)
-        if (acceptance_names(timeline->acceptances->pdata[i], row))
+    for (guint i = timeline->acceptances->len; i--;) {
+        const struct acceptance *acceptance = timeline->acceptances->pdata[i];
+        if (!g_strcmp0(acceptance->metric, metric) && acceptance_names(acceptance, row))
             return g_array_index(timeline->positions, guint, i);
+    }
     return 0;
 }
 
@@ -103,22 +111,26 @@ static void hunt_free(void *data)
     g_free(hunt);
 }
 
+static void examine_row(struct hunt *hunt, const struct note_row *row, const GArray *columns, guint position)
+{
+    if (position < hunt->low || position >= hunt->high ||
+        g_strcmp0(row->definition, fields_get(hunt->head->hashes, HASH_DEFINITION)) ||
+        g_strcmp0(row->outside, fields_get(hunt->head->hashes, HASH_OUTSIDE)))
+        return;
+    g_autoptr(result) stored = note_decode_row(row, columns, NULL);
+    if (stored && result_was_counted(stored)) {
+        result_free(hunt->found);
+        hunt->found = g_steal_pointer(&stored);
+        hunt->high = position;
+    }
+}
+
 static void examine_entry(struct round *round, struct note_entry *entry, guint position)
 {
     g_autoptr(GArray) columns = note_columns(entry);
-    for (struct note_row row; columns && note_next_row(entry, &row);) {
-        struct hunt *hunt = g_hash_table_lookup(round->hunts, row.identity);
-        if (!hunt || position < hunt->low || position >= hunt->high ||
-            g_strcmp0(row.definition, fields_get(hunt->head->hashes, HASH_DEFINITION)) ||
-            g_strcmp0(row.outside, fields_get(hunt->head->hashes, HASH_OUTSIDE)))
-            continue;
-        g_autoptr(result) stored = note_decode_row(&row, columns, NULL);
-        if (stored && result_was_counted(stored)) {
-            result_free(hunt->found);
-            hunt->found = g_steal_pointer(&stored);
-            hunt->high = position;
-        }
-    }
+    for (struct note_row row; columns && note_next_row(entry, &row);)
+        for (struct hunt *hunt = g_hash_table_lookup(round->by_identity, row.identity); hunt; hunt = hunt->next)
+            examine_row(hunt, &row, columns, position);
 }
 
 static void examine_note(unsigned index, char *text, void *data)
@@ -135,10 +147,9 @@ static void examine_note(unsigned index, char *text, void *data)
 static bool narrow(const struct notes *notes, struct round *round, guint stride, GError **error)
 {
     const GPtrArray *all = round->timeline->commits;
-    g_autoptr(GList) hunts = g_hash_table_get_values(round->hunts);
     g_autoptr(GHashTable) wanted = g_hash_table_new(NULL, NULL);
-    for (GList *link = hunts; link; link = link->next) {
-        const struct hunt *hunt = link->data;
+    for (guint i = 0; i < round->hunts->len; i++) {
+        const struct hunt *hunt = round->hunts->pdata[i];
         for (guint position = hunt->low; position < hunt->high; position += stride - position % stride)
             g_hash_table_add(wanted, all->pdata[position]);
     }
@@ -153,8 +164,8 @@ static bool narrow(const struct notes *notes, struct round *round, guint stride,
     round->probes = probes;
     if (!notes_scan(notes, commits, examine_note, round, error))
         return false;
-    for (GList *link = hunts; link; link = link->next) {
-        struct hunt *hunt = link->data;
+    for (guint i = 0; i < round->hunts->len; i++) {
+        struct hunt *hunt = round->hunts->pdata[i];
         if (hunt->low < hunt->high)
             hunt->low = MAX(hunt->low, (hunt->high - 1) / stride * stride) + 1;
     }
@@ -171,31 +182,50 @@ static void origin_free(void *data)
 static GHashTable *collect_origins(const struct round *round)
 {
     GHashTable *origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, origin_free);
-    g_autoptr(GList) hunts = g_hash_table_get_values(round->hunts);
-    for (GList *link = hunts; link; link = link->next) {
-        struct hunt *hunt = link->data;
-        if (!hunt->found)
+    for (guint i = 0; i < round->hunts->len; i++) {
+        struct hunt *hunt = round->hunts->pdata[i];
+        if (!hunt->found && !hunt->metric)
             continue;
+        const char *commit = hunt->found ? round->timeline->commits->pdata[hunt->high] : NULL;
         struct drift_origin *origin = g_new(struct drift_origin, 1);
-        *origin = (struct drift_origin){g_steal_pointer(&hunt->found), round->timeline->commits->pdata[hunt->high]};
-        g_hash_table_insert(origins, result_key(hunt->head), origin);
+        *origin = (struct drift_origin){g_steal_pointer(&hunt->found), commit};
+        g_hash_table_insert(origins, drift_key(hunt->head, hunt->metric), origin);
     }
     return origins;
+}
+
+static struct hunt *add_hunt(GPtrArray *hunts, struct hunt hunt)
+{
+    g_ptr_array_add(hunts, g_memdup2(&hunt, sizeof hunt));
+    return hunts->pdata[hunts->len - 1];
+}
+
+/* One for the row, and one for each count that a later trailer named. Returns the first of that chain. */
+static struct hunt *add_hunts(GPtrArray *hunts, const struct timeline *timeline, const struct result *row)
+{
+    guint common = last_accepted(timeline, row, NULL), end = timeline->commits->len;
+    struct hunt *first = add_hunt(hunts, (struct hunt){.head = row, .low = common, .high = end});
+    for (guint i = 0; i < row->counts->len; i++) {
+        const char *metric = ((struct count *)row->counts->pdata[i])->name;
+        guint own = last_accepted(timeline, row, metric);
+        if (own > common)
+            first =
+                add_hunt(hunts, (struct hunt){.head = row, .metric = metric, .next = first, .low = own, .high = end});
+    }
+    return first;
 }
 
 GHashTable *drift_origins(const struct notes *notes, const struct timeline *timeline, const struct results *head,
                           GTree *build, GError **error)
 {
     guint end = timeline->commits->len;
-    g_autoptr(GHashTable) hunts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, hunt_free);
-    for (guint i = 0; i < head->rows->len; i++) {
-        const struct result *row = head->rows->pdata[i];
-        struct hunt *hunt = g_new(struct hunt, 1);
-        *hunt = (struct hunt){.head = row, .low = last_accepted(timeline, row), .high = end};
-        g_hash_table_insert(hunts, note_identity(row), hunt);
-    }
+    g_autoptr(GPtrArray) hunts = g_ptr_array_new_with_free_func(hunt_free);
+    g_autoptr(GHashTable) by_identity = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < head->rows->len; i++)
+        g_hash_table_insert(by_identity, note_identity(head->rows->pdata[i]),
+                            add_hunts(hunts, timeline, head->rows->pdata[i]));
     g_autofree char *fingerprint_digest = note_digest(head->fingerprint), *build_digest = note_digest(build);
-    struct round round = {timeline, fingerprint_digest, build_digest, hunts, NULL};
+    struct round round = {timeline, fingerprint_digest, build_digest, hunts, by_identity, NULL};
     guint stride = 1;
     while (end / stride > FIRST_PROBES)
         stride *= NARROWING;
@@ -203,4 +233,14 @@ GHashTable *drift_origins(const struct notes *notes, const struct timeline *time
         if (!narrow(notes, &round, stride, error))
             return NULL;
     return collect_origins(&round);
+}
+
+static gboolean has_row(void *key G_GNUC_UNUSED, void *origin, void *data G_GNUC_UNUSED)
+{
+    return ((struct drift_origin *)origin)->row != NULL;
+}
+
+bool drift_is_known(GHashTable *origins)
+{
+    return origins && g_hash_table_find(origins, has_row, NULL);
 }

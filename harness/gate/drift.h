@@ -19,10 +19,13 @@ void timeline_free(struct timeline *timeline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(timeline, timeline_free)
 
 /*
- * For rules.drift_origins: the oldest stored row since its last acceptance that was measured like each row of @head,
- * from the same @build. The commits in it belong to @timeline. Reads few notes however many there are.
+ * For rules.drift_origins: the oldest stored row since each metric's last acceptance that was measured like each row of
+ * @head, from the same @build. The commits in it belong to @timeline. Reads few notes however many there are.
  */
 GHashTable *drift_origins(const struct notes *notes, const struct timeline *timeline, const struct results *head,
                           GTree *build, GError **error);
+
+/* Whether @origins, which may be NULL, has any stored row. */
+bool drift_is_known(GHashTable *origins);
 
 #endif

@@ -26,27 +26,6 @@ bool policy_impose(struct suite *head, const struct suite *base)
     return overruled;
 }
 
-bool suites_overlap(const struct suite *head, const struct suite *base, char **globs)
-{
-    g_autoptr(GHashTable) earlier = suite_index(base);
-    for (guint i = 0; i < head->benchmarks->len; i++) {
-        const struct benchmark *benchmark = head->benchmarks->pdata[i];
-        if (name_selected(benchmark->name, globs) && g_hash_table_contains(earlier, benchmark->name))
-            return true;
-    }
-    return false;
-}
-
-void suite_take_missing(struct suite *suite, struct suite *donor)
-{
-    g_autoptr(GHashTable) known = suite_index(suite);
-    gsize count;
-    g_autofree struct benchmark **offered = (struct benchmark **)g_ptr_array_steal(donor->benchmarks, &count);
-    for (gsize i = 0; i < count; i++)
-        g_ptr_array_add(g_hash_table_contains(known, offered[i]->name) ? donor->benchmarks : suite->benchmarks,
-                        offered[i]);
-}
-
 void fail_mended_rows(struct results *base, const struct results *head)
 {
     g_autoptr(GHashTable) head_rows = results_index(head);

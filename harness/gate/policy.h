@@ -9,12 +9,6 @@
 /* Gives @head the thresholds, "gate:" and "drift:" of @base. Returns whether that overruled anything. */
 bool policy_impose(struct suite *head, const struct suite *base);
 
-/* Whether @base has any benchmark of @head that @globs select. */
-bool suites_overlap(const struct suite *head, const struct suite *base, char **globs);
-
-/* Moves to @suite those benchmarks of @donor whose names it lacks. */
-void suite_take_missing(struct suite *suite, struct suite *donor);
-
 /* Fails the rows of @base that give no verdict through a flaw that @head has mended, so that a trailer can accept them.
  */
 void fail_mended_rows(struct results *base, const struct results *head);

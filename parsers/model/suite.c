@@ -73,6 +73,13 @@ char *benchmark_digest(const struct benchmark *benchmark)
     return digest_finish(digest);
 }
 
+bool benchmarks_run_alike(const struct benchmark *a, const struct benchmark *b)
+{
+    g_autofree char *first = benchmark_digest(a), *second = benchmark_digest(b);
+    return g_str_equal(first, second) && !fields_difference(a->params, b->params) && a->timeout == b->timeout &&
+           !memcmp(a->good_exits, b->good_exits, sizeof a->good_exits);
+}
+
 bool benchmark_expect_exit(bool *good_exits, const char *text, GError **error)
 {
     guint64 status;

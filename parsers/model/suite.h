@@ -57,6 +57,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(benchmark, benchmark_free)
 /* Hashes all that decides what runs; thresholds and limits do not. */
 char *benchmark_digest(const struct benchmark *benchmark);
 
+/* Whether the two run the same and succeed on the same terms. Only their names and what gates them may differ. */
+bool benchmarks_run_alike(const struct benchmark *a, const struct benchmark *b);
+
 /* Adds the exit status that @text spells to @good_exits. */
 bool benchmark_expect_exit(bool *good_exits, const char *text, GError **error);
 

@@ -71,10 +71,15 @@ load project
     echo 'int f(void) { return 2; }' | cc -shared -o ~/libf.so -xc - && chmod -x ~/libf.so
     gate 0
     remarks "other outside programs or libraries"
+    benchgrind record
     sed -i 's|\./steps}|./steps now}|' benchgrind.yaml
     commit Redefine
+    git notes --ref benchgrind show HEAD~ | sed "s/$(git rev-parse HEAD~)/$(git rev-parse HEAD)/" |
+        git notes --ref benchgrind add -F -
+    git push -q origin main
+    commit Next
     gate 0
-    remarks "new definition"
+    remarks "another definition"
     [ "$builds" = 2 ]
 }
 

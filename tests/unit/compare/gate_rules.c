@@ -50,6 +50,23 @@ Test(gate_rules, a_trailer_accepts_only_what_it_names)
         {ROW(1000), ROW(1020), {"*", "Ir", -0.5}, VERDICT_REGRESSED, OVERALL_REGRESSED, "Benchmark-Accept: zip Ir +3%"},
         {ROW(0), ROW(50), {"*", "Ir", 100}, VERDICT_REGRESSED, OVERALL_REGRESSED, "Benchmark-Accept: zip Ir"},
         {ROW(1000), ROW(1000), {"*", NULL, INFINITY}, VERDICT_UNCHANGED, OVERALL_PASS, NULL},
+        {ROW(1000), ROW(200), {0}, VERDICT_IMPROVED, OVERALL_PASS, NULL},
+        {ROW(1000), ROW(199), {0}, VERDICT_INCONCLUSIVE, OVERALL_REGRESSED, "Benchmark-Accept: zip Ir -81%"},
+        {ROW(9000), ROW(1), {"*", "Ir", 2}, VERDICT_INCONCLUSIVE, OVERALL_REGRESSED, "Benchmark-Accept: zip Ir -100%"},
+        {ROW(1000),
+         ROW(50),
+         {"*", "Ir", -0.9},
+         VERDICT_INCONCLUSIVE,
+         OVERALL_REGRESSED,
+         "Benchmark-Accept: zip Ir -96%"},
+        {ROW(1000),
+         ROW(50),
+         {"*", "time", -1},
+         VERDICT_INCONCLUSIVE,
+         OVERALL_REGRESSED,
+         "Benchmark-Accept: zip Ir -96%"},
+        {ROW(1000), ROW(50), {"*", "Ir", -0.96}, VERDICT_ACCEPTED, OVERALL_PASS, NULL},
+        {ROW(1000), ROW(50), {"zip", NULL, INFINITY}, VERDICT_ACCEPTED, OVERALL_PASS, NULL},
         {BROKEN, ROW(1000), {0}, VERDICT_FAILED, OVERALL_ERROR, "Benchmark-Accept: zip"},
         {BROKEN, ROW(1000), {"*", NULL, 0.05}, VERDICT_FAILED, OVERALL_ERROR, "Benchmark-Accept: zip"},
         {BROKEN, ROW(1000), {"*", NULL, INFINITY}, VERDICT_ACCEPTED, OVERALL_PASS, NULL},
@@ -93,6 +110,27 @@ Test(gate_rules, a_two_sided_gate_stops_an_improvement)
     g_autoptr(comparison) accepted =
         gate(side_of(ROW(1000)), side_of(ROW(700)), rules, (struct acceptance){"zip", "Ir", -0.31});
     cr_assert_eq(accepted->verdict, OVERALL_PASS);
+}
+
+Test(gate_rules, a_new_definition_may_not_drop_the_work_of_a_region)
+{
+#define REGION(count) ", {'name': 'zip', 'region': 'loop', 'counts': {'Ir': " #count "}}"
+    static const struct {
+        const char *redefined;
+        enum overall overall;
+    } cases[] = {
+        {ROW(300) REGION(100), OVERALL_PASS},
+        {ROW(1000) REGION(99), OVERALL_REGRESSED},
+        {ROW(1000), OVERALL_REGRESSED},
+        {ROW(1000) ", {'name': 'zip', 'region': 'loop', 'status': 'failed'}", OVERALL_ERROR},
+        {"{'name': 'zip', 'clock_bound': true, 'counts': {'Ir': 1000}}", OVERALL_ERROR},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(results) redefined = side_of(cases[i].redefined);
+        g_autoptr(comparison) comparison = gate(side_of(ROW(1000) REGION(500)), side_of(ROW(1000) REGION(500)),
+                                                (struct rules){.redefined = redefined}, (struct acceptance){0});
+        cr_assert_eq(comparison->verdict, cases[i].overall, "case %zu", i);
+    }
 }
 
 static struct results *side_named(const char *name, int64_t instructions)

@@ -151,6 +151,15 @@ Test(history, a_count_that_varies_steps_only_beyond_its_spread)
     }
 }
 
+Test(history, a_change_below_its_floor_is_neither_a_step_nor_a_drift)
+{
+    static const double counts[] = {40, 43, 46, 90};
+    for (unsigned i = 0; i < G_N_ELEMENTS(counts); i++)
+        count(i, counts[i]);
+    expect_steps(G_N_ELEMENTS(counts), "exact 2-3");
+    cr_assert_null(track_drifting_trend(track()));
+}
+
 Test(history, the_stored_spread_decides_between_two_commits)
 {
     for (unsigned i = 0; i < 2; i++) {
