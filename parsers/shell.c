@@ -25,6 +25,7 @@ struct here_document {
 struct reader {
     const char *script, *at, *end;
     const char *token_end; /* of the last word or bracket */
+    const char *final;     /* the name of the last command, if nothing runs after it or beside it */
     GPtrArray *lists;
     guint settled;          /* lists before this one are no longer what $? tells of */
     GQueue here_documents;  /* struct here_document: their bodies follow the next newline */
@@ -288,6 +289,7 @@ static void read_function(struct reader *reader, const char *name)
     forget_status(reader);
     if (read_command(reader))
         g_hash_table_add(reader->predicates, g_strdup(name));
+    reader->final = NULL;
 }
 
 /* Like each reader of a command below, returns whether it is a condition. */
@@ -308,6 +310,7 @@ static bool read_simple_command(struct reader *reader)
         }
     }
     reader->failed |= reader->at == first;
+    reader->final = name ? arguments - strlen(name) : NULL;
     if (name && (defines || peek(reader) == '('))
         read_function(reader, name);
     forget_status(reader);
@@ -380,9 +383,11 @@ static void read_double_brackets(struct reader *reader)
 
 static bool read_command(struct reader *reader)
 {
-    bool asks = false;
+    bool asks = false, simple = false;
     reader->failed |= ++reader->depth > DEPTH_LIMIT;
     skip_blanks(reader);
+    const char *start = reader->at;
+    reader->final = NULL;
     if (reader->failed) {
         return false;
     } else if (sees(reader, "((")) {
@@ -408,7 +413,10 @@ static bool read_command(struct reader *reader)
         read_case(reader);
     } else {
         asks = read_simple_command(reader);
+        simple = true;
     }
+    if (*start != '(' && *start != '{' && !simple)
+        reader->final = NULL;
     while (read_redirection(reader))
         continue;
     reader->depth--;
@@ -457,6 +465,10 @@ static bool read_list(struct reader *reader)
         asks &= pipeline.asks || pipeline.negated;
     } while (pipeline.link != LINK_NONE);
     list->end = pipeline.end;
+    if (pipeline.parts > 1 || pipeline.negated)
+        reader->final = NULL;
+    if (reader->final && (list->pipelines->len > 1 || strchr("({", reader->script[pipeline.start])))
+        list->final = reader->final - reader->script;
     list->status_read = !reader->failed && only_counts(reader, list);
     g_ptr_array_add(reader->lists, list);
 
@@ -464,6 +476,8 @@ static bool read_list(struct reader *reader)
         list->ampersand = reader->at - reader->script;
     else if (!sees(reader, ";;") && !sees(reader, ";&"))
         take(reader, ";");
+    if (list->ampersand)
+        reader->final = NULL;
     return asks;
 }
 
@@ -496,7 +510,7 @@ GPtrArray *shell_outline(const char *script)
 {
     g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func(list_free);
     g_autoptr(GHashTable) predicates = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct reader reader = {script, script, script + strlen(script), script, lists, .predicates = predicates};
+    struct reader reader = {script, script, script + strlen(script), script, .lists = lists, .predicates = predicates};
     read_lists(&reader);
     g_queue_clear_full(&reader.here_documents, here_document_free);
     return reader.failed || peek(&reader) ? NULL : g_steal_pointer(&lists);

@@ -20,6 +20,7 @@ struct shell_pipeline {
 struct shell_list {
     size_t start, end;
     GArray *pipelines; /* struct shell_pipeline */
+    size_t final;      /* the name of the command that ends a list of several, or a subshell; else 0 */
     size_t ampersand;  /* just after the & that puts it in the background, or 0 */
     bool status_read;  /* the next command reads $?, or the status only tells the value of a counter */
     bool parts_read;   /* the next command reads PIPESTATUS */

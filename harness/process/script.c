@@ -53,6 +53,8 @@ static const char *const functions[][2] = {
     /* Around a subshell whose status is read. Testing it with && would disable a "set -e" inside it. */
     {"_bg_relax", "local last=$?; _bg_options=$-; set +e; return \"$last\""},
     {"_bg_resume", "local last=$?; [[ $_bg_options != *e* ]] || set -e; return \"$last\""},
+    /* Ends a job as /bin/sh does, so that after "cd x && ./server &", $! is the server. */
+    {"_bg_become", "[[ $(type -t -- \"$1\" || :) != file ]] || exec \"$@\"; \"$@\""},
     /* A condition that was false leaves no failure behind, unless the caller tests it or the benchmark expects it. */
     {"_bg_settle", "local last=$?; [[ $_bg_good != *\" $last \"* && $- == *e* ]] || return \"$last\"; "
                    "_bg_probe=1; ((0)); [[ $_bg_probe ]] || return 0; _bg_probe=; return \"$last\""},
@@ -106,21 +108,35 @@ static void expose_list(GArray *insertions, const struct shell_list *list)
     insert(insertions, list->end, grouped ? "; }" : "");
 }
 
+static bool mentions(const char *script, const char *pattern)
+{
+    return g_regex_match_simple(pattern, script, G_REGEX_RAW, 0);
+}
+
+/* A job that may be killed keeps its id, and is then no failure. One that is waited for by id is judged by wait. */
+static void expose_job(GArray *insertions, const struct shell_list *list, const char *script)
+{
+    if (mentions(script, "\\b(p?kill|killall)\\b") ||
+        (mentions(script, "\\$\\{?!") && !mentions(script, "\\bwait\\b"))) {
+        g_autofree char *text = g_strndup(script + list->start, list->end - list->start);
+        insert(insertions, list->start, "_bg_alone+=1; ");
+        insert(insertions, list->final, list->final && !strstr(text, "trap") ? "_bg_become " : "");
+        insert(insertions, list->ampersand, " _bg_alone=${_bg_alone%1}; ");
+        return;
+    }
+    insert(insertions, list->start, mentions(script, "\\bwait[ \\t]+[-%$\"`]") ? "{ _bg_alone=1; " : "{ ");
+    expose_list(insertions, list);
+    insert(insertions, list->end, "; }");
+}
+
 static GArray *insertions_for(const char *script, const GPtrArray *lists)
 {
-    /* A script that waits for its jobs by id, or kills them, needs their ids as they are, and judges them itself. */
-    bool manages_jobs = g_regex_match_simple("\\$\\{?!|kill|\\bjobs\\s|\\bwait\\s+[-%]", script, G_REGEX_RAW, 0);
     GArray *insertions = g_array_new(false, false, sizeof(struct insertion));
     for (guint i = 0; i < lists->len; i++) {
         const struct shell_list *list = lists->pdata[i];
         const struct shell_pipeline *first = &g_array_index(list->pipelines, struct shell_pipeline, 0);
-        if (list->ampersand && manages_jobs) {
-            insert(insertions, list->start, "_bg_alone+=1; ");
-            insert(insertions, list->ampersand, " _bg_alone=${_bg_alone%1}; ");
-        } else if (list->ampersand) {
-            insert(insertions, list->start, "{ ");
-            expose_list(insertions, list);
-            insert(insertions, list->end, "; }");
+        if (list->ampersand) {
+            expose_job(insertions, list, script);
         } else if (list->parts_read) {
             bool plain = list->pipelines->len == 1 && !first->negated && !list->status_read;
             insert(insertions, first->start, plain ? "! " : "");

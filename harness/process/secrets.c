@@ -33,7 +33,7 @@ static bool matches(const char *pattern, const char *text, GRegexCompileFlags fl
 static bool is_path(const char *value, bool named_secret)
 {
     if (strchr(value, '\n') || !matches("^(~|\\.\\.?)?/", value, 0))
-        return g_file_test(value, G_FILE_TEST_EXISTS);
+        return !named_secret && g_file_test(value, G_FILE_TEST_EXISTS);
     g_autofree char *top = g_strndup(value, 1 + strcspn(value + 1, "/"));
     return *value != '/' || g_file_test(top, G_FILE_TEST_IS_DIR) || (!named_secret && !strpbrk(value, "+="));
 }

@@ -151,7 +151,7 @@ Test(note_text, keeps_each_entry_that_it_cannot_read_as_it_is)
         {"2222 2", "2222 3"},
         {"2222 2", "2222 1"},
         {"\"format\":1", "\"format\":2"},
-        {"\"status\":\"failed\"", "\"status\":\"skipped\""},
+        {"\"status\":\"failed\"", "\"status\":\"unheard-of\""},
         {"\"status\":\"ok\"", "\"large\":99999999999999999999"},
         {"\texact\t", "\tlucky\t"},
         {"\"name\":\"a\"", "\"name\":\"a\",\"draw\":2"},
@@ -161,7 +161,7 @@ Test(note_text, keeps_each_entry_that_it_cannot_read_as_it_is)
         g_autoptr(GString) stored = g_string_new(layout_1);
         cr_assert(g_string_replace(stored, changes[i][0], changes[i][1], 1));
         g_autoptr(GString) merged = merge(stored->str, layout_1);
-        cr_expect(g_str_has_suffix(merged->str, stored->str), "%s", merged->str);
+        cr_expect(g_str_has_suffix(merged->str, stored->str), "%s", changes[i][1]);
         g_autoptr(results) read = decode(merged->str, "c0ffee");
         cr_expect(read && read->rows->len == 2);
     }
