@@ -183,8 +183,7 @@ GPtrArray *inquiries_answer(struct side *old, struct side *new, const GArray *in
         for (guint i = 0; i < inquiries->len; i++) {
             const struct inquiry *inquiry = &g_array_index(inquiries, struct inquiry, i);
             const struct trial *trial = g_hash_table_lookup(trials, inquiry->benchmark->name);
-            g_ptr_array_add(subjects,
-                            subject_new(trial->side, trial->benchmark, side == OLD ? "old" : "new", &inquiry->plan));
+            g_ptr_array_add(subjects, subject_new(trial, side == OLD ? "old" : "new", &inquiry->plan));
         }
     }
     simulate_all(subjects, inquiries, !new->checkout->namespaces);

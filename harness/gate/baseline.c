@@ -28,6 +28,11 @@ static bool same_hash(const struct result *stored, const struct result *head, co
     return !g_strcmp0(fields_get(stored->hashes, key), fields_get(head->hashes, key));
 }
 
+static bool had_real_clock(const struct result *row)
+{
+    return g_ptr_array_find_with_equal_func(row->causes, "real clock", g_str_equal, NULL);
+}
+
 /* NULL if @stored can stand in for the base's row. */
 static const char *objection_to(const struct result *stored, const struct result *head, const struct rules *rules)
 {
@@ -39,6 +44,8 @@ static const char *objection_to(const struct result *stored, const struct result
         return NULL;
     if (!same_hash(stored, head, HASH_OUTSIDE))
         return "was stored with other outside programs or libraries";
+    if (had_real_clock(stored) != had_real_clock(head))
+        return "could be pinned on one side only";
     for (guint i = 0; i < head->counts->len; i++)
         if (!result_count(stored, ((struct count *)head->counts->pdata[i])->name))
             return "has not all its counts stored";

@@ -70,7 +70,7 @@ struct result *region_find(GPtrArray *rows, const char *name)
     return NULL;
 }
 
-bool count_runs_agree(const struct count_run *a, const struct count_run *b)
+static bool count_runs_agree(const struct count_run *a, const struct count_run *b)
 {
     for (guint i = 0; i < a->totals->counts->len; i++) {
         const struct count *count = a->totals->counts->pdata[i], *other = result_count(b->totals, count->name);

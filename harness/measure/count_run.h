@@ -21,8 +21,6 @@ struct count_run *count_run_new(struct stage *stage, const struct request *reque
 void count_run_free(struct count_run *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(count_run, count_run_free)
 
-bool count_runs_agree(const struct count_run *a, const struct count_run *b);
-
 /* Gives @row the medians, spread and stability over @runs, of its region if it has one. */
 void count_runs_summarise(GPtrArray *runs, struct result *row);
 

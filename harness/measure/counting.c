@@ -3,13 +3,17 @@
 #include "harness/measure/count_run.h"
 #include "harness/measure/programs.h"
 #include "harness/measure/region_rows.h"
+#include "harness/measure/worlds.h"
+#include "harness/simulate/simulation.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #define RUNS_FOR_SPREAD 5
 #define RUNS_FOR_VERDICT 10 /* of counts that vary and seem to have moved */
-#define RUNS_TO_SETTLE 3
+
+#define FIRST_RUN_EXCESS 0.1 /* as a share of the later runs, and */
+#define FIRST_RUN_SPREADS 10 /* in their spreads */
 
 #define BUDGET_RUNS 20
 #define BUDGET_SECONDS 60
@@ -18,6 +22,7 @@
 #define ROUND_GROWTH 16 /* a round adds one run for each so many, since it also has to set the stage */
 
 #define CLOCK_RATE 4
+#define CLOCK_BOUND_SPREADS 3
 #define CLOCK_STEERED_SHARE 0.1 /* with less work behind the clock, it cannot hide much */
 #define CLOCK_BOUND_CHANGE 0.05
 #define CLOCK_POLLS_CHANGE 0.01
@@ -34,39 +39,58 @@ static bool add_run(struct trial *trial, const struct request *request, GError *
     if (!run)
         return false;
     g_ptr_array_add(trial->runs, run);
-    trial_note_written(trial, &run->certificate);
     return true;
 }
 
-/* A first run may leave caches behind, as Python does. Only what later runs count is the same for everyone. */
-static bool settle(struct trial *trial, const struct request *request, GError **error)
+struct range {
+    double least, most;
+};
+
+static struct range instructions_from(const struct trial *trial, guint first_run)
 {
-    for (int run = 1; run < RUNS_TO_SETTLE; run++) {
-        if (!add_run(trial, request, error))
-            return false;
-        bool settled =
-            last_run(trial)->certificate.causes->len || count_runs_agree(trial->runs->pdata[0], last_run(trial));
-        g_ptr_array_remove_index(trial->runs, 0);
-        if (settled)
-            return true;
+    struct range range = {INFINITY, 0};
+    for (guint i = first_run; i < trial->runs->len; i++) {
+        double instructions = ((struct count_run *)trial->runs->pdata[i])->instructions;
+        range = (struct range){fmin(range.least, instructions), fmax(range.most, instructions)};
     }
-    result_add_cause(trial->result, "files that earlier runs wrote");
-    return true;
+    return range;
 }
 
-/* A loop that runs for a fixed time keeps its counts however slow its body gets. A faster clock shows it up. */
+/* Sealed runs all start alike. Others may find their work done, as make does, and their median would hide it. */
+static bool check_first_run(const struct trial *trial, GError **error)
+{
+    const struct count_run *first = trial->runs->pdata[0];
+    if (!first->certificate.wrote_files || trial->runs->len < RUNS_FOR_SPREAD)
+        return true;
+    struct range later = instructions_from(trial, 1);
+    double allowed = fmax(FIRST_RUN_EXCESS * later.most, FIRST_RUN_SPREADS * (later.most - later.least));
+    return first->instructions - later.most <= allowed || fail(error, ERROR_NOT_COUNTED, FIRST_RUN_ONLY);
+}
+
+/*
+ * A loop that runs for a fixed time keeps its counts however slow its body gets. A faster clock shows it up. Under the
+ * real clock that takes slower work, which also makes for more housekeeping and timeouts, so only a fall tells.
+ */
 static bool check_clock(struct trial *trial, struct request request, GError **error)
 {
     const struct count_run *usual = last_run(trial);
-    if (trial->benchmark->real_clock || usual->certificate.clock_steered <= CLOCK_STEERED_SHARE * usual->instructions)
+    bool is_real = trial->benchmark->real_clock || request.world != WORLD_PINNED;
+    if (usual->certificate.clock_steered <= CLOCK_STEERED_SHARE * usual->instructions)
         return true;
-    request.simulated = SIMULATE_NONE;
+    if (!is_real)
+        request.simulated = SIMULATE_NONE;
     request.clock_rate = CLOCK_RATE;
-    g_autoptr(count_run) faster = count_run_new(trial->stage, &request, error);
-    if (faster)
-        trial->result->clock_bound =
-            llabs(faster->instructions - usual->instructions) > CLOCK_BOUND_CHANGE * usual->instructions;
-    return faster;
+    request.hurried = false;
+    g_autoptr(count_run) faster = count_run_new(trial->stage, &request, is_real ? NULL : error);
+    if (!faster)
+        return is_real;
+
+    struct range range = instructions_from(trial, 0);
+    double allowed = CLOCK_BOUND_CHANGE * range.least, fall = range.least - faster->instructions;
+    trial->result->clock_bound =
+        is_real ? fall > fmax(allowed, fmin(CLOCK_BOUND_SPREADS * (range.most - range.least), range.least / 2))
+                : fall > allowed || faster->instructions - range.most > allowed;
+    return true;
 }
 
 /*
@@ -95,16 +119,10 @@ static bool needs_second_run(const struct trial *trial)
     return trial->side->settings->saved && trial->runs->len == 1 && last_run(trial)->certificate.drew_lots;
 }
 
-static bool count_first(struct trial *trial, const struct request *request, GError **error)
-{
-    return add_run(trial, request, error) &&
-           (!last_run(trial)->certificate.wrote_files || settle(trial, request, error)) &&
-           programs_inspect(trial, &last_run(trial)->certificate, error) && check_clock(trial, *request, error) &&
-           check_real_clock(trial, *request, error);
-}
-
 static void summarise(struct trial *trial)
 {
+    if (trial->world_cause)
+        result_add_cause(trial->result, trial->world_cause);
     count_runs_summarise(trial->runs, trial->result);
     GPtrArray *regions = last_run(trial)->regions;
     for (guint i = 0; i < regions->len && !trial->benchmark->function; i++)
@@ -128,77 +146,46 @@ bool counts_budget_spent(const struct trial *trial, bool overtime)
     return trial->runs->len >= BUDGET_RUNS || seconds >= BUDGET_SECONDS;
 }
 
-static bool count(struct trial *trial, int cpu, GError **error)
+static bool count_first(struct trial *trial, struct request request, GError **error)
 {
-    struct request request = side_request(trial->side);
-    request.cpu = cpu;
-    bool confirming = trial->runs->len;
-    unsigned wanted = trial->runs->len + 1 + trial->runs->len / ROUND_GROWTH;
-    if (!confirming && !count_first(trial, &request, error))
+    if (!add_run(trial, &request, error) || !programs_inspect(trial, &last_run(trial)->certificate, error))
         return false;
-    for (;;) {
-        summarise(trial);
-        bool spread_known = trial->result->stability != STABILITY_VARIES || trial->runs->len >= RUNS_FOR_SPREAD;
-        if (confirming ? counts_confirmed(trial) && trial->runs->len >= wanted
-                       : spread_known && !needs_second_run(trial))
-            return true;
+    request.hurried = false;
+    for (summarise(trial); needs_second_run(trial) ||
+                           (trial->result->stability == STABILITY_VARIES && trial->runs->len < RUNS_FOR_SPREAD);
+         summarise(trial))
         if (!add_run(trial, &request, error))
             return false;
-    }
+    return check_clock(trial, request, error) && check_real_clock(trial, request, error);
 }
 
-/* The samples can still be had, if they are wanted. */
-static void give_up_counts(struct trial *trial, const char *reason, const char *stderr_tail)
+static bool count_again(struct trial *trial, const struct request *request, GError **error)
 {
-    struct result *result = trial->result;
-    trial->uncountable = true;
-    result_fail(result, STATUS_FAILED, reason);
-    result->stderr_tail = g_strdup(stderr_tail);
-    if (!trial->side->settings->samples)
-        return;
-    result->status = STATUS_OK;
-    g_clear_pointer(&result->error, g_free);
-    fields_set(result->absent, ALL_COUNTS, reason);
-    trial_set_pending(trial, ALL_SAMPLES, true);
+    for (unsigned wanted = trial->runs->len + 1 + trial->runs->len / ROUND_GROWTH;
+         !counts_confirmed(trial) || trial->runs->len < wanted; summarise(trial))
+        if (!add_run(trial, request, error))
+            return false;
+    return true;
 }
 
-/* A native run tells whether the program fails anyway, and shows where it hangs. */
-static void handle_failure(struct trial *trial, const GError *problem)
+static bool count(struct trial *trial, const struct request *request, void *data, GError **error)
 {
-    struct stage *stage = trial->stage;
-    g_autofree char *stderr_tail = g_strdup(stage->stderr_tail);
-    g_autoptr(GError) native_problem = NULL;
-    bool may_be_valgrind = stage->command_failed && !stage->crashed && stage->ending != ENDED_OUTLIVED;
-    bool exited = stage->ending == ENDED_EXIT;
-
-    if (g_error_matches(problem, BENCHGRIND_ERROR, ERROR_NOT_COUNTED)) {
-        give_up_counts(trial, problem->message, NULL);
-    } else if (!may_be_valgrind) {
-        trial_fail(trial, problem);
-    } else if (!trial_run(trial, NULL, &native_problem)) {
-        trial_fail(trial, native_problem);
-    } else {
-        g_autofree char *reason = g_strconcat(problem->message, " under Valgrind, but not in a native run", NULL);
-        give_up_counts(trial, reason, stderr_tail);
-        trial->exited_badly = exited;
-    }
+    const bool *only_waited = data;
+    if (*only_waited)
+        return true;
+    if (!trial->result->engine)
+        trial->result->engine = g_strdup(request->engine->name);
+    return (trial->runs->len ? count_again(trial, request, error) : count_first(trial, *request, error)) &&
+           check_first_run(trial, error);
 }
 
 void trial_count(struct trial *trial, int cpu)
 {
-    const struct settings *settings = trial->side->settings;
-    g_autoptr(GError) problem = NULL;
-    if (!trial->result->engine)
-        trial->result->engine = g_strdup(settings->simulator->engine->name);
+    struct request request = side_request(trial->side);
+    request.cpu = cpu;
+    bool only_waited = trial->native_run_due && trial->runs->len;
     trial_set_pending(trial, ALL_COUNTS, true);
-
-    /* A simulation would take a hundred times as long to find a hang, but counts alone should cost nothing more. */
-    bool try_natively = !trial->runs->len && (settings->samples || settings->timeout || trial->benchmark->timeout);
-    if (try_natively && !trial_run(trial, NULL, &problem))
-        trial_fail(trial, problem);
-    else if (!count(trial, cpu, &problem))
-        handle_failure(trial, problem);
-    else
+    if (trial_simulate(trial, request, count, &only_waited))
         trial_set_pending(trial, ALL_COUNTS, false);
 }
 

@@ -2,10 +2,9 @@
 
 #include "harness/measure/build.h"
 #include "harness/measure/counting.h"
-#include "harness/measure/neighbours.h"
-#include "harness/measure/parallel.h"
 #include "harness/measure/region_rows.h"
 #include "harness/measure/timing.h"
+#include "harness/measure/worlds.h"
 #include "harness/native/machine.h"
 #include "harness/process/interrupt.h"
 
@@ -43,7 +42,7 @@ static void count_item(void *item, int cpu, void *data)
         trial_count(trial, cpu);
     if (!was_open)
         trial_close(trial);
-    counting->done++;
+    counting->done += !trial_needs_counts(trial);
 }
 
 static struct trial *trial_itself(void *item)
@@ -85,11 +84,14 @@ static void count_matches(const struct match *matches, guint size, const struct 
 {
     for (bool confirming = false;; confirming = true) {
         g_autoptr(GPtrArray) trials = g_ptr_array_new();
+        for (guint i = 0; i < size; i++)
+            for (int side = OLD; side < SIDES; side++)
+                trial_follow_world(matches[i].trials[side], matches[i].trials[SIDES - 1 - side]);
         for (int side = OLD; side < SIDES; side++) {
             for (guint i = 0; i < size; i++) {
                 struct trial *trial = matches[i].trials[side];
                 if (trial && benchmark_has_hooks(trial->benchmark) == hooks &&
-                    (confirming ? needs_confirming(&matches[i], trial, judge) : trial_needs_counts(trial))) {
+                    (trial_needs_counts(trial) || (confirming && needs_confirming(&matches[i], trial, judge)))) {
                     trial_set_pending(trial, ALL_COUNTS, true);
                     g_ptr_array_add(trials, trial);
                 }
@@ -101,10 +103,7 @@ static void count_matches(const struct match *matches, guint size, const struct 
                                              : confirming ? "Confirming"
                                                           : "Counting",
                                     .total = trials->len};
-        if (hooks)
-            parallel_each(trials, jobs, count_item, &counting);
-        else
-            neighbours_each(trials, trial_itself, jobs, count_item, &counting);
+        trials_each(trials, trial_itself, jobs, count_item, &counting);
     }
 }
 

@@ -1,7 +1,7 @@
 #include "harness/measure/profiles.h"
 
-#include "harness/measure/neighbours.h"
 #include "harness/measure/programs.h"
+#include "harness/measure/worlds.h"
 #include "harness/simulate/simulation.h"
 
 #include <stdatomic.h>
@@ -10,11 +10,11 @@
 
 #define KEPT_NAME_LIMIT 120
 
-struct subject *subject_new(struct side *side, const struct benchmark *benchmark, const char *role,
-                            const struct profile_plan *plan)
+struct subject *subject_new(const struct trial *trial, const char *role, const struct profile_plan *plan)
 {
     struct subject *subject = g_new(struct subject, 1);
-    *subject = (struct subject){.trial = trial_new(side, benchmark), .role = role, .plan = *plan};
+    *subject = (struct subject){.trial = trial_new(trial->side, trial->benchmark), .role = role, .plan = *plan};
+    trial_follow_world(subject->trial, trial);
     return subject;
 }
 
@@ -70,18 +70,17 @@ static GPtrArray *simulate(const struct subject *subject, struct request request
     return processes;
 }
 
-static bool take_counts(struct subject *subject, const struct request *request, bool first_run, GError **error)
+static bool take_counts(struct trial *trial, const struct request *request, void *data, GError **error)
 {
-    struct trial *trial = subject->trial;
+    struct subject *subject = data;
+    if (subject->counts)
+        return true;
     g_autoptr(GPtrArray) processes = simulate(subject, *request, error);
     if (!processes)
         return false;
     g_auto(certificate) certificate = certificate_read(processes);
-    /* As for a verdict, what counts is a run that finds the caches that the first left behind. */
-    if (certificate.wrote_files && first_run)
-        return take_counts(subject, request, false, error);
-
-    trial_note_written(trial, &certificate);
+    if (trial->world_cause)
+        result_add_cause(trial->result, trial->world_cause);
     for (guint i = 0; i < certificate.causes->len; i++)
         result_add_cause(trial->result, certificate.causes->pdata[i]);
     g_autofree char *output = stage_output_digest(trial->stage);
@@ -120,19 +119,17 @@ static void simulate_subject(void *item, int cpu, void *data)
     struct trial *trial = subject->trial;
     const struct settings *settings = trial->side->settings;
     settings->progress("Profiling", trial->benchmark->name, progress->done, progress->total);
-    drop_profiles(subject);
 
     struct request request = side_request(trial->side);
     request.detail = subject->plan.detail;
     request.cpu = cpu;
-    /* A simulation would take a hundred times as long to reach a time limit. */
-    bool try_natively = settings->timeout || trial->benchmark->timeout;
     g_autoptr(GError) problem = NULL;
-    if (trial_open(trial, &problem) && (!try_natively || trial_run(trial, NULL, &problem)) &&
-        take_counts(subject, &request, true, &problem))
-        take_graph(subject, request);
-    else
+    if (!trial_open(trial, &problem))
         trial_fail(trial, problem);
+    else if (trial_simulate(trial, request, take_counts, subject))
+        take_graph(subject, request);
+    else if (trial->uncountable && trial_alive(trial))
+        result_fail(trial->result, STATUS_FAILED, fields_get(trial->result->absent, ALL_COUNTS));
     trial_close(trial);
     progress->done++;
 }
@@ -142,7 +139,7 @@ static struct trial *trial_of_subject(void *item)
     return ((struct subject *)item)->trial;
 }
 
-void subjects_simulate(GPtrArray *subjects)
+static void simulate_subjects(GPtrArray *subjects)
 {
     struct progress progress = {.total = subjects->len};
     /* Hooks change the checkout, so a benchmark that has them runs by itself. */
@@ -156,6 +153,25 @@ void subjects_simulate(GPtrArray *subjects)
             g_ptr_array_add(batch, subjects->pdata[i]);
             jobs = hooks ? 1 : trial->side->settings->jobs;
         }
-        neighbours_each(batch, trial_of_subject, jobs, simulate_subject, &progress);
+        trials_each(batch, trial_of_subject, jobs, simulate_subject, &progress);
     }
+}
+
+void subjects_simulate(GPtrArray *subjects)
+{
+    simulate_subjects(subjects);
+    g_autoptr(GPtrArray) followers = g_ptr_array_new();
+    for (guint i = 0; i < subjects->len; i++) {
+        const struct trial *leader = trial_of_subject(subjects->pdata[i]);
+        for (guint j = 0; leader->world != WORLD_PINNED && j < subjects->len; j++) {
+            struct subject *subject = subjects->pdata[j];
+            if (g_str_equal(subject->trial->benchmark->name, leader->benchmark->name) &&
+                trial_follow_world(subject->trial, leader)) {
+                drop_profiles(subject);
+                g_ptr_array_add(followers, subject);
+            }
+        }
+    }
+    if (followers->len)
+        simulate_subjects(followers);
 }

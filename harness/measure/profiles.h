@@ -30,9 +30,8 @@ struct subject {
 
 typedef struct subject subject;
 
-/* @side is built. */
-struct subject *subject_new(struct side *side, const struct benchmark *benchmark, const char *role,
-                            const struct profile_plan *plan);
+/* For the benchmark and in the world of @trial, whose side is built. */
+struct subject *subject_new(const struct trial *trial, const char *role, const struct profile_plan *plan);
 void subject_free(struct subject *subject);
 
 /* Fills the counts and graphs of @subjects, in parallel. */

@@ -1,6 +1,7 @@
 #include "harness/measure/programs.h"
 
 #include "harness/process/elf_file.h"
+#include "harness/simulate/sealed_files.h"
 #include "parsers/model/digest.h"
 
 #include <string.h>
@@ -140,7 +141,7 @@ static bool measure_size(struct trial *trial, GError **error)
 {
     const struct benchmark *benchmark = trial->benchmark;
     g_autofree char *path =
-        benchmark->artifact ? stage_real_path(trial->stage, benchmark->artifact) : g_strdup(trial->program);
+        benchmark->artifact ? sealed_files_find(trial->stage, benchmark->artifact) : g_strdup(trial->program);
     g_auto(elf_file) file = {0};
     struct stat status;
     if (benchmark->artifact && (stat(path, &status) || !S_ISREG(status.st_mode)))

@@ -3,6 +3,7 @@
 #define HARNESS_MEASURE_PROGRAMS_H
 
 #include "harness/measure/trial.h"
+#include "harness/simulate/certificate.h"
 
 /*
  * Call on an open trial after its first run. Looks at what the command names, the libraries of those programs, and

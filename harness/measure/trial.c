@@ -18,7 +18,6 @@ struct trial *trial_new(struct side *side, const struct benchmark *benchmark)
         .runs = g_ptr_array_new_with_free_func((GDestroyNotify)count_run_free),
         .regions = g_ptr_array_new(),
         .wanted_regions = g_ptr_array_new(),
-        .written = g_ptr_array_new_with_free_func(g_free),
     };
     trial->result->variant = side->variant ? g_strdup(side->variant->name) : NULL;
     set_all_pending(trial);
@@ -31,7 +30,9 @@ void trial_free(struct trial *trial)
     g_ptr_array_unref(trial->runs);
     g_ptr_array_unref(trial->regions);
     g_ptr_array_unref(trial->wanted_regions);
-    g_ptr_array_unref(trial->written);
+    g_free(trial->world_cause);
+    g_free(trial->simulated_failure);
+    g_free(trial->simulated_stderr);
     g_free(trial->program);
     g_free(trial);
 }
@@ -39,18 +40,11 @@ void trial_free(struct trial *trial)
 void trial_restart(struct trial *trial)
 {
     g_ptr_array_set_size(trial->runs, 0);
-    trial->uncountable = trial->exited_badly = false;
+    trial->uncountable = trial->timed = false;
     result_reset(trial->result);
     for (guint i = 0; i < trial->regions->len; i++)
         result_reset(trial->regions->pdata[i]);
     set_all_pending(trial);
-}
-
-void trial_note_written(struct trial *trial, const struct certificate *certificate)
-{
-    g_ptr_array_set_size(trial->written, 0);
-    for (guint i = 0; certificate->wrote_files && i < certificate->written->len; i++)
-        g_ptr_array_add(trial->written, checkout_real_path(trial->side->checkout, certificate->written->pdata[i]));
 }
 
 bool trial_alive(const struct trial *trial)
@@ -88,9 +82,7 @@ void trial_fail(struct trial *trial, const GError *problem)
 {
     if (g_error_matches(problem, BENCHGRIND_ERROR, ERROR_INTERRUPTED))
         return;
-    const struct stage *stage = trial->stage;
-    trial->exited_badly = stage && stage->command_failed && stage->ending == ENDED_EXIT && !stage->crashed;
-    if (stage)
+    if (trial->stage)
         stage_report_failure(trial->stage, problem->message, trial->result);
     else
         result_fail(trial->result, STATUS_FAILED, problem->message);

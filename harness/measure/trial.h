@@ -3,7 +3,6 @@
 #define HARNESS_MEASURE_TRIAL_H
 
 #include "harness/measure/side.h"
-#include "harness/simulate/certificate.h"
 
 struct trial {
     struct side *side;
@@ -13,12 +12,17 @@ struct trial {
     GPtrArray *runs;           /* struct count_run: each simulation so far */
     GPtrArray *regions;        /* struct result, owned by the side's results too */
     GPtrArray *wanted_regions; /* char *: globs that some region has to match */
-    GPtrArray *written;        /* char *: real paths of the lasting files that a simulation changed */
     char *program;             /* its real path, once it has run */
     bool uncountable;
-    bool exited_badly; /* the counts failed by the command's exit status */
-    bool shares_files; /* with another trial, so it is simulated alone */
     bool timed;
+
+    /* See worlds.h. */
+    enum world world;
+    char *world_cause; /* why it is not pinned */
+    bool native_run_due, alone;
+    char *simulated_failure, *simulated_stderr; /* the row's, unless the native run that is due fails too */
+    double native_seconds;                      /* that a native run took, once one has shown that it does not hang */
+    double outlasted_seconds;                   /* how long a simulation had run when it was ended for that */
 };
 
 struct trial *trial_new(struct side *side, const struct benchmark *benchmark);
@@ -26,9 +30,6 @@ void trial_free(struct trial *trial);
 
 /* Forgets what was counted, and any failure. */
 void trial_restart(struct trial *trial);
-
-/* Replaces the trial's written files by those of the run that @certificate speaks of. */
-void trial_note_written(struct trial *trial, const struct certificate *certificate);
 
 /* Whether nothing has failed so far. */
 bool trial_alive(const struct trial *trial);

@@ -55,6 +55,7 @@ static struct profile *profile_on(struct trial *trial, int cpu, GError **error)
     struct request request = side_request(trial->side);
     request.detail = PROFILE_FUNCTIONS;
     request.cpu = cpu;
+    request.world = trial->world;
     g_autoptr(GPtrArray) profiles = trial_open(trial, error) ? simulation_run(trial->stage, &request, error) : NULL;
     trial_close(trial);
     return profiles ? simulation_sum(profiles, error) : NULL;

@@ -168,7 +168,8 @@ struct scratch *turn_take(const char *name, const char *folder, GError **error)
     if (!turn)
         return NULL;
     folder_remove(place);
-    if (rename(folder, place) || symlink(place, folder)) {
+    /* In one step, since other threads go on using the folder by its own path. */
+    if (symlink(place, place) || renameat2(AT_FDCWD, folder, AT_FDCWD, place, RENAME_EXCHANGE)) {
         fail_errno(error, ERROR_MEASUREMENT, "cannot move %s to %s", folder, place);
         return NULL;
     }
@@ -178,7 +179,6 @@ struct scratch *turn_take(const char *name, const char *folder, GError **error)
 void turn_end(struct scratch *turn, const char *folder)
 {
     g_autofree char *place = g_build_filename(turn->path, TURN_CHILD, NULL);
-    unlink(folder);
-    rename(place, folder);
+    renameat2(AT_FDCWD, place, AT_FDCWD, folder, RENAME_EXCHANGE);
     scratch_free(turn);
 }

@@ -47,6 +47,7 @@ struct stage *stage_new(const struct benchmark *benchmark, const struct conditio
     g_autoptr(stage) stage = g_new0(struct stage, 1);
     stage->benchmark = benchmark;
     stage->conditions = conditions;
+    stage->bytecode = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
     stage->scratch = scratch_new(!checkout->namespaces, error);
     if (!stage->scratch)
         return NULL;
@@ -82,6 +83,7 @@ void stage_free(struct stage *stage)
     g_clear_pointer(&stage->launcher, launcher_free);
     g_clear_pointer(&stage->hook_launcher, launcher_free);
     scratch_free(stage->scratch);
+    g_hash_table_unref(stage->bytecode);
     g_free(stage->private);
     g_free(stage->shown_private);
     g_free(stage->directory);
@@ -143,7 +145,9 @@ static bool run_checked(struct stage *stage, struct launcher *launcher, const st
     if (!checkout_enter(stage->conditions->checkout, error))
         return false;
     g_auto(outcome) outcome = {0};
+    gint64 start = g_get_monotonic_time();
     bool ran = launcher_run(launcher, launch, &outcome, error);
+    stage->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     checkout_leave(stage->conditions->checkout);
     if (!ran || (outcome.ending == ENDED_EXIT && good_exits[outcome.code]))
         return ran;
@@ -163,7 +167,7 @@ static bool run_checked(struct stage *stage, struct launcher *launcher, const st
                 checkout_advice(stage->conditions->checkout, stage->stderr_tail));
 }
 
-static double timeout_of(const struct stage *stage)
+double stage_timeout(const struct stage *stage)
 {
     double chosen = stage->conditions->timeout ? stage->conditions->timeout : stage->benchmark->timeout;
     return chosen ? chosen : DEFAULT_TIMEOUT_SECONDS;
@@ -200,7 +204,7 @@ static bool run_hook(struct stage *stage, const char *name, char *script, GError
         .directory = directory,
         .output = log,
         .errors = log,
-        .timeout = MAX(timeout_of(stage), DEFAULT_TIMEOUT_SECONDS),
+        .timeout = MAX(stage_timeout(stage), DEFAULT_TIMEOUT_SECONDS),
         .keep_children = true,
         .fixed_limits = true,
         .cpu = -1,
@@ -213,8 +217,34 @@ bool stage_set_up(struct stage *stage, GError **error)
     return run_hook(stage, "setup", stage->benchmark->setup, error);
 }
 
+static struct launch native_launch(const struct stage *stage)
+{
+    return (struct launch){
+        .program = stage->program,
+        .arguments = stage->arguments,
+        .environment = stage->environment,
+        .directory = stage->directory,
+        .input = stage->input,
+        .output = stage->output,
+        .errors = stage->errors,
+        .timeout = stage_timeout(stage),
+        .linger = LINGER_SECONDS,
+        .fixed_limits = true,
+        .cpu = -1,
+    };
+}
+
+/* A hook may check or remove what the command wrote, and a sealed run has left nothing. */
+static void write_for_real(struct stage *stage)
+{
+    struct launch launch = native_launch(stage);
+    stage_run(stage, &launch, NULL);
+}
+
 bool stage_clean_up(struct stage *stage, GError **error)
 {
+    if (stage->benchmark->cleanup && stage->writes_withheld)
+        write_for_real(stage);
     interrupt_shield(true);
     bool clean = run_hook(stage, "cleanup", stage->benchmark->cleanup, error);
     interrupt_shield(false);
@@ -239,23 +269,14 @@ static bool find_own_program(struct stage *stage, GError **error)
 
 bool stage_prepare(struct stage *stage, struct launch *launch, GError **error)
 {
-    if (!run_hook(stage, "prepare", stage->benchmark->prepare, error) ||
+    bool prepared = stage->writes_withheld && run_hook(stage, "prepare", stage->benchmark->prepare, NULL);
+    if (stage->writes_withheld && !prepared)
+        write_for_real(stage);
+    if ((!prepared && !run_hook(stage, "prepare", stage->benchmark->prepare, error)) ||
         (!stage->program && !find_own_program(stage, error)))
         return false;
     unlink(stage->regions);
-    *launch = (struct launch){
-        .program = stage->program,
-        .arguments = stage->arguments,
-        .environment = stage->environment,
-        .directory = stage->directory,
-        .input = stage->input,
-        .output = stage->output,
-        .errors = stage->errors,
-        .timeout = timeout_of(stage),
-        .linger = LINGER_SECONDS,
-        .fixed_limits = true,
-        .cpu = -1,
-    };
+    *launch = native_launch(stage);
     return true;
 }
 
@@ -272,6 +293,7 @@ static bool check_space(const struct stage *stage, GError **error)
 bool stage_run(struct stage *stage, const struct launch *launch, GError **error)
 {
     const struct benchmark *benchmark = stage->benchmark;
+    stage->writes_withheld = false;
     const char *script = benchmark->arguments ? NULL : benchmark->command;
     return run_checked(stage, stage->launcher, launch, "the command", script, benchmark->good_exits, error) &&
            check_space(stage, error);

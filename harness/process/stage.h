@@ -31,6 +31,13 @@ struct stage {
     struct launcher *launcher;
     struct launcher *hook_launcher;
 
+    double seconds; /* that the last command or hook took */
+
+    /* Of simulations. */
+    GHashTable *bytecode; /* from a path as the benchmark sees it to the GBytes that sealed runs find there */
+    bool left_bytecode, warm;
+    bool writes_withheld; /* the last run was sealed, and wrote files that a hook may expect */
+
     /* Of the last failure. */
     enum ending ending;
     bool command_failed; /* and not a hook */
@@ -57,6 +64,9 @@ bool stage_run(struct stage *stage, const struct launch *launch, GError **error)
 
 /* Marks @result as failed, with the stderr and backtrace of the last failure. A crash is run again to get one. */
 void stage_report_failure(struct stage *stage, const char *message, struct result *result);
+
+/* The limit for one native run. */
+double stage_timeout(const struct stage *stage);
 
 /* Makes HOME and TMPDIR as new, unless a setup script has filled them. */
 bool stage_reset(struct stage *stage, GError **error);

@@ -12,10 +12,8 @@ static char *value_of(char *line, const char *key)
 
 struct certificate certificate_read(GPtrArray *profiles)
 {
-    struct certificate certificate = {.causes = g_ptr_array_new(),
-                                      .objects = g_ptr_array_new(),
-                                      .written = g_ptr_array_new(),
-                                      .foreign = g_ptr_array_new()};
+    struct certificate certificate = {
+        .causes = g_ptr_array_new(), .objects = g_ptr_array_new(), .foreign = g_ptr_array_new()};
     guint pinned = 0;
     double clock_span = 0;
     for (guint i = 0; i < profiles->len; i++) {
@@ -24,6 +22,7 @@ struct certificate certificate_read(GPtrArray *profiles)
             char *line = profile->descriptions->pdata[j], *value;
             pinned += !strcmp(line, "pinned: yes");
             certificate.wrote_files |= !strcmp(line, "wrote-files: yes");
+            certificate.wrote_bytecode |= !strcmp(line, "wrote-bytecode: yes");
             certificate.alone |= !strcmp(line, "alone: yes");
             certificate.drew_lots |= !strcmp(line, "drew-lots: yes");
             if ((value = value_of(line, "clock-polls: ")))
@@ -32,8 +31,6 @@ struct certificate certificate_read(GPtrArray *profiles)
                 g_ptr_array_add(certificate.causes, value);
             else if ((value = value_of(line, "object: ")))
                 g_ptr_array_add(certificate.objects, value);
-            else if ((value = value_of(line, "written: ")))
-                g_ptr_array_add(certificate.written, value);
             else if ((value = value_of(line, "foreign: ")))
                 g_ptr_array_add(certificate.foreign, value);
             else if ((value = value_of(line, "clock-span: ")))
@@ -53,6 +50,5 @@ void certificate_clear(struct certificate *certificate)
 {
     g_ptr_array_unref(certificate->causes);
     g_ptr_array_unref(certificate->objects);
-    g_ptr_array_unref(certificate->written);
     g_ptr_array_unref(certificate->foreign);
 }

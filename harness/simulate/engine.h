@@ -8,6 +8,13 @@
 
 enum simulated { SIMULATE_NONE = 0, SIMULATE_CACHE = 1, SIMULATE_BRANCH = 2, SIMULATE_ALL = 3 };
 
+/* From the most pinned to the most real. The stock engines know only the last, whatever is asked. */
+enum world {
+    WORLD_PINNED, /* and so sealed: what it writes is thrown away, and it reaches nothing outside */
+    WORLD_SEALED, /* with the real clock, file times and entropy */
+    WORLD_REAL,
+};
+
 /* One run under an engine. */
 struct request {
     const struct engine *engine;
@@ -15,9 +22,12 @@ struct request {
     const char *caches[CACHES]; /* as Valgrind takes them */
     enum simulated simulated;
     enum profile_detail detail;
-    unsigned clock_rate; /* how many times faster a pinned clock runs; 0 for the usual rate */
-    int cpu;             /* the one CPU to run on, or -1 */
-    const char *keep;    /* if set, the raw profiles are copied to this path with ".1", ".2" and so on appended */
+    enum world world;
+    bool hurried;          /* gets little more time than a native run, which is then to show whether it hangs */
+    double native_seconds; /* that a native run took, or 0 */
+    unsigned clock_rate;   /* how many times faster the clock runs for the same work; 0 for the usual rate */
+    int cpu;               /* the one CPU to run on, or -1 */
+    const char *keep;      /* if set, the raw profiles are copied to this path with ".1", ".2" and so on appended */
 };
 
 struct engine {
@@ -29,9 +39,9 @@ struct engine {
     /* May be NULL. Fails if the engine cannot work with this Valgrind. */
     bool (*check)(const struct valgrind *valgrind, GError **error);
 
-    /* Adds --tool and options of its own. @library is Valgrind's folder in that run. */
+    /* Adds --tool and options of its own. @library and @private are those folders as that run sees them. */
     void (*add_options)(GPtrArray *arguments, const struct request *request, const struct stage *stage,
-                        const char *library);
+                        const char *library, const char *private);
 };
 
 extern const struct engine tally_engine, cachegrind_engine, callgrind_engine;

@@ -2,6 +2,8 @@
 
 #include "harness/process/ending.h"
 #include "harness/process/environment.h"
+#include "harness/simulate/certificate.h"
+#include "harness/simulate/sealed_files.h"
 #include "harness/simulate/simulator.h"
 #include "harness/simulate/watch.h"
 #include "parsers/model/digest.h"
@@ -14,6 +16,9 @@
 #define LOG "log"
 #define START_UP_SECONDS 30
 #define LINGER_FACTOR 3
+#define HURRIED_START_UP_SECONDS 5
+#define NATIVE_MARGIN 4
+#define UNSEALED_PATIENCE_SECONDS 600
 
 static GPtrArray *command_line(const struct stage *stage, const struct request *request, const char *library,
                                const char *private)
@@ -21,7 +26,7 @@ static GPtrArray *command_line(const struct stage *stage, const struct request *
     GPtrArray *arguments = g_ptr_array_new_with_free_func(g_free);
     argument_add(arguments, "%s", request->valgrind->program);
     argument_add(arguments, "--command-line-only=yes");
-    request->engine->add_options(arguments, request, stage, library);
+    request->engine->add_options(arguments, request, stage, library, private);
     argument_add(arguments, "--cache-sim=%s", request->simulated & SIMULATE_CACHE ? "yes" : "no");
     argument_add(arguments, "--branch-sim=%s", request->simulated & SIMULATE_BRANCH ? "yes" : "no");
     argument_add(arguments, "--vgdb=no");
@@ -38,6 +43,21 @@ static GPtrArray *command_line(const struct stage *stage, const struct request *
         argument_add(arguments, "%s", *argument);
     g_ptr_array_add(arguments, NULL);
     return arguments;
+}
+
+static bool is_sealed(const struct request *request)
+{
+    return request->engine->certifies && request->world != WORLD_REAL;
+}
+
+static double time_limit(const struct request *request, double native_limit)
+{
+    double native =
+        request->native_seconds ? MIN(native_limit, request->native_seconds * NATIVE_MARGIN + 1) : native_limit;
+    double limit = native * request->engine->slowdown + START_UP_SECONDS;
+    /* Only a sealed run can be ended halfway at no risk. */
+    double hurried = MAX(native_limit, is_sealed(request) ? 0 : UNSEALED_PATIENCE_SECONDS) + HURRIED_START_UP_SECONDS;
+    return request->hurried ? MIN(limit, hurried) : limit;
 }
 
 static bool launch_at(struct stage *stage, const struct request *request, struct launch launch, const char *private,
@@ -57,11 +77,17 @@ static bool launch_at(struct stage *stage, const struct request *request, struct
     launch.program = request->valgrind->program;
     launch.arguments = (char **)arguments->pdata;
     launch.environment = environment;
-    launch.timeout = launch.timeout * request->engine->slowdown + START_UP_SECONDS;
+    launch.timeout = time_limit(request, launch.timeout);
     launch.linger *= LINGER_FACTOR;
     launch.steady = true;
     launch.cpu = request->cpu;
-    return stage_run(stage, &launch, error);
+    if (!stage_run(stage, &launch, error))
+        return false;
+    if (is_sealed(request)) {
+        stage->writes_withheld = sealed_files_exist(stage);
+        stage->left_bytecode = stage->writes_withheld && !stage->warm && sealed_files_keep_bytecode(stage);
+    }
+    return true;
 }
 
 /* HOME and TMPDIR need a path that is the same in every run. Naming it after the benchmark lets others run beside it.
@@ -134,6 +160,10 @@ static GPtrArray *collect(const char *folder, const struct request *request, con
 
     /* A stock engine says nothing of a run, so the log speaks for it; see certificate.h. */
     GPtrArray *descriptions = ((struct profile *)profiles->pdata[0])->descriptions;
+    if (watch_wrote_files(watch))
+        g_ptr_array_add(descriptions, g_strdup("wrote-files: yes"));
+    if (watch_wrote_bytecode(watch))
+        g_ptr_array_add(descriptions, g_strdup("wrote-bytecode: yes"));
     if (watch_drew_lots(watch))
         g_ptr_array_add(descriptions, g_strdup("drew-lots: yes"));
     if (!request->engine->certifies && watch_was_alone(watch))
@@ -160,10 +190,10 @@ static bool check_children(struct stage *stage, const struct watch *watch, GErro
     return true;
 }
 
-GPtrArray *simulation_run(struct stage *stage, const struct request *request, GError **error)
+static GPtrArray *run_once(struct stage *stage, const struct request *request, GError **error)
 {
     struct launch launch;
-    if (!stage_reset(stage, error) || !stage_prepare(stage, &launch, error))
+    if (!stage_reset(stage, error) || !stage_prepare(stage, &launch, error) || !sealed_files_reset(stage, error))
         return NULL;
 
     g_autofree char *folder = g_build_filename(stage->private, FOLDER, NULL);
@@ -179,6 +209,10 @@ GPtrArray *simulation_run(struct stage *stage, const struct request *request, GE
                                                        : launch_in_turn(stage, request, launch, &problem);
     watch_stop(watch);
 
+    if (watch_stop_cause(watch) && !g_error_matches(problem, BENCHGRIND_ERROR, ERROR_INTERRUPTED)) {
+        fail(error, ERROR_LEAVES_SEAL, "%s", watch_stop_cause(watch));
+        return NULL;
+    }
     /* Even after a good exit: a child may have died of it, or the program may have taken another path. */
     if (watch_trouble(watch) && !g_error_matches(problem, BENCHGRIND_ERROR, ERROR_INTERRUPTED)) {
         stage->crashed = false;
@@ -190,6 +224,18 @@ GPtrArray *simulation_run(struct stage *stage, const struct request *request, GE
         return NULL;
     }
     return check_children(stage, watch, error) ? collect(folder, request, watch, error) : NULL;
+}
+
+/* Else every edit to a module would count as the work of compiling it. */
+GPtrArray *simulation_run(struct stage *stage, const struct request *request, GError **error)
+{
+    stage->left_bytecode = false;
+    g_autoptr(GPtrArray) profiles = run_once(stage, request, error);
+    if (!profiles || stage->warm)
+        return g_steal_pointer(&profiles);
+    g_auto(certificate) certificate = certificate_read(profiles);
+    stage->warm = stage->left_bytecode || certificate.wrote_bytecode;
+    return stage->warm ? run_once(stage, request, error) : g_steal_pointer(&profiles);
 }
 
 struct profile *simulation_sum(GPtrArray *profiles, GError **error)

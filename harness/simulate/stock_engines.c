@@ -2,7 +2,8 @@
 #include "harness/simulate/engine.h"
 
 static void add_stock_options(GPtrArray *arguments, const struct request *request,
-                              const struct stage *stage G_GNUC_UNUSED, const char *library G_GNUC_UNUSED)
+                              const struct stage *stage G_GNUC_UNUSED, const char *library G_GNUC_UNUSED,
+                              const char *private G_GNUC_UNUSED)
 {
     argument_add(arguments, "--tool=%s", request->engine->name);
     /* Chasing counts instructions that never ran, and hides branches that did. */

@@ -1,5 +1,6 @@
 #include "harness/process/installation.h"
 #include "harness/simulate/engine.h"
+#include "harness/simulate/sealed_files.h"
 
 #include <string.h>
 
@@ -37,13 +38,17 @@ static void add_tool(GPtrArray *arguments, const char *library)
 }
 
 static void add_tally_options(GPtrArray *arguments, const struct request *request, const struct stage *stage,
-                              const char *library)
+                              const char *library, const char *private)
 {
     static const char *const details[] = {
         [PROFILE_TOTALS] = "totals", [PROFILE_FUNCTIONS] = "functions", [PROFILE_LINES] = "lines"};
     add_tool(arguments, library);
     argument_add(arguments, "--detail=%s", details[request->detail]);
     argument_add(arguments, "--pin=yes");
+    if (request->world == WORLD_REAL)
+        argument_add(arguments, "--seal=no");
+    else
+        argument_add(arguments, "--seal=%s/" SEAL_FOLDER, private);
     argument_add(arguments, "--pin-checkout=%s", stage->conditions->checkout->shown);
     if (stage->conditions->checkout->foreign)
         argument_add(arguments, "--pin-foreign=%s", stage->conditions->checkout->foreign);
@@ -53,9 +58,9 @@ static void add_tally_options(GPtrArray *arguments, const struct request *reques
     } else if (stage->benchmark->function) {
         argument_add(arguments, "--count-function=%s", stage->benchmark->function);
     }
-    if (stage->benchmark->real_clock)
+    if (stage->benchmark->real_clock || request->world != WORLD_PINNED)
         argument_add(arguments, "--pin-clock=no");
-    if (stage->benchmark->real_entropy)
+    if (stage->benchmark->real_entropy || request->world != WORLD_PINNED)
         argument_add(arguments, "--pin-entropy=no");
     if (request->clock_rate)
         argument_add(arguments, "--clock-rate=%u", request->clock_rate);

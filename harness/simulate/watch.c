@@ -24,9 +24,11 @@ struct watch {
     GThread *thread;
     GHashTable *processes; /* pid to struct process */
     const char *trouble;
+    char *stop_cause;
     sigset_t fatal_signals;
     bool drew_lots;
     bool had_company;
+    bool wrote_files, wrote_bytecode;
     unsigned clock_reads;
     unsigned slices, slices_since_clock, most_slices_without_clock;
 };
@@ -73,6 +75,10 @@ static void read_system_call(struct watch *watch, const char *line, const char *
     for (size_t i = 0; i < G_N_ELEMENTS(company); i++)
         watch->had_company |= g_str_has_prefix(call, company[i]);
 
+    const char *flags = g_str_has_prefix(call, "open") ? g_strrstr(call, "), ") : NULL;
+    if (flags && (strtol(flags + strlen("), "), NULL, 10) & O_CREAT) && !strstr(call, "(/dev/"))
+        *(strstr(call, "__pycache__/") ? &watch->wrote_bytecode : &watch->wrote_files) = true;
+
     bool reads_seconds = g_str_has_prefix(call, "time (");
     if (reads_seconds || g_str_has_prefix(call, "clock_gettime") || g_str_has_prefix(call, "gettimeofday")) {
         watch->clock_reads++;
@@ -94,7 +100,8 @@ static void count_slice(struct watch *watch, struct process *process)
 static void read_line(struct watch *watch, const char *line)
 {
     static const char new_child[] = " created child ", system_call[] = ") sys_",
-                      death[] = "== Process terminating with default action of signal ";
+                      death[] = "== Process terminating with default action of signal ",
+                      stop[] = "tally stopped a sealed run before it reached ";
     struct process *process;
     const char *child, *found;
     /* The rest of this line is the user's own text. */
@@ -105,6 +112,8 @@ static void read_line(struct watch *watch, const char *line)
 
     if ((found = strstr(line, system_call)))
         read_system_call(watch, line, found + strlen(system_call));
+    if ((found = strstr(line, stop)) && !watch->stop_cause)
+        watch->stop_cause = g_strchomp(g_strdup(found + strlen(stop)));
     if ((found = strstr(line, death)))
         sigaddset(&watch->fatal_signals, (int)strtol(found + strlen(death), NULL, 10));
 
@@ -155,12 +164,18 @@ void watch_free(struct watch *watch)
     watch_stop(watch);
     g_clear_pointer(&watch->log, fclose);
     g_hash_table_unref(watch->processes);
+    g_free(watch->stop_cause);
     g_free(watch);
 }
 
 const char *watch_trouble(const struct watch *watch)
 {
     return watch->trouble;
+}
+
+const char *watch_stop_cause(const struct watch *watch)
+{
+    return watch->stop_cause;
 }
 
 const char *watch_miscount(const struct watch *watch)
@@ -193,6 +208,16 @@ bool watch_died_of(const struct watch *watch, int signal_number)
 bool watch_drew_lots(const struct watch *watch)
 {
     return watch->drew_lots;
+}
+
+bool watch_wrote_files(const struct watch *watch)
+{
+    return watch->wrote_files;
+}
+
+bool watch_wrote_bytecode(const struct watch *watch)
+{
+    return watch->wrote_bytecode;
 }
 
 unsigned watch_clock_polls(const struct watch *watch)

@@ -21,6 +21,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(watch, watch_free)
 /* The cause and the cure, if Valgrind itself gave up; else NULL. */
 const char *watch_trouble(const struct watch *watch);
 
+/* What a sealed run was about to reach when tally stopped it; else NULL. */
+const char *watch_stop_cause(const struct watch *watch);
+
 /* Why a stock engine's files would add up to a wrong sum; NULL if they do not. */
 const char *watch_miscount(const struct watch *watch);
 
@@ -31,6 +34,10 @@ bool watch_died_of(const struct watch *watch, int signal_number);
 
 /* These need traced system calls. Whether the program asked for something to seed random numbers with. */
 bool watch_drew_lots(const struct watch *watch);
+
+/* Whether it made a file, and whether that was Python's bytecode. */
+bool watch_wrote_files(const struct watch *watch);
+bool watch_wrote_bytecode(const struct watch *watch);
 
 /* Whether it was one thread that waited for nothing outside. */
 bool watch_was_alone(const struct watch *watch);

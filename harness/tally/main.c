@@ -74,6 +74,7 @@ static void finish(Int status)
 {
     (void)status;
     image_finish();
+    pin_finish();
     if (VG_(clo_verbosity) > 0)
         report_log_totals();
 }

@@ -103,14 +103,14 @@ END
     benchgrind explain -j 2 --commands './writer a false' './writer b false'
 }
 
-@test "a common file does not excuse a crash in a later run" {
-    printf '#!/bin/sh\necho >>shared\necho >>"runs-$1"\n[ "$1$(wc -l <"runs-$1")" != a2 ] || kill -SEGV $$\n' >writer
-    chmod +x writer
-    run -3 benchgrind run --measure counts --sim none -j 2 './writer a' './writer b'
+@test "a crash in a later simulation is not put down to pinning" {
+    printf '#!/bin/sh\n: &\n[ "$(wc -l <runs)" != 2 ] || kill -SEGV $$\n' >flaky
+    chmod +x flaky
+    run -3 benchgrind run --measure counts --sim none --prepare 'echo >>runs' ./flaky
     contains "$output" SIGSEGV
 }
 
-@test "a command that fails only beside another is counted alone, or under a stock engine is said to" {
+@test "a command that fails only beside another under a stock engine is said to" {
     cat >locker <<'END'
 #!/bin/sh
 mkdir lock || { echo >>refusals; exit 1; }
@@ -118,8 +118,6 @@ until [ -e refusals ] && [ "$(wc -l <refusals)" -ge 2 ]; do sleep 0.2; done
 rmdir lock
 END
     chmod +x locker
-    benchgrind run --measure counts --sim none -j 2 './locker a' './locker b'
-    rm refusals
     run -3 benchgrind run --measure counts --sim none -j 2 --engine cachegrind './locker a' './locker b'
     contains "$output" "use -j 1"
     run -3 benchgrind run --measure counts -j 2 false 'false 2'
@@ -199,9 +197,10 @@ start_slow_suite() {
     suite <<'END'
 benchmarks:
   - {name: quick, command: "true"}
-  - {name: slow, command: "echo $$ >pids; sleep 600", shell: true, cleanup: touch cleaned}
+  - {name: slow, command: ": <>unsealable; echo $$ >pids; sleep 600", shell: true, cleanup: touch cleaned}
 END
     mkdir tmp
+    mkfifo unsealable
     TMPDIR=$PWD/tmp env --default-signal=INT benchgrind run --runs 2 -o out.json >/dev/null 3>&- &
     wait_for test -s pids
 }

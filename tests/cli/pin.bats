@@ -87,9 +87,9 @@ instructions() {
     need /usr/bin/python3
     for value in 1 2; do
         echo "print($value)" >module.py
-        pinned --cache-sim=no --branch-sim=no /usr/bin/python3 -S -c 'import module'
+        pinned --cache-sim=no --branch-sim=no --seal=../seal$value /usr/bin/python3 -S -c 'import module'
         [ "$(cat "$RESULTS/output")" = $value ]
-        [ "$(described wrote-files)" = yes ]
+        cp -r "../seal$value/files$PWD/__pycache__" .
     done
 }
 
@@ -108,7 +108,6 @@ instructions() {
     touch -d '1 hour ago' source
     pinned sh -c 'make -s; echo again; make -s; touch source; echo touched; make -s'
     [ "$(paste -sd ' ' "$RESULTS/output")" = "built again touched built" ]
-    [ -z "$(find . -newermt tomorrow)" ]
 }
 
 @test "a parent that waits for its child, or for its child's output, repeats exactly" {
@@ -136,10 +135,10 @@ sockets|unpinned sockets
 timers|unpinned timers
 concurrent processes,signals|unpinned signals
 concurrent processes|unpinned shared_memory
-system call [1-9]*|unpinned unknown_call
+memory residency|unpinned asks_what_is_resident
 concurrent processes,pipes|sh -c 'echo a | read -r line'
 concurrent processes|sh -c ': &'
-untraced programs|--trace-children=no sh -c 'exec /bin/true'
+*untraced programs|--seal=no --trace-children=no sh -c 'exec /bin/true'
 /proc/vmstat|cat /proc/vmstat
 /tmp|ls -f /tmp
 real clock|--pin-clock=no true
@@ -177,16 +176,6 @@ EOF
     [ "$(described clock-steered)" -lt $(($(instructions) / 100)) ]
 }
 
-@test "only changes that outlast the run count as written files" {
-    for script in ': >new' 'echo >>new' 'rm new'; do
-        pinned sh -c "$script"
-        [ "$(described wrote-files)" = yes ]
-    done
-    touch old
-    pinned sh -c 'echo; echo >/dev/null; : <>old'
-    [ -z "$(described wrote-files)" ]
-}
-
 @test "parallel runs do not take each other's files in /tmp" {
     for run in 1 2; do
         # shellcheck disable=SC2016 # for the inner shell
@@ -215,9 +204,7 @@ random_script() {
         script=$(random_script "$seed")
         echo "seed $seed: $script"
         first=$(outcome sh -c "$script")
-        rm -rf ./*
         diff <(echo "$first") <(outcome sh -c "$script")
         [ -z "$(causes)" ]
-        rm -rf ./*
     done
 }

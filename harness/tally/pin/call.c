@@ -2,7 +2,9 @@
 
 #include "harness/tally/pin/causes.h"
 #include "harness/tally/pin/clock.h"
+#include "harness/tally/pin/copies.h"
 #include "harness/tally/pin/guest.h"
+#include "harness/tally/pin/seal.h"
 #include "harness/tally/pin/threads.h"
 #include "harness/tally/pin/turns.h"
 
@@ -12,11 +14,16 @@
 
 enum { CALL_NUMBERS = 512, RULES_PER_CALL = 6 };
 
-/* In the order in which they apply. */
-static const struct rule *const rule_sets[] = {
-    path_rules,     metadata_rules, descriptor_rules, directory_rules, entropy_rules,
-    clock_rules,    signal_rules,   futex_rules,      thread_rules,    turn_rules,
-    identity_rules, user_rules,     timeout_rules,    machine_rules,   plain_rules,
+/* In the order in which they apply. Without the seal, the program is told nothing false. */
+static const struct {
+    const struct rule *rules;
+    Bool needs_seal;
+} rule_sets[] = {
+    {path_rules, False},     {change_rules, True},   {metadata_rules, False}, {descriptor_rules, False},
+    {directory_rules, True}, {entropy_rules, False}, {clock_rules, False},    {signal_rules, False},
+    {futex_rules, False},    {thread_rules, False},  {program_rules, True},   {turn_rules, False},
+    {identity_rules, False}, {user_rules, True},     {timeout_rules, False},  {machine_rules, True},
+    {plain_rules, True},     {peer_rules, True},
 };
 static const PtrdiffT argument_registers[] = {0, GUEST_CALL_ARGUMENTS};
 
@@ -27,7 +34,9 @@ void call_start(void)
 {
     calls = VG_(calloc)("pin.calls", VG_N_THREADS, sizeof *calls);
     for (UInt set = 0; set < LENGTH(rule_sets); set++) {
-        for (const struct rule *rule = rule_sets[set]; rule->number >= 0; rule++) {
+        if (rule_sets[set].needs_seal && !seal_is_on())
+            continue;
+        for (const struct rule *rule = rule_sets[set].rules; rule->number >= 0; rule++) {
             UInt used = 0;
             while (rules[rule->number][used])
                 used++;
@@ -51,6 +60,19 @@ static void write_changed_registers(const struct call *call, UWord number, const
             guest_set(call->thread, argument_registers[i], arguments[i]);
 }
 
+/* Not of Valgrind's public interface, and so not counted on. NULL for a call that Valgrind will refuse. */
+__attribute__((weak)) const void *vgModuleLocal_get_linux_syscall_entry(UInt number);
+
+static void begin_unknown_call(const struct call *call)
+{
+    HChar cause[40];
+    if (vgModuleLocal_get_linux_syscall_entry && !vgModuleLocal_get_linux_syscall_entry(call->number))
+        return;
+    VG_(sprintf)(cause, "system call %lu", call->number);
+    seal_stop(cause);
+    turns_expect_wait();
+}
+
 void call_begin(void)
 {
     ThreadId thread = VG_(get_running_tid)();
@@ -66,8 +88,13 @@ void call_begin(void)
     call->number = call->original_number = guest_get(thread, GUEST_CALL_NUMBER);
     for (UInt i = 1; i < LENGTH(argument_registers); i++)
         call->arguments[i] = call->original[i] = guest_get(thread, argument_registers[i]);
+    call->changed_folders[0] = call->changed_folders[1] = call->replaced = NULL;
 
+    seal_follow_stop();
+    copies_refresh_descriptors();
     clock_charge_call();
+    if (!*rules_for(call))
+        begin_unknown_call(call);
     call->giving_way = threads_give_way(call);
     for (const struct rule **rule = rules_for(call); *rule && !call->answered && !call->giving_way; rule++) {
         call->rule = *rule;
@@ -78,21 +105,10 @@ void call_begin(void)
     write_changed_registers(call, call->number, call->arguments);
 }
 
-static void note_unknown_call(const struct call *call)
-{
-    HChar cause[40];
-    VG_(sprintf)(cause, "system call %lu", call->original_number);
-    causes_add(cause);
-    turns_expect_wait();
-}
-
 static void apply_after_rules(struct call *call)
 {
-    const struct rule **rule = rules_for(call);
     call->repeating = False;
-    if (!*rule && call->result != -ENOSYS)
-        note_unknown_call(call);
-    for (; *rule; rule++) {
+    for (const struct rule **rule = rules_for(call); *rule; rule++) {
         call->rule = *rule;
         if (call->rule->after)
             call->rule->after(call);
@@ -164,7 +180,19 @@ Int call_directory(const struct call *call)
 
 const HChar *call_path(const struct call *call)
 {
-    Addr address = ARGUMENT(call, path);
-    const HChar *path = address == call->original[call->rule->path] ? program_string(address) : (const HChar *)address;
+    const HChar *path = call_text(call, call->rule->path);
     return path ? path : "";
+}
+
+const HChar *call_text(const struct call *call, UInt position)
+{
+    Addr address = call->arguments[position];
+    return address == call->original[position] ? program_string(address) : (const HChar *)address;
+}
+
+HChar *call_buffer(struct call *call, UInt position)
+{
+    if (!call->buffers[position])
+        call->buffers[position] = VG_(malloc)("pin.argument", PATH_MAX);
+    return call->buffers[position];
 }

@@ -5,7 +5,7 @@
 
 struct call;
 
-/* What to do around one system call, which may have several rules. A call with none is a cause. */
+/* What to do around one system call, which may have several rules. A call with none stops a sealed run. */
 struct rule {
     Int number;
     void (*before)(struct call *call);
@@ -33,15 +33,18 @@ struct call {
     Bool creates, timed, put_off;
     Long deadline, began, real_began;
     struct task *child;
+    struct inode *changed_folders[2], *replaced;
+    UInt room;
+    HChar *buffers[7]; /* see call_buffer() */
     struct itimerspec time;
     _Alignas(UWord) HChar scratch[128];
 };
 
 #define ARGUMENT(call, role) ((call)->arguments[(call)->rule->role])
 
-extern const struct rule clock_rules[], descriptor_rules[], directory_rules[], entropy_rules[], futex_rules[],
-    identity_rules[], machine_rules[], metadata_rules[], path_rules[], signal_rules[], thread_rules[], timeout_rules[],
-    turn_rules[], user_rules[], plain_rules[];
+extern const struct rule change_rules[], clock_rules[], descriptor_rules[], directory_rules[], entropy_rules[],
+    futex_rules[], identity_rules[], machine_rules[], metadata_rules[], path_rules[], peer_rules[], program_rules[],
+    signal_rules[], thread_rules[], timeout_rules[], turn_rules[], user_rules[], plain_rules[];
 
 void call_start(void);
 void call_begin(void);
@@ -63,3 +66,9 @@ void call_reset_in_child(ThreadId survivor);
 /* The directory that the call's path is relative to, and that path: "" if it has none or it is unreadable. */
 Int call_directory(const struct call *call);
 const HChar *call_path(const struct call *call);
+
+/* The string that is the call's argument @position by now, or NULL if it is unreadable. */
+const HChar *call_text(const struct call *call, UInt position);
+
+/* PATH_MAX bytes for the argument @position to point at, until the call ends. */
+HChar *call_buffer(struct call *call, UInt position);

@@ -60,9 +60,23 @@ void clock_resume(ThreadId thread)
     last_counter = read_counter();
 }
 
+/* The real clock cannot be sped up, so the work is slowed down. */
+static void hold_back(void)
+{
+    static Long worked;
+    Long owed = kernel_clock(CLOCK_PROCESS_CPUTIME_ID) - worked;
+    if (owed > 0 && owed < MILLISECOND)
+        return;
+    struct timespec time = timespec_from(owed > 0 ? owed * (pin_options.clock_rate - 1) : 0);
+    kernel(__NR_nanosleep, &time, NULL);
+    worked += owed;
+}
+
 void clock_pause(void)
 {
     catch_up();
+    if (!pin_options.clock && pin_options.clock_rate > 1)
+        hold_back();
     running = VG_INVALID_THREADID;
 }
 
@@ -152,8 +166,11 @@ static Long read_clock(const struct call *call, Int clock)
     return clock_read(clock_origin(clock) == CLOCK_EPOCH ? DATE_CLOCKS : UPTIME_CLOCKS, 1);
 }
 
+/* A read of the real clock is noted too, since that can steer work just the same. */
 static Bool is_pinned(const struct call *call)
 {
+    if (!pin_options.clock && call->original_number != __NR_clock_getres)
+        clock_read(UPTIME_CLOCKS, 1);
     return pin_options.clock && call->result >= 0;
 }
 
@@ -179,9 +196,11 @@ static void pin_resolution(struct call *call)
 
 static void pin_time_of_day(struct call *call)
 {
-    if (is_pinned(call) && call->arguments[1])
+    if (!is_pinned(call))
+        return;
+    if (call->arguments[1])
         *(struct timeval *)call->arguments[1] = timeval_from(read_clock(call, CLOCK_REALTIME));
-    if (is_pinned(call) && call->arguments[2])
+    if (call->arguments[2])
         *(struct timezone *)call->arguments[2] = (struct timezone){0};
 }
 

@@ -2,9 +2,11 @@
 
 #include "harness/tally/pin/call.h"
 #include "harness/tally/pin/causes.h"
+#include "harness/tally/pin/copies.h"
 #include "harness/tally/pin/directories.h"
 #include "harness/tally/pin/entropy.h"
 #include "harness/tally/pin/inodes.h"
+#include "harness/tally/pin/seal.h"
 #include "harness/tally/pin/turns.h"
 
 #include <asm/ioctls.h>
@@ -32,6 +34,12 @@ static enum descriptor_kind device_kind(ULong device)
     if (device == RANDOM_DEVICE || device == URANDOM_DEVICE)
         return RANDOM;
     return device == NULL_DEVICE || device == ZERO_DEVICE || device == FULL_DEVICE ? INERT : DEVICE;
+}
+
+Bool descriptors_is_own_device(ULong device)
+{
+    enum { NEW_TERMINAL = 0x502 };
+    return device_kind(device) != DEVICE || device == NEW_TERMINAL;
 }
 
 static struct descriptor classify(Int fd)
@@ -192,10 +200,10 @@ static void control(struct call *call)
 {
     UInt request = call->arguments[2];
     enum descriptor_kind kind = describe(call->arguments[1]).kind;
-    if (request == FIOCLEX || request == FIONCLEX || request == FIONBIO)
+    if (request == FIOCLEX || request == FIONCLEX || request == FIONBIO || !seal_is_on())
         return;
-    /* Requests on regular files ask for features of one file system or another. */
-    if (kind == REGULAR && request != FIONREAD)
+    /* Requests on files and folders ask for features of one file system or another, and may change them. */
+    if ((kind == REGULAR || kind == INERT) && request != FIONREAD)
         call_answer(call, request == FICLONE ? -EOPNOTSUPP : -ENOTTY);
     else if (kind == DEVICE || kind == SOCKET || (kind == FOREIGN_PIPE && request == FIONREAD))
         note_outside_party(kind);
@@ -208,8 +216,19 @@ static Bool is_lock(const struct call *call)
            command == F_OFD_SETLKW;
 }
 
+/* On the real file it would hold up others, and would not keep out a process that has opened the copy. */
+static void lock_privately(Int fd)
+{
+    struct entry entry;
+    if (view_find((struct file_name){fd, "", True}, &entry) == 0 && S_ISREG(entry.status.st_mode))
+        copies_make(&entry, True);
+    copies_refresh_descriptors();
+}
+
 static void begin_lock(struct call *call)
 {
+    if (seal_is_on() && call->number == __NR_flock && (call->arguments[2] & LOCK_EX))
+        lock_privately(call->arguments[1]);
     struct stat status;
     struct file_name name = {call->arguments[1], "", True};
     /* Reading the file for its time later would close it, and so release the lock. */

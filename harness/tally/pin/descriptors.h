@@ -5,3 +5,6 @@
 
 /* @fd is about to name another file, or none. */
 void descriptors_forget(Int fd);
+
+/* Whether a character device reaches nothing outside the run. */
+Bool descriptors_is_own_device(ULong device);

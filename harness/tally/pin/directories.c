@@ -6,18 +6,8 @@
 #include "harness/tally/pin/system_files.h"
 
 #include "pub_tool_mallocfree.h"
-#include "pub_tool_xarray.h"
 
 #include <linux/fs.h>
-
-/* The kernel's struct linux_dirent64. */
-struct entry {
-    ULong number;
-    Long next_position;
-    UShort size;
-    UChar type;
-    HChar name[];
-};
 
 /* Taken whole at the first read, so that removing entries while listing skips none. */
 struct listing {
@@ -37,11 +27,6 @@ static struct listing *find(UInt fd)
     return listing;
 }
 
-static HChar *name_at(const struct listing *listing, Word position)
-{
-    return *(HChar **)VG_(indexXA)(listing->names, position);
-}
-
 void directories_forget(UInt first, UInt last)
 {
     for (struct listing **link = &listings, *listing; (listing = *link);) {
@@ -50,28 +35,13 @@ void directories_forget(UInt first, UInt last)
             continue;
         }
         *link = listing->next;
-        for (Word i = 0; i < VG_(sizeXA)(listing->names); i++)
-            VG_(free)(name_at(listing, i));
-        VG_(deleteXA)(listing->names);
+        names_free(listing->names);
         VG_(free)(listing);
     }
 }
 
-/* Programs expect "." and ".." first. */
-static Int rank(const HChar *name)
-{
-    return VG_STREQ(name, ".") ? 0 : VG_STREQ(name, "..") ? 1 : 2;
-}
-
-static Int compare_names(const void *left, const void *right)
-{
-    const HChar *first = *(HChar *const *)left, *second = *(HChar *const *)right;
-    return rank(first) != rank(second) ? rank(first) - rank(second) : VG_(strcmp)(first, second);
-}
-
 static Word take_listing(Int fd)
 {
-    static ULong buffer[4096];
     HChar path[PATH_MAX];
     kernel_path_of(fd, path);
     Long first_hidden = starts_with(path, "/proc/") ? kernel_first_private_fd() : 0;
@@ -80,38 +50,46 @@ static Word take_listing(Int fd)
         causes_add(path);
 
     struct listing *listing = VG_(malloc)("pin.listing", sizeof *listing);
-    *listing = (struct listing){fd, VG_(newXA)(VG_(malloc), "pin.names", VG_(free), sizeof(HChar *)), 0, listings};
+    *listing = (struct listing){fd, names_new(), 0, listings};
     listings = listing;
-    Word size;
-    while ((size = kernel(__NR_getdents64, fd, buffer, sizeof buffer)) > 0) {
-        for (Word offset = 0; offset < size;) {
-            const struct entry *entry = (void *)((UChar *)buffer + offset);
-            offset += entry->size;
-            if (lists_descriptors && VG_(strtoll10)(entry->name, NULL) >= first_hidden)
-                continue;
-            HChar *name = VG_(strdup)("pin.name", entry->name);
-            VG_(addToXA)(listing->names, &name);
+    Word result = view_list(fd, listing->names);
+    for (Word i = VG_(sizeXA)(listing->names); lists_descriptors && i-- > 0;) {
+        if (VG_(strtoll10)(names_at(listing->names, i), NULL) >= first_hidden) {
+            VG_(free)(names_at(listing->names, i));
+            VG_(removeIndexXA)(listing->names, i);
         }
     }
-    VG_(setCmpFnXA)(listing->names, compare_names);
-    VG_(sortXA)(listing->names);
-    if (size < 0)
+    names_sort(listing->names);
+    if (result < 0)
         directories_forget(fd, fd);
-    return size;
+    return result;
+}
+
+/* The folder above a private one may be real. */
+static struct inode *find_entry(Int fd, const HChar *name, struct stat *status)
+{
+    HChar stored[PATH_MAX];
+    struct entry above;
+    struct file_name file = {fd, name, False};
+    if (run->changed_files && VG_STREQ(name, "..") && view_find(file, &above) == 0) {
+        view_stored_path(&above, stored);
+        file.path = stored;
+    }
+    return inodes_find(file, status);
 }
 
 static Word fill(struct listing *listing, UChar *buffer, SizeT room)
 {
     SizeT used = 0;
     for (; listing->position < VG_(sizeXA)(listing->names); listing->position++) {
-        const HChar *name = name_at(listing, listing->position);
-        SizeT size = VG_ROUNDUP(__builtin_offsetof(struct entry, name) + VG_(strlen)(name) + 1, 8);
+        const HChar *stored = names_at(listing->names, listing->position), *name = path_last_name(stored);
+        SizeT size = VG_ROUNDUP(__builtin_offsetof(struct kernel_entry, name) + VG_(strlen)(name) + 1, 8);
         if (used + size > room)
             return used ? (Word)used : -EINVAL;
         /* Not every file system gives types, or the numbers that stat gives. */
         struct stat status = {0};
-        struct inode *inode = inodes_find((struct file_name){listing->fd, name, False}, &status);
-        struct entry *entry = VG_(memset)(buffer + used, 0, size);
+        struct inode *inode = find_entry(listing->fd, stored, &status);
+        struct kernel_entry *entry = VG_(memset)(buffer + used, 0, size);
         entry->number = inodes_number(inode);
         entry->next_position = listing->position + 1;
         entry->size = size;

@@ -5,6 +5,7 @@
 #include "harness/tally/pin/clock.h"
 #include "harness/tally/pin/machine.h"
 #include "harness/tally/pin/mentions.h"
+#include "harness/tally/pin/seal.h"
 #include "harness/tally/pin/threads.h"
 #include "harness/tally/pin/turns.h"
 
@@ -45,7 +46,7 @@ static struct task *add_task(void)
 
 Int identity_of(const struct task *task)
 {
-    return FIRST_ID + (task - run->tasks);
+    return seal_is_on() ? FIRST_ID + (task - run->tasks) : task->real_id;
 }
 
 Int identity_of_this_thread(void)
@@ -55,13 +56,26 @@ Int identity_of_this_thread(void)
 
 Bool identity_is_pinned(Long id)
 {
+    if (!seal_is_on())
+        return id > 0 && find(id);
     return id >= FIRST_ID && id < FIRST_ID + run->task_count;
+}
+
+void identity_require_own(Long id)
+{
+    /* 0 is the caller or its group, which is the run's alone if the run's first process leads it. */
+    const struct task *group = &run->tasks[OUTER_GROUP];
+    Bool is_outer_group = id == -identity_of(group) || (id == 0 && kernel(__NR_getpgid, 0) == group->real_id);
+    Bool is_own = is_outer_group ? group->real_id == run->tasks[FIRST_TASK].real_id
+                                 : id == 0 || (id < 0 ? -id : id) >= FIRST_ID + FIRST_TASK;
+    if (!is_own)
+        seal_stop("a process outside the run");
 }
 
 Int identity_to_real(Int id)
 {
     Long sign = id < 0 ? -1 : 1;
-    Int real_id = identity_is_pinned(sign * id) ? run->tasks[sign * id - FIRST_ID].real_id : 0;
+    Int real_id = seal_is_on() && identity_is_pinned(sign * id) ? run->tasks[sign * id - FIRST_ID].real_id : 0;
     return real_id ? sign * real_id : id;
 }
 
@@ -74,7 +88,7 @@ Int identity_from_real(Int real_id)
 void identity_pin_signal(Addr information)
 {
     siginfo_t *signal = program_writable(information, sizeof *signal);
-    if (!signal || signal->si_signo == 0)
+    if (!signal || signal->si_signo == 0 || !seal_is_on())
         return;
     Bool from_child = signal->si_signo == SIGCHLD && signal->si_code > 0;
     if (from_child || signal->si_code == SI_USER || signal->si_code == SI_TKILL) {
@@ -91,10 +105,18 @@ static void use_real_id(struct call *call)
         ARGUMENT(call, data) = identity_to_real(ARGUMENT(call, data));
 }
 
+/* The rule's flags is an argument that is null if the call only looks. */
+static void change_process(struct call *call)
+{
+    if ((Int)ARGUMENT(call, data) && (!call->rule->flags || ARGUMENT(call, flags)))
+        identity_require_own((Int)ARGUMENT(call, data));
+    use_real_id(call);
+}
+
 static void use_real_owner(struct call *call)
 {
     if (call->arguments[2] == F_SETOWN)
-        use_real_id(call);
+        change_process(call);
 }
 
 static void pin_owner(struct call *call)
@@ -116,7 +138,7 @@ static void use_real_timer_thread(struct call *call)
 /* The rule's kind is the task that stands for any process outside the run. */
 static void pin_returned_id(struct call *call)
 {
-    if (call->result < 0)
+    if (call->result < 0 || !seal_is_on())
         return;
     const struct task *task = call->result > 0 ? find(call->result) : NULL;
     call->result = identity_of(task ? task : &run->tasks[call->rule->kind]);
@@ -130,7 +152,7 @@ static Bool creates_thread(const struct call *call)
 static void begin_clone(struct call *call)
 {
     call->child = add_task();
-    call->is_quick = creates_thread(call);
+    call->is_quick = call->child->is_thread = creates_thread(call);
     if (!creates_thread(call))
         turns_before_fork(call->child);
 }
@@ -157,19 +179,18 @@ static void end_clone(struct call *call)
 {
     UWord flags = ARGUMENT(call, flags);
     Bool until_exec = (flags & CLONE_VFORK) != 0;
-    Int id = identity_of(call->child);
     if (call->result < 0) {
         causes_add("failed forks");
     } else if (call->result == 0) {
         become_child(call);
         if (flags & CLONE_CHILD_SETTID)
-            store_id(call->arguments[CHILD_ID_ARGUMENT], id);
+            store_id(call->arguments[CHILD_ID_ARGUMENT], identity_of(call->child));
         turns_begin_child(until_exec);
     } else {
         call->child->real_id = call->result;
-        call->result = id;
+        call->result = identity_of(call->child);
         if (flags & CLONE_PARENT_SETTID)
-            store_id(call->arguments[3], id);
+            store_id(call->arguments[3], call->result);
         if (creates_thread(call)) {
             threads_add(call->thread);
             causes_add("threads");
@@ -222,14 +243,14 @@ const struct rule identity_rules[] = {
     {__NR_rt_sigqueueinfo, use_real_id, .data = 1},
     {__NR_rt_tgsigqueueinfo, use_real_id, .data = 1},
     {__NR_rt_tgsigqueueinfo, use_real_id, .data = 2},
-    {__NR_prlimit64, use_real_id, .data = 1},
+    {__NR_prlimit64, change_process, .data = 1, .flags = 3},
     {__NR_sched_getaffinity, use_real_id, .data = 1},
     {__NR_sched_getparam, use_real_id, .data = 1},
-    {__NR_sched_setparam, use_real_id, .data = 1},
+    {__NR_sched_setparam, change_process, .data = 1},
     {__NR_get_robust_list, use_real_id, .data = 1},
     {__NR_pidfd_open, use_real_id, .data = 1},
     {__NR_process_vm_readv, use_real_id, .data = 1},
-    {__NR_process_vm_writev, use_real_id, .data = 1},
+    {__NR_process_vm_writev, change_process, .data = 1},
     {__NR_fcntl, use_real_owner, pin_owner, .data = 3},
     {__NR_timer_create, .before = use_real_timer_thread},
     {__NR_wait4, use_real_id, pin_wait4, .data = 1},

@@ -1,5 +1,5 @@
 /* Process and thread ids, numbered in order of creation from above the kernel's highest, so that neither kind of id
- * can be taken for the other. */
+ * can be taken for the other. Without the seal they are the real ones. */
 #pragma once
 
 #include "harness/tally/pin/run.h"
@@ -7,6 +7,9 @@
 Int identity_of(const struct task *task);
 Int identity_of_this_thread(void);
 Bool identity_is_pinned(Long id);
+
+/* Stops a sealed run unless @id, as kill() takes it, names processes of the run alone. */
+void identity_require_own(Long id);
 
 /* Each returns other ids unchanged. A negative id, which names a group, stays negative. */
 Int identity_to_real(Int id);

@@ -5,6 +5,7 @@
 #include "harness/tally/pin/entropy.h"
 #include "harness/tally/pin/machine.h"
 #include "harness/tally/pin/mentions.h"
+#include "harness/tally/pin/seal.h"
 
 #include "pub_tool_clientstate.h"
 
@@ -13,8 +14,6 @@
 #define OLD_TIME_RANGE ((1LL << 28) * SECOND)
 
 enum { FIRST_NUMBER = 1000000, DEVICE = 0x801, BLOCK_SIZE = 4096, HASHED_AT_EACH_END = 64 * 1024 };
-
-Bool inodes_wrote_files;
 
 /* Programs whose job depends on which of two old files is newer. They see the real times. */
 static const HChar *const time_comparers[] = {"make",  "gmake", "bmake", "ninja", "samu", "cmake",
@@ -42,7 +41,7 @@ static Int open_name(struct file_name name, Int flags)
 static void find_path(struct file_name name, HChar path[PATH_MAX])
 {
     Int fd = open_name(name, O_PATH);
-    kernel_path_of(fd, path);
+    view_path_of(fd, path);
     kernel(__NR_close, fd);
 }
 
@@ -87,7 +86,7 @@ static UInt *bucket_of(const struct stat *status)
 }
 
 /* Puts a new record in front of any older one. There is no lock, since its holder could be killed. */
-static struct inode *add(struct file_name name, const struct stat *status)
+static struct inode *add_record(struct inode record, const struct stat *status)
 {
     UInt index = __atomic_add_fetch(&run->inode_count, 1, __ATOMIC_RELAXED);
     if (index >= MAX_INODES) {
@@ -97,20 +96,36 @@ static struct inode *add(struct file_name name, const struct stat *status)
     }
     struct inode *inode = &run->inodes[index];
     UInt *bucket = bucket_of(status);
-    *inode = (struct inode){.real_device = status->st_dev, .real_number = status->st_ino};
-    inode->place = place_of(name, status, &inode->foreign);
+    *inode = record;
+    inode->real_device = status->st_dev;
+    inode->real_number = status->st_ino;
     inode->next = *bucket;
     while (!__atomic_compare_exchange_n(bucket, &inode->next, index, False, __ATOMIC_RELEASE, __ATOMIC_RELAXED))
         continue;
     return inode;
 }
 
+static struct inode *add(struct file_name name, const struct stat *status)
+{
+    struct inode record = {0};
+    record.place = place_of(name, status, &record.foreign);
+    return add_record(record, status);
+}
+
+struct inode *inodes_known(const struct stat *status)
+{
+    for (UInt index = __atomic_load_n(bucket_of(status), __ATOMIC_ACQUIRE); index; index = run->inodes[index].next) {
+        struct inode *inode = &run->inodes[index];
+        if (inode->real_number == status->st_ino && inode->real_device == status->st_dev)
+            return inode->original ? &run->inodes[inode->original] : inode;
+    }
+    return NULL;
+}
+
 static struct inode *find_or_add(struct file_name name, const struct stat *status)
 {
-    for (UInt index = __atomic_load_n(bucket_of(status), __ATOMIC_ACQUIRE); index; index = run->inodes[index].next)
-        if (run->inodes[index].real_number == status->st_ino && run->inodes[index].real_device == status->st_dev)
-            return &run->inodes[index];
-    return add(name, status);
+    struct inode *inode = inodes_known(status);
+    return inode ? inode : add(name, status);
 }
 
 static Bool read_status(struct file_name name, struct stat *status)
@@ -132,6 +147,17 @@ struct inode *inodes_create(struct file_name name)
     return inode;
 }
 
+Bool inodes_alias(struct file_name copy, const struct inode *original)
+{
+    struct stat status;
+    return read_status(copy, &status) && add_record((struct inode){.original = original - run->inodes}, &status);
+}
+
+UInt inodes_mode(const struct inode *inode, const struct stat *status)
+{
+    return inode->mode_set ? (status->st_mode & S_IFMT) | inode->mode : status->st_mode;
+}
+
 void inodes_note_use(struct file_name name, struct inode *inode, const struct stat *status)
 {
     HChar path[PATH_MAX];
@@ -142,19 +168,12 @@ void inodes_note_use(struct file_name name, struct inode *inode, const struct st
     mentions_add_foreign(path);
 }
 
-void inodes_note_change(const struct inode *inode)
-{
-    if (inode && inode->place >= PLACE_CHECKOUT)
-        inodes_wrote_files = True;
-}
-
 void inodes_touch(struct inode *inode)
 {
     if (!inode)
         return;
-    inode->time = CLOCK_EPOCH + clock_elapsed();
+    inode->time = pin_options.clock ? CLOCK_EPOCH + clock_elapsed() : kernel_clock(CLOCK_REALTIME);
     inode->modified = True;
-    inodes_note_change(inode);
 }
 
 ULong inodes_number(const struct inode *inode)
@@ -234,12 +253,17 @@ void inodes_pin_status(struct file_name name, struct stat *status)
     if (!inode)
         return;
     inodes_note_use(name, inode, status);
-    if (pin_options.clock) {
+    if (!seal_is_on())
+        return;
+    if (pin_options.clock || inode->modified) {
         struct timespec time = timespec_from(time_of(name, inode, status));
         status->st_atime = status->st_mtime = status->st_ctime = time.tv_sec;
         status->st_atime_nsec = status->st_mtime_nsec = status->st_ctime_nsec = time.tv_nsec;
     }
+    status->st_nlink += inode->unseen_links;
     if (S_ISDIR(status->st_mode)) {
+        /* A real folder is never changed. */
+        status->st_mode = inodes_mode(inode, status);
         status->st_size = BLOCK_SIZE;
         status->st_nlink = 1; /* by convention, "subdirectories are not counted" */
     }

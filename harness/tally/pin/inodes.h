@@ -1,14 +1,7 @@
-/* The files that the run has met, numbered in that order, with their pinned times. A file is named as for openat(),
- * and an empty path means the descriptor itself. */
+/* The files that the run has met, numbered in that order, with their pinned times. Names here are the kernel's. */
 #pragma once
 
-#include "harness/tally/pin/run.h"
-
-struct file_name {
-    Int directory;
-    const HChar *path;
-    Bool follow;
-};
+#include "harness/tally/pin/view.h"
 
 void inodes_start(void);
 
@@ -20,14 +13,19 @@ struct inode *inodes_find(struct file_name name, struct stat *status);
 /* For a file just created, whose real number may be that of a deleted one. */
 struct inode *inodes_create(struct file_name name);
 
+/* Makes no record, and so is NULL for a file that the run has not met. */
+struct inode *inodes_known(const struct stat *status);
+
+/* From now on @original stands for the file @copy too. */
+Bool inodes_alias(struct file_name copy, const struct inode *original);
+
+/* The type and permissions, as the run has set them. */
+UInt inodes_mode(const struct inode *inode, const struct stat *status);
+
 /* The program read the file or asked about it, and did not merely list its folder. */
 void inodes_note_use(struct file_name name, struct inode *inode, const struct stat *status);
 
 /* Sets the file's time to now. */
 void inodes_touch(struct inode *inode);
-void inodes_note_change(const struct inode *inode);
 
 ULong inodes_number(const struct inode *inode);
-
-/* This image has changed a file that outlasts the run. */
-extern Bool inodes_wrote_files;

@@ -40,6 +40,25 @@ void kernel_path_of(Int fd, HChar path[PATH_MAX])
     path[length > 0 ? length : 0] = '\0';
 }
 
+Word kernel_list(Int fd, XArray *names)
+{
+    static ULong buffer[4096];
+    Word size;
+    while ((size = kernel(__NR_getdents64, fd, buffer, sizeof buffer)) > 0) {
+        for (Word offset = 0; offset < size;) {
+            const struct kernel_entry *entry = (void *)((UChar *)buffer + offset);
+            offset += entry->size;
+            names_add(names, entry->name);
+        }
+    }
+    return size;
+}
+
+Bool kernel_same_file(const struct stat *first, const struct stat *second)
+{
+    return first->st_dev == second->st_dev && first->st_ino == second->st_ino;
+}
+
 Int kernel_last_fd(void)
 {
     struct rlimit limit = {0};
@@ -111,4 +130,9 @@ const HChar *path_last_name(const HChar *path)
 {
     const HChar *slash = VG_(strrchr)(path, '/');
     return slash ? slash + 1 : path;
+}
+
+Bool path_ends_in_slash(const HChar *path)
+{
+    return path[0] && !path_last_name(path)[0];
 }

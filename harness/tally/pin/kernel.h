@@ -1,6 +1,8 @@
 /* The kernel's own interface. Valgrind offers tools only a few system calls, so pinning makes its own. */
 #pragma once
 
+#include "harness/tally/pin/names.h"
+
 #include "pub_tool_basics.h"
 #include "pub_tool_libcbase.h"
 #include "pub_tool_libcprint.h"
@@ -28,6 +30,20 @@ Long kernel_clock(Int clock);
 /* Writes the canonical path of an open file, or "" if it has none. */
 void kernel_path_of(Int fd, HChar path[PATH_MAX]);
 
+/* The kernel's struct linux_dirent64. */
+struct kernel_entry {
+    ULong number;
+    Long next_position;
+    UShort size;
+    UChar type;
+    HChar name[];
+};
+
+/* Adds the entries of the open folder @fd. Returns 0 or minus errno. */
+Word kernel_list(Int fd, XArray *names);
+
+Bool kernel_same_file(const struct stat *first, const struct stat *second);
+
 /* Descriptors from this number up are Valgrind's or ours. */
 Int kernel_first_private_fd(void);
 Int kernel_last_fd(void);
@@ -45,3 +61,4 @@ struct timeval timeval_from(Long nanoseconds);
 Bool starts_with(const HChar *text, const HChar *prefix);
 Bool path_is_within(const HChar *path, const HChar *directory);
 const HChar *path_last_name(const HChar *path);
+Bool path_ends_in_slash(const HChar *path);

@@ -110,6 +110,7 @@ const struct rule machine_rules[] = {
     {__NR_set_mempolicy, .before = refuse_as_absent},
     {__NR_mbind, .before = refuse_as_absent},
     {__NR_openat2, .before = refuse_as_absent},
+    {__NR_io_uring_setup, .before = refuse_as_absent},
     {__NR_clone3, .before = refuse_as_absent},
     {__NR_rseq, .before = refuse_as_absent},
     END_OF_RULES,

@@ -3,9 +3,6 @@
 
 #include "pub_tool_basics.h"
 
-/* The program set out to create, change or remove @name in @directory. Another benchmark may be doing so too. */
-void mentions_add_written(const HChar *directory, const HChar *name);
-
 /* The program met a file of the other side's checkout. Call once for each. */
 void mentions_add_foreign(const HChar *path);
 

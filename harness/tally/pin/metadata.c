@@ -1,9 +1,13 @@
 /* Calls that read or set a file's metadata. */
 #include "harness/tally/pin/call.h"
-#include "harness/tally/pin/clock.h"
+#include "harness/tally/pin/changes.h"
+#include "harness/tally/pin/copies.h"
+#include "harness/tally/pin/machine.h"
 #include "harness/tally/pin/paths.h"
+#include "harness/tally/pin/seal.h"
 
 enum { IN_SECONDS = NO_FOLLOW + 1, IN_MICROSECONDS };
+enum { S_IALLUGO = 07777, MAY_WRITE = 2 };
 enum { TIME_NOW = (1 << 30) - 1, TIME_UNCHANGED = (1 << 30) - 2 };
 
 static void pin_stat(struct call *call)
@@ -19,6 +23,8 @@ static void pin_statx(struct call *call)
     if (call->result != 0 || !inodes_find(name, &status))
         return;
     inodes_pin_status(name, &status);
+    if (!seal_is_on())
+        return;
     struct statx *extended = (void *)ARGUMENT(call, data);
     *extended = (struct statx){
         .stx_mask = STATX_BASIC_STATS,
@@ -42,38 +48,92 @@ static void pin_statx(struct call *call)
 
 static struct inode *inode_changed_by(const struct call *call)
 {
-    struct stat status;
-    struct inode *inode = call->result == 0 ? inodes_find(paths_name(call), &status) : NULL;
-    inodes_note_change(inode);
-    return inode;
+    return call->result == 0 && seal_is_on() ? inodes_find(paths_name(call), &(struct stat){0}) : NULL;
 }
 
-static void change_mode(struct call *call)
+/* Finds the file that a sealed run means, by name or descriptor, or else answers the call. */
+static Bool find_target(struct call *call, struct entry *entry)
+{
+    if (!seal_is_on())
+        return False;
+    struct file_name name = paths_name(call);
+    name.follow |= path_ends_in_slash(name.path);
+    Bool by_descriptor = call->rule->fd && (!ARGUMENT(call, path) || (ARGUMENT(call, flags) & AT_EMPTY_PATH));
+    Word result = name.path[0] || by_descriptor ? view_find(name, entry) : -ENOENT;
+    if (result == 0 && entry->layer == LAYER_ABSENT)
+        result = -ENOENT;
+    if (result < 0)
+        call_answer(call, result);
+    else if (name.path[0])
+        changes_divert(call, call->rule->path, entry);
+    return result == 0;
+}
+
+/* Answers the call if it must not reach the kernel. Else its name or descriptor now leads to a private file. */
+static void change_privately(struct call *call, struct entry *entry, Word allowed, Word answer_if_real)
+{
+    if (allowed == 0 && entry->layer == LAYER_REAL && S_ISREG(entry->status.st_mode))
+        copies_make(entry, True);
+    if (allowed < 0 || entry->layer == LAYER_REAL) {
+        call_answer(call, allowed < 0 ? allowed : answer_if_real);
+    } else if (call_path(call)[0]) {
+        changes_divert(call, call->rule->path, entry);
+    } else if (entry->layer == LAYER_PRIVATE) {
+        struct stat status;
+        copies_refresh_descriptors();
+        if (kernel(__NR_fstat, call_directory(call), &status) == 0 && copies_exist(&status))
+            seal_stop("a file that could not be copied");
+    }
+}
+
+static void begin_mode(struct call *call)
+{
+    struct entry entry;
+    if (!find_target(call, &entry))
+        return;
+    Word allowed = changes_own(&entry);
+    if (entry.layer == LAYER_REAL && !((entry.status.st_mode ^ ARGUMENT(call, data)) & S_IALLUGO))
+        call_answer(call, allowed);
+    else
+        change_privately(call, &entry, allowed, 0);
+}
+
+static void end_mode(struct call *call)
 {
     struct inode *inode = inode_changed_by(call);
-    if (inode)
-        inode->mode_set = True;
+    if (!inode)
+        return;
+    inode->mode = ARGUMENT(call, data) & S_IALLUGO;
+    inode->mode_set = True;
 }
 
+/* The program is the owner of every file already, and cannot give one away. */
+static void change_owner(struct call *call)
+{
+    struct entry entry;
+    Int user = ARGUMENT(call, data), group = call->arguments[call->rule->data + 1];
+    if (find_target(call, &entry))
+        call_answer(call, (user == USER_ID || user == -1) && (group == USER_ID || group == -1) ? 0 : -EPERM);
+}
+
+/* For folders it is as on a file system without attributes. */
 static void change_attribute(struct call *call)
 {
-    inode_changed_by(call);
+    struct entry entry;
+    if (find_target(call, &entry))
+        change_privately(call, &entry, changes_own(&entry), -EOPNOTSUPP);
+}
+
+static void begin_truncation(struct call *call)
+{
+    struct entry entry;
+    if (find_target(call, &entry))
+        change_privately(call, &entry, changes_write(&entry, call->arguments[2] != 0), -EINVAL);
 }
 
 static void change_content(struct call *call)
 {
     inodes_touch(inode_changed_by(call));
-}
-
-/* A time taken from the pinned clock goes to disk as the real time that it stands for, not as one in the future. */
-static void store_real_time(struct file_name name, Long time)
-{
-    const Long year = 365LL * 24 * 3600 * SECOND;
-    if (!pin_options.clock || time < CLOCK_EPOCH - year || time > CLOCK_EPOCH + year)
-        return;
-    struct timespec real = timespec_from(time - CLOCK_EPOCH + run->real_start), both[] = {real, real};
-    kernel(__NR_utimensat, name.directory, name.path[0] ? name.path : NULL, both,
-           name.follow ? 0 : AT_SYMLINK_NOFOLLOW);
 }
 
 static struct timespec requested_time(const struct call *call)
@@ -86,7 +146,20 @@ static struct timespec requested_time(const struct call *call)
     return (struct timespec){fields[2], fields[3] * (call->rule->kind == IN_MICROSECONDS ? 1000 : 1)};
 }
 
-static void change_times(struct call *call)
+/* Times are kept in the run's records alone. */
+static void begin_times(struct call *call)
+{
+    struct entry entry;
+    if (!find_target(call, &entry))
+        return;
+    SizeT size = call->rule->kind == IN_SECONDS ? 2 * sizeof(Long) : 4 * sizeof(Long);
+    Word allowed = ARGUMENT(call, data) && !program_memory(ARGUMENT(call, data), size) ? -EFAULT : changes_own(&entry);
+    if (allowed == -EPERM && requested_time(call).tv_nsec == TIME_NOW)
+        allowed = kernel(__NR_faccessat, AT_FDCWD, entry.path, MAY_WRITE);
+    call_answer(call, allowed);
+}
+
+static void end_times(struct call *call)
 {
     struct inode *inode = inode_changed_by(call);
     if (!inode)
@@ -95,47 +168,50 @@ static void change_times(struct call *call)
     if (time.tv_nsec == TIME_UNCHANGED)
         return;
     inodes_touch(inode);
-    if (time.tv_nsec != TIME_NOW) {
+    if (time.tv_nsec != TIME_NOW)
         inode->time = nanoseconds_from(time.tv_sec, time.tv_nsec);
-        store_real_time(paths_name(call), inode->time);
-    }
 }
 
-/* The rule's kind is set for the calls that list. A file system without attributes looks like one with none set. */
+/* The rule's data is set for the calls that list. A file system without attributes looks like one with none set. */
 static void read_attribute(struct call *call)
 {
     if (call->result == -EOPNOTSUPP)
-        call->result = call->rule->kind ? 0 : -ENODATA;
+        call->result = call->rule->data ? 0 : -ENODATA;
 }
 
 const struct rule metadata_rules[] = {
     {__NR_fstat, .after = pin_stat, .fd = 1, .data = 2},
     {__NR_newfstatat, paths_redirect, pin_stat, .fd = 1, .path = 2, .data = 3, .flags = 4},
     {__NR_statx, paths_redirect, pin_statx, .fd = 1, .path = 2, .flags = 3, .data = 5},
-    {__NR_utimensat, .after = change_times, .fd = 1, .path = 2, .data = 3, .flags = 4},
-    {__NR_truncate, .after = change_content, .path = 1},
+    {__NR_utimensat, begin_times, end_times, .fd = 1, .path = 2, .data = 3, .flags = 4},
+    {__NR_truncate, begin_truncation, change_content, .path = 1},
     {__NR_ftruncate, .after = change_content, .fd = 1},
     {__NR_fallocate, .after = change_content, .fd = 1},
-    {__NR_fchmod, .after = change_mode, .fd = 1},
-    {__NR_fchmodat, .after = change_mode, .fd = 1, .path = 2},
-    {__NR_setxattr, .after = change_attribute, .path = 1},
-    {__NR_lsetxattr, .after = change_attribute, .path = 1, .kind = NO_FOLLOW},
-    {__NR_fsetxattr, .after = change_attribute, .fd = 1},
-    {__NR_removexattr, .after = change_attribute, .path = 1},
-    {__NR_lremovexattr, .after = change_attribute, .path = 1, .kind = NO_FOLLOW},
-    {__NR_fremovexattr, .after = change_attribute, .fd = 1},
-    {__NR_getxattr, .after = read_attribute},
-    {__NR_lgetxattr, .after = read_attribute},
+    {__NR_fchmod, begin_mode, end_mode, .fd = 1, .data = 2},
+    {__NR_fchmodat, begin_mode, end_mode, .fd = 1, .path = 2, .data = 3},
+    {__NR_fchown, change_owner, .fd = 1, .data = 2},
+    {__NR_fchownat, change_owner, .fd = 1, .path = 2, .data = 3, .flags = 5},
+    {__NR_setxattr, change_attribute, .path = 1},
+    {__NR_lsetxattr, change_attribute, .path = 1, .kind = NO_FOLLOW},
+    {__NR_fsetxattr, change_attribute, .fd = 1},
+    {__NR_removexattr, change_attribute, .path = 1},
+    {__NR_lremovexattr, change_attribute, .path = 1, .kind = NO_FOLLOW},
+    {__NR_fremovexattr, change_attribute, .fd = 1},
+    {__NR_getxattr, paths_redirect, read_attribute, .path = 1},
+    {__NR_lgetxattr, paths_redirect, read_attribute, .path = 1, .kind = NO_FOLLOW},
     {__NR_fgetxattr, .after = read_attribute},
-    {__NR_listxattr, .after = read_attribute, .kind = True},
-    {__NR_llistxattr, .after = read_attribute, .kind = True},
-    {__NR_flistxattr, .after = read_attribute, .kind = True},
+    {__NR_listxattr, paths_redirect, read_attribute, .path = 1, .data = 2},
+    {__NR_llistxattr, paths_redirect, read_attribute, .path = 1, .data = 2, .kind = NO_FOLLOW},
+    {__NR_flistxattr, .after = read_attribute, .data = 2},
 #ifdef VGA_amd64
     {__NR_stat, paths_redirect, pin_stat, .path = 1, .data = 2},
     {__NR_lstat, paths_redirect, pin_stat, .path = 1, .data = 2, .kind = NO_FOLLOW},
-    {__NR_chmod, .after = change_mode, .path = 1},
-    {__NR_utime, .after = change_times, .path = 1, .data = 2, .kind = IN_SECONDS},
-    {__NR_utimes, .after = change_times, .path = 1, .data = 2, .kind = IN_MICROSECONDS},
+    {__NR_chmod, begin_mode, end_mode, .path = 1, .data = 2},
+    {__NR_chown, change_owner, .path = 1, .data = 2},
+    {__NR_lchown, change_owner, .path = 1, .data = 2, .kind = NO_FOLLOW},
+    {__NR_utime, begin_times, end_times, .path = 1, .data = 2, .kind = IN_SECONDS},
+    {__NR_utimes, begin_times, end_times, .path = 1, .data = 2, .kind = IN_MICROSECONDS},
+    {__NR_futimesat, begin_times, end_times, .fd = 1, .path = 2, .data = 3, .kind = IN_MICROSECONDS},
 #endif
     END_OF_RULES,
 };

@@ -1,107 +1,20 @@
 #include "harness/tally/pin/paths.h"
 
 #include "harness/tally/pin/causes.h"
+#include "harness/tally/pin/changes.h"
 #include "harness/tally/pin/descriptors.h"
 #include "harness/tally/pin/identity.h"
-#include "harness/tally/pin/mentions.h"
+#include "harness/tally/pin/seal.h"
 #include "harness/tally/pin/stack.h"
 #include "harness/tally/pin/system_files.h"
 #include "harness/tally/pin/turns.h"
 
-static const HChar *const shared_temporary[] = {"/tmp", "/var/tmp", "/dev/shm"};
+Bool paths_wrote_files, paths_wrote_bytecode;
 
 struct file_name paths_name(const struct call *call)
 {
     Bool follow = call->rule->kind != NO_FOLLOW && !(ARGUMENT(call, flags) & AT_SYMLINK_NOFOLLOW);
     return (struct file_name){call_directory(call), call_path(call), follow};
-}
-
-/* The directory that holds the last name in the call's path. */
-static struct file_name parent_name(const struct call *call, HChar path[PATH_MAX])
-{
-    VG_(snprintf)(path, PATH_MAX, "%s", call_path(call));
-    SizeT length = VG_(strlen)(path);
-    while (length > 1 && path[length - 1] == '/')
-        length--;
-    while (length > 0 && path[length - 1] != '/')
-        length--;
-    path[length] = '\0';
-    return (struct file_name){call_directory(call), length ? path : ".", True};
-}
-
-static void touch_parent(const struct call *call)
-{
-    HChar path[PATH_MAX];
-    struct stat status;
-    inodes_touch(inodes_find(parent_name(call, path), &status));
-}
-
-static void find_parent(const struct call *call, HChar canonical[PATH_MAX])
-{
-    HChar path[PATH_MAX];
-    struct file_name parent = parent_name(call, path);
-    Int fd = kernel(__NR_openat, parent.directory, parent.path, O_PATH);
-    kernel_path_of(fd, canonical);
-    kernel(__NR_close, fd);
-}
-
-static Bool is_private(const HChar *directory)
-{
-    return path_is_within(directory, run->home) || path_is_within(directory, run->temporary);
-}
-
-static Bool is_shared_temporary(const HChar *directory)
-{
-    Bool is_own = path_is_within(directory, run->checkout) || is_private(directory);
-    for (UInt i = 0; i < LENGTH(shared_temporary); i++)
-        if (is_own ? VG_STREQ(directory, shared_temporary[i]) : path_is_within(directory, shared_temporary[i]))
-            return True;
-    return False;
-}
-
-static Bool is_in_shared_temporary(const struct call *call)
-{
-    HChar directory[PATH_MAX];
-    find_parent(call, directory);
-    return is_shared_temporary(directory);
-}
-
-static void claim_if_shared(struct call *call)
-{
-    if (is_in_shared_temporary(call))
-        run_claim_shared_temporary();
-}
-
-/* Not for mkdir(): benchmarks commonly make sure of one folder, and then write different files in it. */
-static void begin_change(struct call *call)
-{
-    HChar directory[PATH_MAX];
-    find_parent(call, directory);
-    if (is_shared_temporary(directory))
-        run_claim_shared_temporary();
-    else if (directory[0] && !is_private(directory) && !path_is_within(directory, "/dev"))
-        mentions_add_written(directory, path_last_name(call_path(call)));
-}
-
-/* tmpnam() and its like look before they create. A directory may be on the way to the checkout, and a plain name such
- * as .git is not a made-up one: they claim nothing. */
-static void claim_before_looking(const struct call *call, const HChar *path)
-{
-    for (UInt i = 0; i < LENGTH(shared_temporary); i++) {
-        if (!path_is_within(path, shared_temporary[i]) ||
-            path_last_name(path) != path + VG_(strlen)(shared_temporary[i]) + 1)
-            continue;
-        struct stat status = {0};
-        kernel(__NR_newfstatat, call_directory(call), path, &status, 0);
-        if (!S_ISDIR(status.st_mode) && VG_(strpbrk)(path_last_name(path), "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
-            run_claim_shared_temporary();
-    }
-}
-
-static void note_name_taken(const struct call *call)
-{
-    if (call->result == -EEXIST && is_in_shared_temporary(call))
-        causes_add("names taken in /tmp");
 }
 
 static void use_real_ids(struct call *call, const HChar *path)
@@ -129,17 +42,38 @@ static void use_real_ids(struct call *call, const HChar *path)
         ARGUMENT(call, path) = (UWord)call->scratch;
 }
 
-void paths_redirect(struct call *call)
+static void redirect_system_files(struct call *call, Bool follow)
 {
     const HChar *path = call_path(call);
     if (system_files_hide(path))
         call_answer(call, -ENOENT);
-    else if (system_files_is_executable(path) && paths_name(call).follow && stack_executable())
-        ARGUMENT(call, path) = (UWord)stack_executable();
+    else if (system_files_is_executable(path) && follow && stack_executable())
+        ARGUMENT(call, path) = (UWord)view_shown_path(stack_executable());
     else if (starts_with(path, "/proc/"))
         use_real_ids(call, path);
+}
+
+static Word find_in_view(struct file_name name, struct entry *entry)
+{
+    name.follow |= path_ends_in_slash(name.path);
+    return view_find(name, entry);
+}
+
+void paths_redirect(struct call *call)
+{
+    struct entry entry;
+    if (!seal_is_on())
+        return;
+    redirect_system_files(call, paths_name(call).follow);
+    if (call->answered || !run->changed_files || !call_path(call)[0])
+        return;
+    Word result = find_in_view(paths_name(call), &entry);
+    if (!entry.diverted)
+        return;
+    if (result < 0 || entry.layer == LAYER_ABSENT)
+        call_answer(call, result < 0 ? result : -ENOENT);
     else
-        claim_before_looking(call, path);
+        changes_divert(call, call->rule->path, &entry);
 }
 
 /* The rule's data is the open flags; creat() has none. */
@@ -148,26 +82,65 @@ static Int open_flags(const struct call *call)
     return call->rule->data ? (Int)ARGUMENT(call, data) : O_CREAT | O_WRONLY | O_TRUNC;
 }
 
+static Word status_of(struct file_name name, struct stat *status)
+{
+    return kernel(__NR_newfstatat, name.directory, name.path, status, name.follow ? 0 : AT_SYMLINK_NOFOLLOW);
+}
+
+/* Returns the type of the file that will be opened, or 0 for none. */
+static UInt open_in_view(struct call *call, struct file_name name, Int flags)
+{
+    struct entry entry;
+    Bool writes = !(flags & O_PATH) && (flags & (O_ACCMODE | O_CREAT | O_TRUNC));
+    if (!writes && !run->changed_files) {
+        if (status_of(name, &entry.status) < 0)
+            return 0;
+        if (S_ISREG(entry.status.st_mode) || S_ISDIR(entry.status.st_mode))
+            return entry.status.st_mode & S_IFMT;
+    }
+
+    Word result = find_in_view(name, &entry);
+    Bool exists = result == 0 && entry.layer != LAYER_ABSENT;
+    if (result == 0)
+        result = !(flags & O_PATH) ? changes_open(call, &entry, flags) : exists ? 0 : -ENOENT;
+    if (result < 0)
+        call_answer(call, result);
+    else if (entry.diverted)
+        changes_divert(call, call->rule->path, &entry);
+    call->creates = result == 0 && !exists;
+    return exists ? entry.status.st_mode & S_IFMT : 0;
+}
+
 static void begin_open(struct call *call)
 {
-    Int flags = open_flags(call), fd = system_files_open(call_path(call), flags);
-    if (fd >= 0) {
-        call_answer(call, fd);
-        return;
-    }
-    paths_redirect(call);
-    if (flags & (O_CREAT | O_WRONLY | O_RDWR))
-        begin_change(call);
-
+    Int flags = open_flags(call), fd = seal_is_on() ? system_files_open(call_path(call), flags) : -1;
+    Bool follow = !(flags & O_NOFOLLOW) && (flags & (O_CREAT | O_EXCL)) != (O_CREAT | O_EXCL);
     struct stat status = {0};
-    Word found = kernel(__NR_newfstatat, call_directory(call), call_path(call), &status, 0);
-    call->creates = (flags & O_CREAT) && found == -ENOENT;
-    call->is_quick = found < 0 || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode);
+    if (fd >= 0)
+        call_answer(call, fd);
+    else if (seal_is_on())
+        redirect_system_files(call, True);
+    if (call->answered || !call_path(call)[0])
+        return;
+
+    struct file_name name = {call_directory(call), call_path(call), follow};
+    UInt type = seal_is_on() ? open_in_view(call, name, flags) : status_of(name, &status) ? 0 : status.st_mode & S_IFMT;
+    call->is_quick = !type || type == S_IFREG || type == S_IFDIR;
     /* Opening a named pipe waits for the other end. */
-    if (S_ISFIFO(status.st_mode)) {
+    if (type == S_IFIFO) {
         causes_add("pipes");
         turns_expect_wait();
     }
+}
+
+static void note_real_write(Int fd)
+{
+    HChar path[PATH_MAX];
+    const struct inode *inode = inodes_find((struct file_name){fd, "", True}, &(struct stat){0});
+    if (!inode || inode->place < PLACE_CHECKOUT)
+        return;
+    kernel_path_of(fd, path);
+    *(VG_(strstr)(path, "/__pycache__/") ? &paths_wrote_bytecode : &paths_wrote_files) = True;
 }
 
 /* Catches what was reached through a link or a relative path. */
@@ -191,34 +164,23 @@ static void end_open(struct call *call)
     Int fd = call->result, flags = open_flags(call);
     struct file_name name = {fd, "", True};
     struct stat status = {0};
-    note_name_taken(call);
     if (fd < 0)
         return;
     descriptors_forget(fd);
+    if (!seal_is_on()) {
+        if (flags & O_ACCMODE)
+            note_real_write(fd);
+        return;
+    }
     if (!(flags & O_PATH))
         check_kernel_file(fd, flags);
 
     kernel(__NR_fstat, fd, &status);
-    if (call->creates)
-        touch_parent(call);
+    changes_touch_folders(call);
     if (call->creates || (status.st_nlink == 0 && !system_files_is_descriptor(call_path(call))))
         inodes_create(name);
     else if ((flags & O_TRUNC) && S_ISREG(status.st_mode))
         inodes_touch(inodes_find(name, &status));
-}
-
-static void end_creation(struct call *call)
-{
-    if (call->result != 0)
-        return;
-    touch_parent(call);
-    inodes_create((struct file_name){call_directory(call), call_path(call), False});
-}
-
-static void change_entry(struct call *call)
-{
-    if (call->result == 0)
-        touch_parent(call);
 }
 
 static void replace_link(struct call *call, const HChar *target)
@@ -229,20 +191,29 @@ static void replace_link(struct call *call, const HChar *target)
     VG_(memcpy)((void *)ARGUMENT(call, data), target, call->result);
 }
 
+static void show_link_into_mirror(struct call *call)
+{
+    HChar target[PATH_MAX];
+    Word length = kernel(__NR_readlinkat, call_directory(call), call_path(call), target, sizeof target - 1);
+    target[length > 0 ? length : 0] = '\0';
+    if (view_shown_path(target) != target)
+        replace_link(call, view_shown_path(target));
+}
+
 static void pin_link(struct call *call)
 {
     const HChar *path = call_path(call);
     HChar target[48];
     struct stat status;
-    if (call->result <= 0)
+    if (call->result <= 0 || !seal_is_on())
         return;
+    if (run->changed_files)
+        show_link_into_mirror(call);
     if (VG_STREQ(path, "/proc/self")) {
         VG_(sprintf)(target, "%d", identity_of(process));
         replace_link(call, target);
-    } else if (system_files_is_executable(path) && call->original[call->rule->path] != (Addr)path &&
-               stack_executable()) {
-        /* Valgrind answers for the program only when the path is in the program's memory. */
-        replace_link(call, stack_executable());
+    } else if (system_files_is_executable(path) && stack_executable()) {
+        replace_link(call, view_shown_path(stack_executable()));
     } else if (system_files_is_descriptor(path)) {
         /* The caller chose the names of inherited files, and those of pipes and sockets hold real numbers. */
         const struct inode *inode = inodes_find((struct file_name){AT_FDCWD, path, True}, &status);
@@ -254,35 +225,41 @@ static void pin_link(struct call *call)
     }
 }
 
+static void show_working_folder(struct call *call)
+{
+    HChar folder[PATH_MAX];
+    if (!run->changed_files || kernel(__NR_getcwd, folder, sizeof folder) <= 0 || view_shown_path(folder) == folder)
+        return;
+    const HChar *shown = view_shown_path(folder);
+    SizeT size = VG_(strlen)(shown) + 1;
+    HChar *buffer = program_writable(call->arguments[1], size);
+    call_answer(call, size > call->arguments[2] ? -ERANGE : buffer ? (Word)size : -EFAULT);
+    if (call->result > 0)
+        VG_(strcpy)(buffer, shown);
+}
+
+/* Changes to a real folder happen in the mirror, where the watch would miss them. */
+static void begin_watch(struct call *call)
+{
+    paths_redirect(call);
+    if (!call->answered && !path_is_within(call_path(call), run->seal))
+        seal_stop("events of files outside the run");
+}
+
 const struct rule path_rules[] = {
     {__NR_openat, begin_open, end_open, .fd = 1, .path = 2, .data = 3},
     {__NR_readlinkat, paths_redirect, pin_link, .fd = 1, .path = 2, .data = 3, .kind = NO_FOLLOW},
     {__NR_faccessat, paths_redirect, .fd = 1, .path = 2},
-    {__NR_faccessat2, paths_redirect, .fd = 1, .path = 2},
+    {__NR_faccessat2, paths_redirect, .fd = 1, .path = 2, .flags = 4},
     {__NR_chdir, paths_redirect, .path = 1},
     {__NR_statfs, paths_redirect, .path = 1},
-    {__NR_mkdirat, claim_if_shared, end_creation, .fd = 1, .path = 2},
-    {__NR_mknodat, begin_change, end_creation, .fd = 1, .path = 2},
-    {__NR_symlinkat, begin_change, end_creation, .fd = 2, .path = 3},
-    {__NR_linkat, begin_change, change_entry, .fd = 3, .path = 4},
-    {__NR_unlinkat, begin_change, change_entry, .fd = 1, .path = 2},
-    {__NR_renameat, .after = change_entry, .fd = 1, .path = 2},
-    {__NR_renameat, begin_change, change_entry, .fd = 3, .path = 4},
-    {__NR_renameat2, .after = change_entry, .fd = 1, .path = 2},
-    {__NR_renameat2, begin_change, change_entry, .fd = 3, .path = 4},
+    {__NR_inotify_add_watch, begin_watch, .path = 2},
+    {__NR_getcwd, .before = show_working_folder},
 #ifdef VGA_amd64
     {__NR_open, begin_open, end_open, .path = 1, .data = 2},
     {__NR_creat, begin_open, end_open, .path = 1},
     {__NR_readlink, paths_redirect, pin_link, .path = 1, .data = 2, .kind = NO_FOLLOW},
     {__NR_access, paths_redirect, .path = 1},
-    {__NR_mkdir, claim_if_shared, end_creation, .path = 1},
-    {__NR_mknod, begin_change, end_creation, .path = 1},
-    {__NR_symlink, begin_change, end_creation, .path = 2},
-    {__NR_link, begin_change, change_entry, .path = 2},
-    {__NR_unlink, begin_change, change_entry, .path = 1},
-    {__NR_rmdir, begin_change, change_entry, .path = 1},
-    {__NR_rename, .after = change_entry, .path = 1},
-    {__NR_rename, begin_change, change_entry, .path = 2},
 #endif
     END_OF_RULES,
 };

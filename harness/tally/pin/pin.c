@@ -6,6 +6,9 @@
 #include "harness/tally/pin/futexes.h"
 #include "harness/tally/pin/inodes.h"
 #include "harness/tally/pin/instructions.h"
+#include "harness/tally/pin/paths.h"
+#include "harness/tally/pin/programs.h"
+#include "harness/tally/pin/seal.h"
 #include "harness/tally/pin/signals.h"
 #include "harness/tally/pin/stack.h"
 #include "harness/tally/pin/threads.h"
@@ -13,7 +16,8 @@
 
 #include "pub_tool_options.h"
 
-struct pin_options pin_options = {.clock = True, .entropy = True, .clock_rate = 1, .checkout = ".", .foreign = ""};
+struct pin_options pin_options = {
+    .clock = True, .entropy = True, .clock_rate = 1, .checkout = ".", .seal = "yes", .foreign = ""};
 
 Bool pin_take_option(const HChar *option)
 {
@@ -21,19 +25,21 @@ Bool pin_take_option(const HChar *option)
            VG_BOOL_CLO(option, "--pin-entropy", pin_options.entropy) ||
            VG_BINT_CLO(option, "--clock-rate", pin_options.clock_rate, 1, 1000) ||
            VG_STR_CLO(option, "--pin-checkout", pin_options.checkout) ||
-           VG_STR_CLO(option, "--pin-foreign", pin_options.foreign) ||
-           VG_STR_CLO(option, "--pin-run", pin_options.inherited_run);
+           VG_STR_CLO(option, "--pin-foreign", pin_options.foreign) || VG_STR_CLO(option, "--seal", pin_options.seal) ||
+           VG_STR_CLO(option, "--pin-run", pin_options.inherited_run) || programs_take_option(option);
 }
 
 void pin_print_usage(void)
 {
     VG_(printf)
     ("    --pin=no|yes              fix entropy, time, ids and file metadata [no]\n"
+     "    --seal=yes|no|<dir>       throw away what a pinned run writes, or keep it in <dir>;\n"
+     "                              no: write for real, and so tell the program nothing false [yes]\n"
      "    --pin-clock=no|yes        no: leave clocks and file times real [yes]\n"
      "    --pin-entropy=no|yes      no: leave entropy real [yes]\n"
      "    --pin-checkout=<dir>      pin the times of the files in <dir> [.]\n"
      "    --pin-foreign=<dir>       list the files met in <dir> [none]\n"
-     "    --clock-rate=<1..1000>    run the pinned clock this many times as fast [1]\n");
+     "    --clock-rate=<1..1000>    run the clock this many times as fast [1]\n");
 }
 
 void pin_resume(ThreadId thread)
@@ -47,6 +53,7 @@ void pin_resume(ThreadId thread)
 static void pause(ThreadId thread, ULong blocks)
 {
     (void)thread, (void)blocks;
+    seal_follow_stop();
     clock_pause();
     turns_check_patience();
     threads_check_patience();
@@ -54,8 +61,10 @@ static void pause(ThreadId thread, ULong blocks)
 
 static void begin_thread(ThreadId thread)
 {
-    if (!stack_vectors.arguments)
-        stack_pin(thread);
+    if (stack_vectors.arguments)
+        return;
+    stack_pin(thread);
+    programs_restore_names();
 }
 
 static void end_thread(ThreadId thread)
@@ -70,20 +79,26 @@ void pin_start(void)
     if (!pin_options.enabled)
         return;
     run_attach();
+    seal_follow_stop();
+    pin_options.clock &= seal_is_on();
+    pin_options.entropy &= seal_is_on();
+    run->varies |= !pin_options.clock || !pin_options.entropy;
     turns_start();
     call_start();
     clock_start();
     threads_start();
     inodes_start();
-    if (!pin_options.clock)
-        causes_add("real clock");
-    if (!pin_options.entropy)
-        causes_add("real entropy");
 
     VG_(track_stop_client_code)(pause);
     VG_(track_pre_thread_first_insn)(begin_thread);
     VG_(track_pre_thread_ll_exit)(end_thread);
     VG_(track_pre_deliver_signal)(signals_before_handler);
+}
+
+void pin_finish(void)
+{
+    if (pin_options.enabled)
+        seal_finish();
 }
 
 void pin_instrument(IRSB *block)
@@ -105,6 +120,10 @@ void pin_describe(ULong instructions, void (*write)(const HChar *line, void *con
         return;
     turns_end_image();
     write("desc: pinned: yes\n", context);
+    if (!pin_options.clock)
+        write("desc: varies: real clock\n", context);
+    if (!pin_options.entropy)
+        write("desc: varies: real entropy\n", context);
     for (UInt i = 0; causes_get(i); i++) {
         VG_(sprintf)(line, "desc: varies: %s\n", causes_get(i));
         write(line, context);
@@ -122,6 +141,8 @@ void pin_describe(ULong instructions, void (*write)(const HChar *line, void *con
         VG_(sprintf)(line, "desc: clock-%s: %llu\n", figures[i].name, figures[i].value);
         write(line, context);
     }
-    if (inodes_wrote_files)
+    if (paths_wrote_files)
         write("desc: wrote-files: yes\n", context);
+    if (paths_wrote_bytecode)
+        write("desc: wrote-bytecode: yes\n", context);
 }

@@ -12,6 +12,9 @@ void pin_print_usage(void);
  * pre_thread_ll_exit and pre_deliver_signal events. */
 void pin_start(void);
 
+/* Call when a process ends. */
+void pin_finish(void);
+
 /* Call at the core's start_client_code event. */
 void pin_resume(ThreadId thread);
 

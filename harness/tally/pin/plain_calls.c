@@ -1,12 +1,14 @@
-/* System calls that need no pinning, and those that cannot be pinned. */
+/* System calls that need no pinning, and those that cannot be pinned. Any that no file has a rule for stops a
+ * sealed run. */
 #include "harness/tally/pin/call.h"
 #include "harness/tally/pin/causes.h"
+#include "harness/tally/pin/seal.h"
 #include "harness/tally/pin/turns.h"
 
 #include <linux/prctl.h>
 
-enum { SOCKETS, SIGNALS, FILE_EVENTS, MESSAGES, SYSTEM_V };
-static const HChar *const causes[] = {"sockets", "signals", "file events", "message queues", "system v ipc"};
+enum { SOCKETS, SIGNALS, FILE_EVENTS, MEMORY, SCHEDULING };
+static const HChar *const causes[] = {"sockets", "signals", "file events", "memory residency", "process settings"};
 
 static void note_cause(struct call *call)
 {
@@ -22,6 +24,13 @@ static void connect_socket(struct call *call)
         call_answer(call, -ENOENT);
     else
         note_cause(call);
+}
+
+/* Its keys and names are the whole machine's. */
+static void use_shared_object(struct call *call)
+{
+    (void)call;
+    seal_stop("System V IPC or a message queue");
 }
 
 static void control_process(struct call *call)
@@ -66,7 +75,7 @@ const struct rule plain_rules[] = {
     REPEATS(mlock), REPEATS(munlock), REPEATS(munlockall), REPEATS(membarrier),
     REPEATS(pkey_alloc), REPEATS(pkey_free), REPEATS(pkey_mprotect),
     REPEATS(rt_sigaction), REPEATS(rt_sigprocmask), REPEATS(rt_sigreturn), REPEATS(rt_sigpending), REPEATS(sigaltstack),
-    REPEATS(dup), REPEATS(getcwd), REPEATS(fchdir), REPEATS(umask), REPEATS(fadvise64), REPEATS(readahead),
+    REPEATS(dup), REPEATS(fchdir), REPEATS(umask), REPEATS(fadvise64), REPEATS(readahead),
     REPEATS(fsync), REPEATS(fdatasync), REPEATS(sync), REPEATS(syncfs), REPEATS(sync_file_range),
     REPEATS(setrlimit), REPEATS(set_robust_list), REPEATS(personality),
     REPEATS(sched_get_priority_min), REPEATS(sched_get_priority_max),
@@ -81,11 +90,11 @@ const struct rule plain_rules[] = {
     VARIES(sendto, SOCKETS), VARIES(sendmsg, SOCKETS), VARIES(sendmmsg, SOCKETS),
     VARIES(recvfrom, SOCKETS), VARIES(recvmsg, SOCKETS), VARIES(recvmmsg, SOCKETS),
     VARIES(signalfd4, SIGNALS), VARIES(inotify_init1, FILE_EVENTS), VARIES(inotify_add_watch, FILE_EVENTS),
-    VARIES(mq_open, MESSAGES), VARIES(mq_timedsend, MESSAGES), VARIES(mq_timedreceive, MESSAGES),
-    VARIES(shmget, SYSTEM_V), VARIES(shmat, SYSTEM_V), VARIES(shmdt, SYSTEM_V),
-    VARIES(shmctl, SYSTEM_V), VARIES(semget, SYSTEM_V), VARIES(semop, SYSTEM_V),
-    VARIES(semtimedop, SYSTEM_V), VARIES(semctl, SYSTEM_V), VARIES(msgget, SYSTEM_V),
-    VARIES(msgsnd, SYSTEM_V), VARIES(msgrcv, SYSTEM_V), VARIES(msgctl, SYSTEM_V),
+    VARIES(inotify_rm_watch, FILE_EVENTS), VARIES(mincore, MEMORY), VARIES(mlockall, MEMORY),
+    VARIES(sched_getattr, SCHEDULING), VARIES(sched_rr_get_interval, SCHEDULING), VARIES(ioprio_get, SCHEDULING),
+    VARIES(capset, SCHEDULING),
+    {__NR_mq_open, .before = use_shared_object}, {__NR_msgget, .before = use_shared_object},
+    {__NR_semget, .before = use_shared_object}, {__NR_shmget, .before = use_shared_object},
     {__NR_connect, connect_socket, .kind = SOCKETS},
     {__NR_prctl, .before = control_process},
 #ifdef VGA_amd64

@@ -21,6 +21,8 @@ static void write_mapping(XArray *text, const NSegment *segment)
         struct stat status;
         number = inodes_number(inodes_find((struct file_name){AT_FDCWD, path, True}, &status));
     }
+    if (path)
+        path = view_shown_path(path);
     /* Where Valgrind is installed is none of the program's business. */
     if (path && starts_with(path_last_name(path), "vgpreload_"))
         path = path_last_name(path);

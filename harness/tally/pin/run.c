@@ -1,6 +1,6 @@
 #include "harness/tally/pin/run.h"
 
-#include "harness/tally/pin/causes.h"
+#include "harness/tally/pin/seal.h"
 
 #include "pub_tool_clientstate.h"
 #include "pub_tool_libcassert.h"
@@ -12,11 +12,10 @@
 struct run *run;
 struct task *process;
 
-/* Two descriptors at the end of Valgrind's reserved range stay open across exec: the memory, and below it /tmp. */
+/* Two descriptors at the end of Valgrind's reserved range stay open across exec: the memory, and below it the seal. */
 static Int memory_fd;
-static HChar option_for_next_image[48];
 
-static void require(Word result, const HChar *action)
+void run_require(Word result, const HChar *action)
 {
     if (result >= 0)
         return;
@@ -28,7 +27,7 @@ static void move_fd(Word from, Int to)
 {
     if (from < 0 || from == to)
         return;
-    require(kernel(__NR_dup3, from, to, 0), "reserve a descriptor");
+    run_require(kernel(__NR_dup3, from, to, 0), "reserve a descriptor");
     kernel(__NR_close, from);
 }
 
@@ -37,8 +36,8 @@ static void map_memory(void)
     SizeT size = VG_PGROUNDUP(sizeof *run);
     /* Over a block from Valgrind, so that it puts nothing else there. */
     run = (void *)VG_PGROUNDUP(VG_(malloc)("pin.run", size + VKI_PAGE_SIZE));
-    require(kernel(__NR_mmap, run, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, memory_fd),
-            "map shared memory");
+    run_require(kernel(__NR_mmap, run, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, memory_fd),
+                "map shared memory");
 }
 
 static void remember_directory(HChar canonical[PATH_MAX], const HChar *path)
@@ -51,11 +50,11 @@ static void remember_directory(HChar canonical[PATH_MAX], const HChar *path)
 static void create(void)
 {
     Word fd = kernel(__NR_memfd_create, "tally", 0);
-    require(fd, "create shared memory");
-    require(kernel(__NR_ftruncate, fd, VG_PGROUNDUP(sizeof *run)), "size shared memory");
+    run_require(fd, "create shared memory");
+    run_require(kernel(__NR_ftruncate, fd, VG_PGROUNDUP(sizeof *run)), "size shared memory");
     move_fd(fd, memory_fd);
-    move_fd(kernel(__NR_openat, AT_FDCWD, "/tmp", O_RDONLY), memory_fd - 1);
     map_memory();
+    move_fd(seal_create(), run_seal_fd());
 
     run->real_start = kernel_clock(CLOCK_REALTIME);
     remember_directory(run->checkout, pin_options.checkout);
@@ -73,21 +72,29 @@ static void join(void)
     HChar *rest;
     Long fd = VG_(strtoll10)(pin_options.inherited_run, &rest);
     ULong task = *rest == ',' ? VG_(strtoull10)(rest + 1, NULL) : MAX_TASKS;
-    require(task < MAX_TASKS ? 0 : -EINVAL, "read --pin-run");
+    run_require(task < MAX_TASKS ? 0 : -EINVAL, "read --pin-run");
     move_fd(fd, memory_fd);
     if (kernel(__NR_fcntl, fd - 1, F_GETFD) >= 0)
-        move_fd(fd - 1, memory_fd - 1);
+        move_fd(fd - 1, run_seal_fd());
     map_memory();
     run_become(&run->tasks[task]);
 }
 
-static void pass_option_across_exec(void)
+void run_pass_option(const HChar *prefix, const HChar *value)
 {
-    HChar *option = option_for_next_image;
     for (Word i = VG_(sizeXA)(VG_(args_for_valgrind)) - 1; i >= VG_(args_for_valgrind_noexecpass); i--)
-        if (starts_with(*(HChar **)VG_(indexXA)(VG_(args_for_valgrind), i), "--pin-run="))
+        if (starts_with(names_at(VG_(args_for_valgrind), i), prefix))
             VG_(removeIndexXA)(VG_(args_for_valgrind), i);
+    if (!value)
+        return;
+    HChar *option = VG_(malloc)("pin.option", VG_(strlen)(prefix) + VG_(strlen)(value) + 1);
+    VG_(sprintf)(option, "%s%s", prefix, value);
     VG_(addToXA)(VG_(args_for_valgrind), &option);
+}
+
+Int run_seal_fd(void)
+{
+    return memory_fd - 1;
 }
 
 Bool run_is_new(void)
@@ -102,25 +109,12 @@ void run_attach(void)
         create();
     else
         join();
-    pass_option_across_exec();
 }
 
 void run_become(struct task *task)
 {
+    HChar value[32];
     process = task;
-    VG_(sprintf)(option_for_next_image, "--pin-run=%d,%ld", memory_fd, task - run->tasks);
-}
-
-/* Runs make up the same "unique" names, so two at once would take each other's files. */
-void run_claim_shared_temporary(void)
-{
-    const struct timespec pause = timespec_from(20 * MILLISECOND);
-    static Long waited;
-    for (; kernel(__NR_flock, memory_fd - 1, LOCK_EX | LOCK_NB) == -EAGAIN; waited += pause.tv_nsec) {
-        if (waited > 120 * SECOND) {
-            causes_add("temporary files of another run");
-            return;
-        }
-        kernel(__NR_nanosleep, &pause, NULL);
-    }
+    VG_(sprintf)(value, "%d,%ld", memory_fd, task - run->tasks);
+    run_pass_option("--pin-run=", value);
 }

@@ -49,6 +49,7 @@ static void send(struct call *call)
     } else if (target == identity_of(process)) {
         sent_to_self |= BIT(signal);
     } else {
+        identity_require_own(target);
         causes_add("signals");
         turns_expect_wait();
     }

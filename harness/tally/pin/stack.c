@@ -4,6 +4,7 @@
 #include "harness/tally/pin/guest.h"
 #include "harness/tally/pin/kernel.h"
 #include "harness/tally/pin/machine.h"
+#include "harness/tally/pin/seal.h"
 
 #include "pub_tool_aspacemgr.h"
 #include "pub_tool_libcproc.h"
@@ -37,7 +38,7 @@ static UWord pinned_value(const struct auxiliary *real, UWord type, Addr random)
     case AT_EUID:
     case AT_GID:
     case AT_EGID:
-        return USER_ID;
+        return seal_is_on() ? USER_ID : value_of(real, type);
     case AT_RANDOM:
         /* The real bytes are on Valgrind's own stack, at an address that depends on its options. */
         return random;
@@ -54,6 +55,11 @@ const HChar *stack_executable(void)
 {
     const NSegment *segment = VG_(am_find_nsegment)(value_of(stack_vectors.auxiliary, AT_ENTRY));
     return segment ? VG_(am_get_filename)(segment) : NULL;
+}
+
+HChar *stack_program_name(void)
+{
+    return (HChar *)value_of(stack_vectors.auxiliary, AT_EXECFN);
 }
 
 void stack_pin(ThreadId thread)

@@ -16,3 +16,6 @@ void stack_pin(ThreadId thread);
 
 /* The path of the file that holds the program's entry point, or NULL. */
 const HChar *stack_executable(void);
+
+/* The name that the program was started by, on its stack. */
+HChar *stack_program_name(void);

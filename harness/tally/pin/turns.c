@@ -3,6 +3,7 @@
 #include "harness/tally/pin/call.h"
 #include "harness/tally/pin/causes.h"
 #include "harness/tally/pin/identity.h"
+#include "harness/tally/pin/seal.h"
 #include "harness/tally/pin/threads.h"
 
 #include "pub_tool_clientstate.h"
@@ -225,6 +226,7 @@ static void begin_exec(struct call *call)
     turns_end_image();
     if (children_are_traced())
         return;
+    seal_stop("a program that Valgrind does not follow");
     causes_add("untraced programs");
     if (process != &run->tasks[FIRST_TASK])
         give_up();

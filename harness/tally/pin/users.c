@@ -1,4 +1,4 @@
-/* The program is one ordinary user, whoever runs it, and cannot become another or give files away. */
+/* The program is one ordinary user, whoever runs it, and cannot become another. */
 #include "harness/tally/pin/call.h"
 #include "harness/tally/pin/machine.h"
 
@@ -40,14 +40,6 @@ static void change_user(struct call *call)
     call_answer(call, names_only_us(call) ? 0 : -EPERM);
 }
 
-static void change_owner(struct call *call)
-{
-    if (names_only_us(call))
-        call->arguments[call->rule->data] = call->arguments[call->rule->data + 1] = -1;
-    else
-        call_answer(call, -EPERM);
-}
-
 static void refuse(struct call *call)
 {
     call_answer(call, -EPERM);
@@ -81,11 +73,5 @@ const struct rule user_rules[] = {
     {__NR_setregid, change_user, .data = 1, .kind = 2},
     {__NR_setresuid, change_user, .data = 1, .kind = 3},
     {__NR_setresgid, change_user, .data = 1, .kind = 3},
-    {__NR_fchown, change_owner, .data = 2, .kind = 2},
-    {__NR_fchownat, change_owner, .data = 3, .kind = 2},
-#ifdef VGA_amd64
-    {__NR_chown, change_owner, .data = 2, .kind = 2},
-    {__NR_lchown, change_owner, .data = 2, .kind = 2},
-#endif
     END_OF_RULES,
 };

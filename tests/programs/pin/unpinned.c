@@ -81,7 +81,7 @@ static void shared_memory(void)
     wait(NULL);
 }
 
-static void unknown_call(void)
+static void asks_what_is_resident(void)
 {
     unsigned char resident;
     CHECK(mincore(mmap(NULL, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1, &resident) == 0);
@@ -100,6 +100,13 @@ static void loops_for_a_time(void)
         spin(1000);
 }
 
+/* Long enough to stand out from start-up under the real clock. */
+static void loops_for_long(void)
+{
+    for (long end = now(CLOCK_MONOTONIC) + 100 * MILLISECOND; now(CLOCK_MONOTONIC) < end;)
+        spin(1000);
+}
+
 static void calibrates_once(void)
 {
     long start = now(CLOCK_MONOTONIC);
@@ -109,10 +116,16 @@ static void calibrates_once(void)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {CASE(threads),         CASE(sockets),
-                                             CASE(timers),          CASE(signals),
-                                             CASE(shared_memory),   CASE(unknown_call),
-                                             CASE(times_itself),    CASE(loops_for_a_time),
-                                             CASE(calibrates_once), CASE(wakes_a_thread_and_works_on)};
+    static const struct test_case cases[] = {CASE(threads),
+                                             CASE(sockets),
+                                             CASE(timers),
+                                             CASE(signals),
+                                             CASE(shared_memory),
+                                             CASE(asks_what_is_resident),
+                                             CASE(times_itself),
+                                             CASE(loops_for_a_time),
+                                             CASE(loops_for_long),
+                                             CASE(calibrates_once),
+                                             CASE(wakes_a_thread_and_works_on)};
     return run_case(cases, LENGTH(cases), argc > 1 ? argv[1] : NULL);
 }
