@@ -38,7 +38,7 @@ include harness/tally/Makemodule.am
 include harness/cli/Makemodule.am
 include packaging/Makemodule.am
 
-# Needs clang; see scripts/fuzz.
+# Needs clang; see scripts/check/fuzz.
 EXTRA_PROGRAMS = tests/fuzz/readers
 tests_fuzz_readers_SOURCES = tests/fuzz/readers.c
 tests_fuzz_readers_LDFLAGS = -fsanitize=fuzzer

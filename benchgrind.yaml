@@ -5,7 +5,7 @@ build: |
   cd build/gate
   ../../configure
   make -j"$(nproc)" bin/benchgrind
-  ../../scripts/make-gate-inputs inputs
+  ../../scripts/check/make-gate-inputs inputs
 # Where a string constant happens to lie changes what glibc's memcmp and strcmp execute, and the parser calls them a lot.
 thresholds: {Ir: 2%}
 drift: {Ir: 5%}

@@ -2,6 +2,7 @@
 #include "harness/native/machine.h"
 #include "harness/native/probe.h"
 #include "harness/native/sampler.h"
+#include "harness/native/samples.h"
 #include "harness/process/interrupt.h"
 
 #include <jansson.h>
@@ -41,8 +42,7 @@ static json_t *fields_json(GTree *fields)
 static json_t *samples_json(const struct result *result)
 {
     json_t *object = json_object();
-    for (guint i = 0; i < result->samples->len; i++) {
-        const struct series *series = result->samples->pdata[i];
+    array_foreach (const struct series *series, result->samples) {
         json_t *values = json_array();
         for (guint run = 0; run < series->values->len; run++)
             json_array_append_new(values, json_real(g_array_index(series->values, double, run)));
@@ -54,8 +54,7 @@ static json_t *samples_json(const struct result *result)
 static json_t *sampling_json(const struct sampling *sampling)
 {
     json_t *functions = json_object();
-    for (guint i = 0; i < sampling->profile->functions->len; i++) {
-        const struct profile_function *entry = sampling->profile->functions->pdata[i];
+    array_foreach (const struct profile_function *entry, sampling->profile->functions) {
         json_object_set_new(functions, g_str_equal(entry->name, PROFILE_UNKNOWN) ? entry->object : entry->name,
                             json_pack("{ss sI sI sI}", "object", entry->object, "self", entry->self[SAMPLED_COUNT],
                                       "inclusive", entry->self[SAMPLED_INCLUSIVE_COUNT], "ns",
@@ -99,7 +98,7 @@ static json_t *measure(GError **error)
                                                        : launcher_run(launcher, &launch, &outcome, error)))
             return NULL;
         if (outcome.ending == ENDED_EXIT)
-            launcher_add_samples(launcher, result, &(struct batch){0});
+            samples_add_last(launcher, result, &(struct batch){0});
     }
     if (outcome.ending == ENDED_SIGNAL || outcome.code)
         outcome.backtrace = launcher_trace_crash(launcher, &launch);

@@ -1,6 +1,6 @@
 #include "compare/explain/cells.h"
 
-#include "compare/row.h"
+#include "compare/verdict/row.h"
 #include "compare/wording.h"
 
 char *cell_exact(double number)

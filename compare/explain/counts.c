@@ -60,8 +60,7 @@ static void settle_calls(struct explanation *explanation, int side, const struct
 static void add_lines(struct explanation *explanation, int side, const struct profile *counts,
                       struct explained_function **entries, const struct formula *formula)
 {
-    for (guint i = 0; i < counts->lines->len; i++) {
-        const struct profile_line *line = counts->lines->pdata[i];
+    array_foreach (const struct profile_line *line, counts->lines) {
         GArray **lines = &entries[line->function->index]->lines[side];
         if (!*lines)
             *lines = g_array_new(false, false, sizeof(struct explained_line));
@@ -108,8 +107,7 @@ static GArray *add_side(struct explanation *explanation, int side, const struct 
 static char *describe_caches(const struct profile *counts)
 {
     GString *text = g_string_new(NULL);
-    for (guint i = 0; i < counts->descriptions->len; i++) {
-        const char *description = counts->descriptions->pdata[i];
+    array_foreach (const char *description, counts->descriptions) {
         if (!g_pattern_match_simple("?? cache:*", description))
             continue;
         for (; *description; description++)

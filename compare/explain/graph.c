@@ -74,8 +74,7 @@ static void add_side(struct explanation *explanation, int side, const struct pro
             add_inclusive(members[i].entry, side, cost);
     }
 
-    for (guint i = 0; i < graph->calls->len; i++) {
-        const struct profile_call *call = graph->calls->pdata[i];
+    array_foreach (const struct profile_call *call, graph->calls) {
         const struct member *caller = &members[call->caller->index], *callee = &members[call->callee->index];
         double cost = formula_apply(formula, call->inclusive);
         bool inner = caller->entry == callee->entry;
@@ -159,16 +158,14 @@ GPtrArray *graph_callees_first(const struct explanation *explanation)
 static void bound_cycle(GPtrArray *members, const guint *cycles, guint cycle, int side)
 {
     double bound = 0;
-    for (guint i = 0; i < members->len; i++) {
-        const struct explained_function *function = members->pdata[i];
+    array_foreach (const struct explained_function *function, members) {
         bound += function->graph_self[side];
         for (guint j = 0; j < edge_count(function->callees); j++) {
             const struct explained_edge *edge = function->callees->pdata[j];
             bound += cycles[edge->callee->index] == cycle ? 0 : edge->inclusive[side];
         }
     }
-    for (guint i = 0; i < members->len; i++) {
-        struct explained_function *function = members->pdata[i];
+    array_foreach (struct explained_function *function, members) {
         function->inclusive[side] = MIN(function->inclusive[side], bound);
     }
 }
@@ -186,8 +183,8 @@ static void bound_cycles(struct explanation *explanation)
     for (guint cycle = order->len; cycle > 0; cycle--) {
         g_ptr_array_set_size(members, 0);
         walk(order->pdata[cycle - 1], true, seen, members);
-        for (guint i = 0; i < members->len; i++)
-            cycles[((struct explained_function *)members->pdata[i])->index] = cycle;
+        array_foreach (struct explained_function *explained_function, members)
+            cycles[explained_function->index] = cycle;
         for (int side = OLD; members->len > 1 && side <= NEW; side++)
             bound_cycle(members, cycles, cycle, side);
     }
@@ -204,8 +201,8 @@ static double calls_to(const struct explained_function *function, int side)
 /* Sampling profilers write every edge with "calls=0". */
 static bool counts_calls(const struct profile *graph)
 {
-    for (guint i = 0; i < graph->calls->len; i++)
-        if (((struct profile_call *)graph->calls->pdata[i])->count)
+    array_foreach (struct profile_call *profile_call, graph->calls)
+        if (profile_call->count)
             return true;
     return false;
 }
@@ -236,8 +233,7 @@ void graph_add(struct explanation *explanation, const struct evidence sides[OLD_
     add_sides(explanation->ungrouped, sides, formulas);
 
     bool counted = counts_calls(sides[OLD].graph) && counts_calls(sides[NEW].graph);
-    for (guint i = 0; i < explanation->functions->len; i++) {
-        struct explained_function *function = explanation->functions->pdata[i];
+    array_foreach (struct explained_function *function, explanation->functions) {
         for (int side = OLD; side <= NEW; side++) {
             /* The graph's run may have seen less of a function than the counts' did. */
             double least = function->self[explanation->metric][side];

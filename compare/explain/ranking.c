@@ -74,8 +74,7 @@ void explanation_sort(struct explanation *explanation, enum ranking ranking)
     ranking = ranking_or_fallback(explanation, ranking);
     GPtrArray *functions = explanation->functions;
     g_autoptr(GArray) ranks = g_array_sized_new(false, false, sizeof(struct rank), functions->len);
-    for (guint i = 0; i < functions->len; i++) {
-        struct explained_function *function = functions->pdata[i];
+    array_foreach (struct explained_function *function, functions) {
         const double *values = ranking_values(explanation, function, ranking);
         struct rank rank = {{values[OLD], values[NEW]}, ranking == RANK_TIME && function->time.sure, function};
         g_array_append_val(ranks, rank);
@@ -93,8 +92,7 @@ GPtrArray *explanation_culprits(struct explanation *explanation, enum ranking ra
 
     GPtrArray *culprits = g_ptr_array_new();
     double rises = 0, covered = 0;
-    for (guint i = 0; i < explanation->functions->len; i++) {
-        struct explained_function *function = explanation->functions->pdata[i];
+    array_foreach (struct explained_function *function, explanation->functions) {
         double change = rise(ranking_values(explanation, function, ranking));
         if (change > 0 && (ranking != RANK_TIME || function->time.sure) && (!reached || reached[function->index])) {
             rises += change;

@@ -37,8 +37,7 @@ static struct node *weigh_nodes(const struct explanation *explanation)
     for (guint i = 0; i < order->len; i++)
         nodes[((struct explained_function *)order->pdata[i])->index].position = i;
 
-    for (guint i = 0; i < order->len; i++) {
-        const struct explained_function *function = order->pdata[i];
+    array_foreach (const struct explained_function *function, order) {
         struct node *node = &nodes[function->index];
         const double *self = explanation->has_graph ? function->graph_self : function->self[explanation->metric];
         for (int side = OLD; side <= NEW; side++) {
@@ -154,8 +153,7 @@ struct frame *stacks_new(const struct explanation *explanation)
         builder.smallest[side] = root->total[side] * FRAME_SHARE_LIMIT;
     }
 
-    for (guint i = 0; i < explanation->functions->len; i++) {
-        const struct explained_function *function = explanation->functions->pdata[i];
+    array_foreach (const struct explained_function *function, explanation->functions) {
         const struct node *node = &nodes[function->index];
         double share[OLD_AND_NEW] = {node->incoming[OLD] == 0, node->incoming[NEW] == 0};
         if (share[OLD] * node->total[OLD] + share[NEW] * node->total[NEW] > 0)

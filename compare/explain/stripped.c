@@ -16,8 +16,7 @@ static bool ran(const struct explanation *explanation, const struct explained_fu
 static bool is_stripped(const struct explanation *explanation, int side)
 {
     bool has_unnamed = false, lacks_entry = false;
-    for (guint i = 0; i < explanation->functions->len; i++) {
-        const struct explained_function *function = explanation->functions->pdata[i];
+    array_foreach (const struct explained_function *function, explanation->functions) {
         has_unnamed |= function->unnamed && ran(explanation, function, side);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(entry_points); i++) {
@@ -29,8 +28,7 @@ static bool is_stripped(const struct explanation *explanation, int side)
 
 static void mark_side(struct explanation *explanation, int side)
 {
-    for (guint i = 0; i < explanation->functions->len; i++) {
-        struct explained_function *function = explanation->functions->pdata[i];
+    array_foreach (struct explained_function *function, explanation->functions) {
         if (function->unnamed || ran(explanation, function, side))
             continue;
         function->calls[side] = function->inclusive[side] = NAN;
@@ -38,8 +36,7 @@ static void mark_side(struct explanation *explanation, int side)
             function->self[event][side] = NAN;
         g_clear_pointer(&function->lines[!side], g_array_unref);
     }
-    for (guint i = 0; i < explanation->edges->len; i++) {
-        struct explained_edge *edge = explanation->edges->pdata[i];
+    array_foreach (struct explained_edge *edge, explanation->edges) {
         if (isnan(edge->caller->self[0][side] + edge->callee->self[0][side]))
             edge->calls[side] = edge->inclusive[side] = NAN;
     }

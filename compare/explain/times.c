@@ -59,8 +59,7 @@ void explanation_add_sampled_pair(struct explanation *explanation, const struct 
     struct reading total = {0};
     double sampled_functions = 0;
     for (int side = OLD; side <= NEW; side++) {
-        for (guint i = 0; i < sums[side]->functions->len; i++) {
-            const struct profile_function *function = sums[side]->functions->pdata[i];
+        array_foreach (const struct profile_function *function, sums[side]->functions) {
             if (function->self[count_column] == 0)
                 continue;
             guint index = explanation_function(explanation, function, NULL)->index;
@@ -78,8 +77,7 @@ void explanation_add_sampled_pair(struct explanation *explanation, const struct 
     struct factors factors = {pairs, student_factor(pairs, INTERVAL_MISS_RATE),
                               student_factor(pairs, FALSE_ALARM_RATE / fmax(sampled_functions, 1))};
     g_array_set_size(readings, explanation->functions->len);
-    for (guint i = 0; i < explanation->functions->len; i++) {
-        struct explained_function *function = explanation->functions->pdata[i];
+    array_foreach (struct explained_function *function, explanation->functions) {
         update(&function->time, &g_array_index(readings, struct reading, function->index), &factors);
     }
     factors.sure = student_factor(pairs, FALSE_ALARM_RATE);

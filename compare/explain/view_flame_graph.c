@@ -111,8 +111,7 @@ static void draw_frame(const struct canvas *canvas, const struct frame *frame, d
         "</title><rect width=\"100%%\" height=\"100%%\" fill=\"%s\"/><text x=\"3\" y=\"13\">%s</text>"
         "</svg>\n",
         x, top, width, ROW_HEIGHT, name, self, total, colour, name);
-    for (guint i = 0; i < frame->children->len; i++) {
-        const struct frame *child = frame->children->pdata[i];
+    array_foreach (const struct frame *child, frame->children) {
         draw_frame(canvas, child, start, top - ROW_HEIGHT);
         start += child->total[canvas->side];
     }

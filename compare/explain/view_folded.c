@@ -20,8 +20,7 @@ static void append_frame(GString *out, GString *stack, const struct frame *frame
 void view_folded(GString *out, const GPtrArray *explanations, G_GNUC_UNUSED const struct view_options *options)
 {
     g_autoptr(GString) stack = g_string_new(NULL);
-    for (guint i = 0; i < explanations->len; i++) {
-        const struct explanation *explanation = explanations->pdata[i];
+    array_foreach (const struct explanation *explanation, explanations) {
         if (explanation->events->len == 0)
             continue;
         g_autoptr(frame) root = stacks_new(explanation);

@@ -35,8 +35,7 @@ static void append_edges(GString *out, const struct explanation *explanation, GP
     g_autoptr(grid) table = grid_new("rrrrrl");
     grid_add_headings(table, (const char *[]){"Incl. change", "old", "new", "Calls old", "new",
                                               callers ? "Called by" : "Calls to", NULL});
-    for (guint i = 0; i < sorted->len; i++) {
-        const struct explained_edge *edge = sorted->pdata[i];
+    array_foreach (const struct explained_edge *edge, sorted) {
         /* What a recursive call costs is already in the call that led to it. */
         add_change(table, edge->caller == edge->callee ? (double[]){NAN, NAN} : edge->inclusive);
         for (int side = OLD; side <= NEW; side++)

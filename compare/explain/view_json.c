@@ -45,8 +45,7 @@ static json_t *encode_edges(const struct explanation *explanation, GPtrArray *ed
 {
     g_autoptr(GPtrArray) sorted = edges_by_change(edges);
     json_t *array = json_array();
-    for (guint i = 0; i < sorted->len; i++) {
-        const struct explained_edge *edge = sorted->pdata[i];
+    array_foreach (const struct explained_edge *edge, sorted) {
         json_array_append_new(array, json_pack("{so so* so}", "name",
                                                json_from_text((callers ? edge->caller : edge->callee)->name), "calls",
                                                explanation->has_calls ? pair(edge->calls) : NULL, "inclusive",

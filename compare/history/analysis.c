@@ -1,8 +1,8 @@
 #include "compare/history/analysis.h"
 
-#include "compare/couples.h"
 #include "compare/history/paired.h"
 #include "compare/stats/change_points.h"
+#include "compare/verdict/couples.h"
 
 #define REVERSE(array, type)                                                                                           \
     for (guint low = 0, high = (array)->len; low + 1 < high--; low++) {                                                \
@@ -53,8 +53,7 @@ static unsigned busiest_basis(const struct history *history, const struct trend 
 {
     unsigned best = trend_point(trend, trend->points->len - 1)->basis, most = 0;
     const struct basis *newest = history_basis(history, best);
-    for (guint i = 0; i < parts->len; i++) {
-        const GArray *points = parts->pdata[i];
+    array_foreach (const GArray *points, parts) {
         unsigned index = g_array_index(points, struct point, 0).basis;
         const struct basis *basis = history_basis(history, index);
         if (points->len >= most && basis->definition == newest->definition && basis->toolchain == newest->toolchain) {
@@ -112,16 +111,15 @@ void history_analyse(struct history *history, GPtrArray *paired)
         g_ptr_array_add(g_hash_table_lookup(by_track, ((struct step *)paired->pdata[i])->track), paired->pdata[i]);
     g_ptr_array_unref(paired);
 
-    for (guint i = 0; i < history->tracks->len; i++) {
-        struct track *track = history->tracks->pdata[i];
+    array_foreach (struct track *track, history->tracks) {
         GPtrArray *steps = g_hash_table_lookup(by_track, track);
         put_in_order(track);
         for (guint j = 0; j < track->trends->len; j++)
             analyse_trend(history, track, track->trends->pdata[j], steps);
         counts_find_ruptures(history, track);
         steps_reduce(steps);
-        for (guint j = 0; j < steps->len; j++)
-            g_array_sort(((struct step *)steps->pdata[j])->effects, compare_effects);
+        array_foreach (struct step *step, steps)
+            g_array_sort(step->effects, compare_effects);
         g_ptr_array_extend(history->steps, steps, NULL, NULL);
     }
     g_ptr_array_sort(history->steps, compare_newest_first);

@@ -2,7 +2,7 @@
 #ifndef COMPARE_HISTORY_BISECTION_H
 #define COMPARE_HISTORY_BISECTION_H
 
-#include "compare/row.h"
+#include "compare/verdict/row.h"
 #include "parsers/model/error.h"
 
 /* A metric between two commits. */

@@ -1,9 +1,9 @@
 #include "compare/history/collector.h"
 
-#include "compare/count_rule.h"
 #include "compare/history/analysis.h"
 #include "compare/history/paired.h"
-#include "compare/judge.h"
+#include "compare/verdict/count_rule.h"
+#include "compare/verdict/judge.h"
 #include "parsers/model/suite.h"
 #include "parsers/notes/glance.h"
 

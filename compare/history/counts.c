@@ -1,6 +1,6 @@
-#include "compare/count_rule.h"
 #include "compare/history/analysis.h"
-#include "compare/judge.h"
+#include "compare/verdict/count_rule.h"
+#include "compare/verdict/judge.h"
 
 /* How many points on either side tell how much a count varies. */
 #define NEIGHBOURS 24
@@ -99,8 +99,7 @@ void counts_find_ruptures(const struct history *history, struct track *track)
     /* Bases come in the order of their first points. One that starts while another goes on leaves no gap unseen. */
     g_autoptr(GPtrArray) parts = trend_split(trend);
     const struct point *reached = NULL;
-    for (guint i = 0; i < parts->len; i++) {
-        const GArray *points = parts->pdata[i];
+    array_foreach (const GArray *points, parts) {
         const struct point *first = point_at(points, 0), *last = point_at(points, points->len - 1);
         if (reached && first->commit > reached->commit) {
             struct rupture rupture = {

@@ -153,8 +153,7 @@ void graph_append(GString *out, const struct graph *graph, const struct trend *t
         draw_date(&plot, graph->history, first, "start");
     draw_steps(&plot, graph, trend->metric);
     draw_troubles(&plot, graph, trend);
-    for (guint i = 0; i < parts->len; i++) {
-        const GArray *points = parts->pdata[i];
+    array_foreach (const GArray *points, parts) {
         draw_line(&plot, points, g_array_index(points, struct point, 0).basis == trend->basis ? "main" : "other");
     }
     if (graph->dots && trend->points->len <= MOST_DOTS)

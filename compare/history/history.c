@@ -71,13 +71,11 @@ void history_free(struct history *history)
 
 bool history_regressed(const struct history *history)
 {
-    for (guint i = 0; i < history->steps->len; i++) {
-        const struct step *step = history->steps->pdata[i];
+    array_foreach (const struct step *step, history->steps) {
         if (step->state != STEP_SUSPECTED && step->track->row->gates && step_regressed(step))
             return true;
     }
-    for (guint i = 0; i < history->tracks->len; i++) {
-        const struct track *track = history->tracks->pdata[i];
+    array_foreach (const struct track *track, history->tracks) {
         const struct trend *trend = track_drifting_trend(track);
         if (track->row->gates && trend && trend->drift > 0)
             return true;
@@ -87,8 +85,7 @@ bool history_regressed(const struct history *history)
 
 const struct trend *track_trend(const struct track *track, const char *metric)
 {
-    for (guint i = 0; i < track->trends->len; i++) {
-        const struct trend *trend = track->trends->pdata[i];
+    array_foreach (const struct trend *trend, track->trends) {
         if (g_str_equal(trend->metric, metric))
             return trend;
     }
@@ -98,8 +95,7 @@ const struct trend *track_trend(const struct track *track, const char *metric)
 const struct trend *track_drifting_trend(const struct track *track)
 {
     const struct trend *falling = NULL;
-    for (guint i = 0; i < track->trends->len; i++) {
-        const struct trend *trend = track->trends->pdata[i];
+    array_foreach (const struct trend *trend, track->trends) {
         if (trend->drift > 0)
             return trend;
         if (trend->drift < 0 && !falling)

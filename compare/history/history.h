@@ -2,7 +2,7 @@
 #ifndef COMPARE_HISTORY_HISTORY_H
 #define COMPARE_HISTORY_HISTORY_H
 
-#include "compare/comparison.h"
+#include "compare/verdict/comparison.h"
 
 struct revision {
     char *id;

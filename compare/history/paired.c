@@ -1,7 +1,7 @@
 #include "compare/history/paired.h"
 
-#include "compare/couples.h"
-#include "compare/pair_rule.h"
+#include "compare/verdict/couples.h"
+#include "compare/verdict/pair_rule.h"
 #include "parsers/notes/glance.h"
 
 #include <string.h>
@@ -160,8 +160,7 @@ void pairing_add_row(struct pairing *pairing, struct track *track, const struct 
         if (((struct half *)halves->pdata[i])->from > commit)
             g_ptr_array_remove_index(halves, i);
 
-    for (guint i = 0; i < track->trends->len; i++) {
-        const struct trend *trend = track->trends->pdata[i];
+    array_foreach (const struct trend *trend, track->trends) {
         if (trend->kind != METRIC_SAMPLE || isnan(trend->threshold))
             continue;
         struct batch_cursor cursor = glance_batches(row, trend->metric);
@@ -240,8 +239,7 @@ void pairing_settle(struct pairing *pairing)
 
 void pairing_judge(const struct pairing *pairing, const struct rules *rules, GPtrArray *steps)
 {
-    for (guint i = 0; i < pairing->moved->len; i++) {
-        const struct trial *trial = pairing->moved->pdata[i];
+    array_foreach (const struct trial *trial, pairing->moved) {
         GArray *pairs = trial->pairs;
         g_autofree double *fractions = pair_changes(pairs);
         enum verdict verdict =

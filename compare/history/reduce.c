@@ -30,8 +30,8 @@ static bool has_effect(const struct step *step, const char *metric)
 static void merge_equal_gaps(GPtrArray *steps)
 {
     guint kept = 0;
-    for (guint i = 0; i < steps->len; i++) {
-        struct step *step = steps->pdata[i], *last = kept ? steps->pdata[kept - 1] : NULL;
+    array_foreach (struct step *step, steps) {
+        struct step *last = kept ? steps->pdata[kept - 1] : NULL;
         if (!last || last->from != step->from || last->to != step->to) {
             steps->pdata[kept++] = step;
             continue;

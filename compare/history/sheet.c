@@ -145,8 +145,7 @@ static void write_steps(struct writer *writer, bool suspected)
 {
     open_section(writer, suspected ? "Suspected, until a paired rerun confirms them" : "Steps",
                  suspected ? "Benchmark|Change|Commit" : "Benchmark|Verdict|Change|Commit");
-    for (guint i = 0; i < writer->history->steps->len; i++) {
-        const struct step *step = writer->history->steps->pdata[i];
+    array_foreach (const struct step *step, writer->history->steps) {
         if ((step->state == STEP_SUSPECTED) != suspected)
             continue;
         bool rose = step_regressed(step);
@@ -164,8 +163,7 @@ static void write_steps(struct writer *writer, bool suspected)
 static void write_drifts(struct writer *writer)
 {
     open_section(writer, "Drift: small changes that add up", "Benchmark|Verdict|Change|Commits");
-    for (guint i = 0; i < writer->history->tracks->len; i++) {
-        const struct track *track = writer->history->tracks->pdata[i];
+    array_foreach (const struct track *track, writer->history->tracks) {
         const struct trend *trend = track_drifting_trend(track);
         writer->drifting += trend != NULL;
         if (!trend || !has_room(writer))
@@ -180,8 +178,7 @@ static void write_drifts(struct writer *writer)
 static void write_ruptures(struct writer *writer)
 {
     open_section(writer, "Breaks: counts cannot be compared across them", "Benchmark|What changed|Jump|Commits");
-    for (guint i = 0; i < writer->history->tracks->len; i++) {
-        const struct track *track = writer->history->tracks->pdata[i];
+    array_foreach (const struct track *track, writer->history->tracks) {
         for (guint j = track->ruptures->len; j--;) {
             const struct rupture *rupture = &g_array_index(track->ruptures, struct rupture, j);
             if (!has_room(writer))
@@ -240,8 +237,7 @@ static void write_benchmarks(struct writer *writer)
 {
     const struct history *history = writer->history;
     g_autoptr(GHashTable) steps = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < history->steps->len; i++) {
-        const struct step *step = history->steps->pdata[i];
+    array_foreach (const struct step *step, history->steps) {
         unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(steps, step->track));
         g_hash_table_insert(steps, (void *)step->track, GUINT_TO_POINTER(count + (step->state != STEP_SUSPECTED)));
     }
@@ -258,8 +254,7 @@ static void write_benchmarks(struct writer *writer)
     add_heading(writer, "Steps", 'r');
     add_heading(writer, "Drift", 'r');
 
-    for (guint i = 0; i < history->tracks->len; i++) {
-        const struct track *track = history->tracks->pdata[i];
+    array_foreach (const struct track *track, history->tracks) {
         add_name(writer, track);
         for (guint j = 0; j < shown->len; j++)
             add_trend(writer, track_trend(track, shown->pdata[j]));

@@ -57,10 +57,10 @@ static void append_graphs(const struct page *page)
 {
     const GPtrArray *tracks = page->history->tracks;
     size_t points = 0;
-    for (guint i = 0; i < tracks->len; i++) {
-        const GPtrArray *trends = ((struct track *)tracks->pdata[i])->trends;
-        for (guint j = 0; j < trends->len; j++)
-            points += ((struct trend *)trends->pdata[j])->points->len;
+    array_foreach (struct track *track, tracks) {
+        const GPtrArray *trends = track->trends;
+        array_foreach (struct trend *trend, trends)
+            points += trend->points->len;
     }
     html_element(page->out, "h2", "Graphs");
     html_paragraph(page->out, "A band is a step, and leads to its commit: red for up, green for down, amber if only "
@@ -114,8 +114,7 @@ char *history_render_html(const struct history_view *view)
         g_hash_table_insert(numbers, history->tracks->pdata[i], GUINT_TO_POINTER(i));
         g_ptr_array_add(steps, g_ptr_array_new());
     }
-    for (guint i = 0; i < history->steps->len; i++) {
-        struct step *step = history->steps->pdata[i];
+    array_foreach (struct step *step, history->steps) {
         if (step->state != STEP_SUSPECTED || !view->hide_suspicions)
             g_ptr_array_add(steps->pdata[GPOINTER_TO_UINT(g_hash_table_lookup(numbers, step->track))], step);
     }

@@ -46,8 +46,7 @@ static json_t *step_to_json(const struct history *history, const struct step *st
 static json_t *steps_to_json(const struct history *history, bool suspected)
 {
     json_t *list = json_array();
-    for (guint i = 0; i < history->steps->len; i++) {
-        const struct step *step = history->steps->pdata[i];
+    array_foreach (const struct step *step, history->steps) {
         if ((step->state == STEP_SUSPECTED) == suspected)
             json_array_append_new(list, step_to_json(history, step));
     }
@@ -64,8 +63,7 @@ static json_t *span_to_json(const struct history *history, unsigned from, unsign
 static void add_drifts_and_breaks(json_t *root, const struct history *history)
 {
     json_t *drifts = json_array(), *breaks = json_array();
-    for (guint i = 0; i < history->tracks->len; i++) {
-        const struct track *track = history->tracks->pdata[i];
+    array_foreach (const struct track *track, history->tracks) {
         const struct trend *trend = track_drifting_trend(track);
         if (trend)
             json_array_append_new(drifts,

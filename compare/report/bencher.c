@@ -29,8 +29,7 @@ static json_t *measure_to_json(const struct estimate *estimate)
 char *render_bencher(const struct table *table)
 {
     g_autoptr(json_t) root = json_object();
-    for (guint i = 0; i < table->lines->len; i++) {
-        const struct line *line = table->lines->pdata[i];
+    array_foreach (const struct line *line, table->lines) {
         g_autoptr(json_t) measures = json_object();
         changes_foreach (change, line->row) {
             g_autofree char *measure = fit_name(change->metric, LONGEST_MEASURE);

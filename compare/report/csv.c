@@ -57,8 +57,8 @@ static void append_record(GString *out, const struct table *table, const struct 
         append_text(out, change && change->verdict ? verdict_names[change->verdict] : "", ",");
 
     g_autoptr(GString) notes = g_string_new(change && change->scaled ? "scaled" : "");
-    for (guint i = 0; i < line->row->notes->len; i++)
-        g_string_append_printf(notes, "%s%s", notes->len ? "; " : "", (char *)line->row->notes->pdata[i]);
+    array_foreach (const char *text, line->row->notes)
+        g_string_append_printf(notes, "%s%s", notes->len ? "; " : "", text);
     append_text(out, notes->str, "\r\n");
 }
 
@@ -69,8 +69,7 @@ char *render_csv(const struct table *table)
         append_text(out, field->heading, ",");
     g_string_append(out, table->comparison ? "metric_verdict,notes\r\n" : "notes\r\n");
 
-    for (guint i = 0; i < table->lines->len; i++) {
-        const struct line *line = table->lines->pdata[i];
+    array_foreach (const struct line *line, table->lines) {
         if (!line->row->changes->len)
             append_record(out, table, line, NULL);
         changes_foreach (change, line->row)

@@ -1,8 +1,8 @@
 #include "compare/report/detail.h"
 
-#include "compare/correlation.h"
 #include "compare/report/grid.h"
 #include "compare/report/text.h"
+#include "compare/verdict/correlation.h"
 #include "compare/wording.h"
 
 #define INDENT "  "
@@ -134,8 +134,7 @@ static void append_side(GString *out, const struct result *result, const char *s
 {
     if (!result)
         return;
-    for (guint i = 0; i < result->samples->len; i++) {
-        const struct series *series = result->samples->pdata[i];
+    array_foreach (const struct series *series, result->samples) {
         if (series->running < 1)
             append_sentence(out, "%s%s is scaled: its counter ran as little as %.0f%% of the time", side, series->name,
                             series->running * 100);

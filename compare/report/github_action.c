@@ -16,8 +16,7 @@ static json_t *entry_to_json(const struct line *line, const struct change *chang
 char *render_github_action(const struct table *table)
 {
     g_autoptr(json_t) root = json_array();
-    for (guint i = 0; i < table->lines->len; i++) {
-        const struct line *line = table->lines->pdata[i];
+    array_foreach (const struct line *line, table->lines) {
         for (guint j = 0; j < table->columns->len; j++) {
             const struct column *column = table_column(table, j);
             const struct change *change = row_change(line->row, column->metric);

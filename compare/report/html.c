@@ -1,10 +1,10 @@
 /* One page for a comparison, or for one side's results. */
 #include "compare/explain/view.h"
-#include "compare/flames.h"
 #include "compare/report/detail.h"
 #include "compare/report/formats.h"
 #include "compare/report/html_plot.h"
 #include "compare/report/text.h"
+#include "compare/verdict/flames.h"
 
 #define MOST_OPEN_FOLDS 10
 
@@ -77,8 +77,8 @@ static void append_table(GString *out, const struct table *table)
 static void append_trailers(GString *out, const struct table *table)
 {
     g_autoptr(GString) lines = g_string_new(NULL);
-    for (guint i = 0; i < table->rows->len; i++) {
-        const GPtrArray *trailers = ((struct row *)table->rows->pdata[i])->trailers;
+    array_foreach (struct row *row, table->rows) {
+        const GPtrArray *trailers = row->trailers;
         for (guint j = 0; j < trailers->len; j++)
             text_append_line(lines, trailers->pdata[j]);
     }

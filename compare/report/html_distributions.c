@@ -1,5 +1,5 @@
-#include "compare/couples.h"
 #include "compare/report/html_plot.h"
+#include "compare/verdict/couples.h"
 #include "compare/wording.h"
 
 enum { BINS = 48, BAND = 56, SIDES = 2 };

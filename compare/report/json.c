@@ -1,8 +1,8 @@
 /* Our own JSON, as docs/reports.md describes it. */
-#include "compare/correlation.h"
-#include "compare/flames.h"
 #include "compare/report/formats.h"
 #include "compare/report/json_keys.h"
+#include "compare/verdict/correlation.h"
+#include "compare/verdict/flames.h"
 #include "parsers/model/results_json.h"
 
 const struct change_key change_numbers[] = {

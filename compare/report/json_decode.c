@@ -1,7 +1,7 @@
 /* Reads a saved comparison. Verdicts are taken as they were written; only the correlations are worked out anew. */
-#include "compare/flames.h"
 #include "compare/report/json_keys.h"
 #include "compare/report/report.h"
+#include "compare/verdict/flames.h"
 #include "parsers/model/results_json.h"
 #include "parsers/model/spelling.h"
 

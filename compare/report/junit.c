@@ -34,8 +34,8 @@ static char *message_of(const struct line *line)
             g_autofree char *amount = change_text(change);
             g_string_append_printf(message, "; %s %s", change->metric, amount);
         }
-    for (guint i = 0; i < line->row->notes->len; i++)
-        g_string_append_printf(message, "; %s", (char *)line->row->notes->pdata[i]);
+    array_foreach (const char *text, line->row->notes)
+        g_string_append_printf(message, "; %s", text);
     return text_harmless(message->str);
 }
 

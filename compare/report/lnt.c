@@ -55,8 +55,7 @@ static json_t *run_to_json(const struct results *results)
 char *render_lnt(const struct table *table)
 {
     json_t *tests = json_array();
-    for (guint i = 0; i < table->lines->len; i++) {
-        const struct line *line = table->lines->pdata[i];
+    array_foreach (const struct line *line, table->lines) {
         if (line->row->new)
             json_array_append_new(tests, test_to_json(line));
     }

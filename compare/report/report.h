@@ -1,7 +1,7 @@
 #ifndef COMPARE_REPORT_REPORT_H
 #define COMPARE_REPORT_REPORT_H
 
-#include "compare/comparison.h"
+#include "compare/verdict/comparison.h"
 #include "parsers/model/json_values.h"
 
 struct report_options {

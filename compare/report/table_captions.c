@@ -58,8 +58,8 @@ static void write_absences(struct table *table)
 {
     g_autoptr(GTree) reasons =
         g_tree_new_full((GCompareDataFunc)(void (*)(void))strcmp, NULL, NULL, (GDestroyNotify)g_tree_unref);
-    for (guint i = 0; i < table->results->rows->len; i++)
-        fields_foreach (node, ((struct result *)table->results->rows->pdata[i])->absent) {
+    array_foreach (struct result *row, table->results->rows)
+        fields_foreach (node, row->absent) {
             if (g_str_equal(field_key(node), ALL_COUNTS) || g_str_equal(field_key(node), ALL_SAMPLES))
                 continue;
             if (!g_tree_lookup(reasons, field_value(node)))
@@ -91,8 +91,7 @@ static void write_conclusion(struct table *table)
     static const enum tone tones[] = {
         [OVERALL_PASS] = TONE_GOOD, [OVERALL_REGRESSED] = TONE_BAD, [OVERALL_ERROR] = TONE_BAD};
     unsigned tally[VERDICT_FAILED + 1] = {0}, ungated = 0;
-    for (guint i = 0; i < table->rows->len; i++) {
-        const struct row *row = table->rows->pdata[i];
+    array_foreach (const struct row *row, table->rows) {
         tally[row->verdict]++;
         ungated += table->comparison && !row_result(row)->gates;
     }

@@ -77,8 +77,7 @@ static unsigned summarise_column(const struct table *table, const struct column 
     double logarithms = 0;
     unsigned rows = 0, ratios = 0;
     statistics[LEAST] = statistics[MOST] = NAN;
-    for (guint i = 0; i < table->rows->len; i++) {
-        const struct row *row = table->rows->pdata[i];
+    array_foreach (const struct row *row, table->rows) {
         const struct change *change = row->verdict == VERDICT_FAILED ? NULL : row_change(row, column->metric);
         double fraction = !change ? NAN : column->shows_drift ? change->drift : change->relative.value;
         if (!isfinite(fraction))

@@ -40,8 +40,7 @@ static const char *last_heading(const struct table *table)
 /* Widens the columns for @lines, and @verdict_width for their verdicts. */
 static void measure_lines(struct layout *layout, const GPtrArray *lines, int *verdict_width)
 {
-    for (guint i = 0; i < lines->len; i++) {
-        const struct line *line = lines->pdata[i];
+    array_foreach (const struct line *line, lines) {
         g_autofree char *title = text_harmless(line->title), *verdict = footnotes_cite(layout->footnotes, line);
         layout->name_width = MAX(layout->name_width, text_width(title));
         *verdict_width = MAX(*verdict_width, text_width(verdict));
@@ -96,8 +95,7 @@ static void append_kinds(GString *out, const struct layout *layout)
 
 static void add_lines(struct grid *grid, const struct layout *layout, const GPtrArray *lines)
 {
-    for (guint i = 0; i < lines->len; i++) {
-        const struct line *line = lines->pdata[i];
+    array_foreach (const struct line *line, lines) {
         g_autofree char *title = text_harmless(line->title), *verdict = footnotes_cite(layout->footnotes, line);
         grid_take(grid, text_shorten(title, layout->name_width));
         for (guint column = 0; column < line->cells->len; column++) {
@@ -170,8 +168,7 @@ static void append_notes(GString *out, const struct layout *layout)
 /* A shortened name is spelled out if its row needs attention. */
 static void append_full_names(GString *out, const struct layout *layout)
 {
-    for (guint i = 0; i < layout->table->lines->len; i++) {
-        const struct line *line = layout->table->lines->pdata[i];
+    array_foreach (const struct line *line, layout->table->lines) {
         g_autofree char *title = text_harmless(line->title);
         if (text_width(title) > layout->name_width && line->row->verdict > VERDICT_UNCHANGED) {
             g_autofree char *lead = g_strdup_printf("%s: ", line->verdict);
@@ -182,8 +179,8 @@ static void append_full_names(GString *out, const struct layout *layout)
 
 static void append_trailers(GString *out, const struct table *table)
 {
-    for (guint i = 0; i < table->rows->len; i++) {
-        const GPtrArray *trailers = ((struct row *)table->rows->pdata[i])->trailers;
+    array_foreach (struct row *row, table->rows) {
+        const GPtrArray *trailers = row->trailers;
         if (trailers->len && !out->len)
             g_string_append(out, TRAILER_ADVICE "\n\n");
         for (guint j = 0; j < trailers->len; j++)
@@ -213,8 +210,7 @@ static void end_paragraph(GString *out, GString *paragraph)
 static void append_row_blocks(GString *out, const struct table *table)
 {
     g_autoptr(GString) paragraph = g_string_new(NULL);
-    for (guint i = 0; i < table->lines->len; i++) {
-        const struct line *line = table->lines->pdata[i];
+    array_foreach (const struct line *line, table->lines) {
         if (table->options->detail)
             detail_append_metrics(paragraph, table, line->row);
         detail_append_functions(paragraph, line->row);

@@ -77,8 +77,7 @@ static void add_hunt(GArray *hunts, const struct row *row, enum verdict verdict,
 /* The first note of a row that failed or is in doubt; NULL if there is none. */
 static char *describe_trouble(const struct comparison *comparison, enum verdict verdict)
 {
-    for (guint i = 0; i < comparison->rows->len; i++) {
-        const struct row *row = comparison->rows->pdata[i];
+    array_foreach (const struct row *row, comparison->rows) {
         g_autofree char *title = row->verdict == verdict ? result_title(row_result(row)) : NULL;
         if (title)
             return g_strdup_printf("'%s' %s%s%s", title, verdict == VERDICT_FAILED ? "failed" : "is inconclusive",

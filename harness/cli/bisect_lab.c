@@ -90,9 +90,8 @@ static struct job_sides *open_sides(struct lab *lab, struct job job, bool check_
 {
     job.variant = options_text(lab->options, "variant");
     job.benchmarks = (char *[]){NULL};
+    job.counts = !job.samples;
     struct job_sides *sides = job_sides_open(lab->sweep, &job, check_out, error);
-    if (sides && job.samples)
-        sides->settings.simulator = NULL;
     for (guint i = 0; sides && i < lab->benchmarks->len; i++) {
         side_add_trial(sides->new, lab->benchmarks->pdata[i]);
         if (sides->old)
@@ -107,8 +106,7 @@ static bool stands_in(const struct results *entry, const struct results *wanted)
     if (fields_difference(entry->fingerprint, wanted->fingerprint) || fields_difference(entry->build, wanted->build))
         return false;
     g_autoptr(GHashTable) rows = results_index(entry);
-    for (guint i = 0; i < wanted->rows->len; i++) {
-        const struct result *row = wanted->rows->pdata[i];
+    array_foreach (const struct result *row, wanted->rows) {
         g_autofree char *key = result_key(row);
         const struct result *stored = g_hash_table_lookup(rows, key);
         if (!stored || stored->status != STATUS_OK || !result_was_counted(stored) ||
@@ -166,7 +164,7 @@ static struct results *counts_of(struct lab *lab, unsigned position, bool afresh
     if (!counted.results) {
         console_say("counting %.*s", SHORT_COMMIT, commit);
         g_autoptr(job_sides) sides = open_sides(lab, (struct job){.commit = commit}, true, error);
-        if (!sides || !measure(NULL, sides->new, NULL, error))
+        if (!sides || !measure(PLAN_ALONE(sides->new), error))
             return NULL;
         counted = (struct counted){results_to_json(sides->new->results), false};
     }
@@ -176,8 +174,7 @@ static struct results *counts_of(struct lab *lab, unsigned position, bool afresh
 
 static bool ran_with_other_libraries(const struct comparison *comparison)
 {
-    for (guint i = 0; i < comparison->rows->len; i++) {
-        const struct row *row = comparison->rows->pdata[i];
+    array_foreach (const struct row *row, comparison->rows) {
         if (row->old && row->new &&
             row->verdict != VERDICT_FAILED &&g_strcmp0(fields_get(row->old->hashes, HASH_OUTSIDE),
                                                        fields_get(row->new->hashes, HASH_OUTSIDE)))

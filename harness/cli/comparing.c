@@ -51,10 +51,10 @@ static bool check_runs(const struct settings *settings, const struct side *side,
 bool measure_for_verdict(const struct options *options, struct side *old, struct side *new, GError **error)
 {
     struct court court = {&options->rules, new};
-    struct judge judge = {judge_counts, judge_runs, judge_fewest_pairs, judge_pairs, &court};
+    struct stopping_rule stopping = {judge_counts, judge_runs, judge_fewest_pairs, judge_pairs, &court};
     if (!check_runs(new->settings, new, &court, error))
         return false;
-    measure(old, new, &judge, NULL);
+    measure(&(struct plan){old, new, ALL_PHASES, &stopping}, NULL);
     return true;
 }
 
@@ -69,8 +69,7 @@ int report_verdict(const struct options *options, const struct comparison *compa
 int report_side(const struct options *options, const struct results *results, GError **error)
 {
     output_results(options->output, results, error);
-    for (guint i = 0; i < results->rows->len; i++) {
-        const struct result *row = results->rows->pdata[i];
+    array_foreach (const struct result *row, results->rows) {
         if ((row->status != STATUS_OK && row->status != STATUS_SKIPPED) || fields_get(row->absent, ALL_COUNTS) ||
             fields_get(row->absent, ALL_SAMPLES))
             return EXIT_NOT_MEASURED;

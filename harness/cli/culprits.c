@@ -1,7 +1,7 @@
 #include "harness/cli/culprits.h"
 
 #include "compare/explain/ranking.h"
-#include "compare/flames.h"
+#include "compare/verdict/flames.h"
 #include "harness/cli/explaining.h"
 
 /* Counts are taken to explain a change in time only if they rose by at least this part of it. */
@@ -42,7 +42,7 @@ static bool choose_evidence(const struct row *row, bool stacks, struct inquiry *
 static void attach(struct row *row, struct explanation *explanation, const struct inquiry *inquiry)
 {
     if (explanation->error) {
-        row_note(row, "no functions are named, as the run for them failed: %s", explanation->error);
+        row_footnote(row, "no functions are named, as the run for them failed: %s", explanation->error);
         return;
     }
     if (inquiry->counts) {
@@ -52,9 +52,8 @@ static void attach(struct row *row, struct explanation *explanation, const struc
     enum ranking ranking = inquiry->counts ? RANK_SELF : RANK_TIME;
     g_autoptr(GPtrArray) culprits = explanation_culprits(explanation, ranking, inquiry->benchmark->function);
     if (culprits->len && (row->new->region || (inquiry->counts && inquiry->benchmark->function)))
-        row_note(row, "the functions' figures are those of the whole run, of which this row is a part");
-    for (guint i = 0; i < culprits->len; i++) {
-        const struct explained_function *function = culprits->pdata[i];
+        row_footnote(row, "the functions' figures are those of the whole run, of which this row is a part");
+    array_foreach (const struct explained_function *function, culprits) {
         const double *values = ranking_values(explanation, function, ranking);
         row_add_function(row, &(struct function_change){.name = (char *)function->name,
                                                         .metric = inquiry->counts ? (char *)inquiry->metric : "cpu_ns",
@@ -87,8 +86,7 @@ void comparison_name_culprits(struct comparison *comparison, struct side *old, s
     g_autoptr(GHashTable) new_trials = trials_by_name(new);
     g_autoptr(GArray) inquiries = g_array_new(false, false, sizeof(struct inquiry));
     g_autoptr(GArray) questions = g_array_new(false, false, sizeof(struct question));
-    for (guint i = 0; i < comparison->rows->len; i++) {
-        struct row *row = comparison->rows->pdata[i];
+    array_foreach (struct row *row, comparison->rows) {
         if (row->verdict != VERDICT_REGRESSED || !row->new || !g_hash_table_contains(old_trials, row->new->name))
             continue;
         const struct trial *trial = g_hash_table_lookup(new_trials, row->new->name);

@@ -1,7 +1,7 @@
 #ifndef HARNESS_CLI_CULPRITS_H
 #define HARNESS_CLI_CULPRITS_H
 
-#include "compare/comparison.h"
+#include "compare/verdict/comparison.h"
 #include "harness/measure/side.h"
 
 /*

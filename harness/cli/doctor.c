@@ -34,8 +34,7 @@ static int doctor(struct options *options G_GNUC_UNUSED, GError **error)
 
     g_autoptr(GString) text = g_string_new(NULL);
     bool broken = false;
-    for (guint i = 0; i < findings->len; i++) {
-        const struct finding *finding = findings->pdata[i];
+    array_foreach (const struct finding *finding, findings) {
         g_string_append_printf(text, "%-8s %-11s %s\n", health_labels[finding->health], finding->topic, finding->text);
         if (finding->remedy)
             g_string_append_printf(text, "%-20s to mend: %s\n", "", finding->remedy);

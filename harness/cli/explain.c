@@ -6,7 +6,7 @@
 #include "harness/measure/build.h"
 #include "parsers/import/import.h"
 #include "parsers/model/spelling.h"
-#include "parsers/profile_parts.h"
+#include "parsers/profile/parts.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -178,9 +178,9 @@ static GPtrArray *explain_live(const struct options *options, const struct sides
 {
     g_autoptr(GHashTable) old_trials = trials_by_name(sides->old);
     g_autoptr(GArray) inquiries = g_array_new(false, false, sizeof(struct inquiry));
-    for (guint i = 0; i < sides->new->trials->len; i++) {
+    array_foreach (struct trial *trial, sides->new->trials) {
         struct inquiry inquiry = inquiry_of(options);
-        inquiry.benchmark = ((struct trial *)sides->new->trials->pdata[i])->benchmark;
+        inquiry.benchmark = trial->benchmark;
         if (g_hash_table_contains(old_trials, inquiry.benchmark->name))
             g_array_append_val(inquiries, inquiry);
         else
@@ -207,8 +207,7 @@ static int conclude(const struct options *options, GPtrArray *explanations, cons
     bool failed = false, found = !view->function, probed = !options_flag(options, "probe");
     bool shows_failures =
         !options_flag(options, "format") || view_by_name(options_text(options, "format"), NULL)->write != view_folded;
-    for (guint i = 0; i < explanations->len; i++) {
-        struct explanation *explanation = explanations->pdata[i];
+    array_foreach (struct explanation *explanation, explanations) {
         explanation_sort(explanation, view->ranking);
         failed |= explanation->error != NULL;
         probed |= explanation->probed != NULL;

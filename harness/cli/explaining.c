@@ -14,8 +14,7 @@ bool counted_by_function(const struct metric *metric)
 GHashTable *trials_by_name(const struct side *side)
 {
     GHashTable *trials = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < side->trials->len; i++) {
-        struct trial *trial = side->trials->pdata[i];
+    array_foreach (struct trial *trial, side->trials) {
         g_hash_table_insert(trials, trial->benchmark->name, trial);
     }
     return trials;
@@ -46,9 +45,8 @@ static void note_doubts(struct explanation *explanation, struct subject *const *
         if (pair[side]->graph_refusal)
             explanation_note(explanation, "no inclusive costs or callers, since they come from Callgrind: %s",
                              pair[side]->graph_refusal);
-        for (guint i = 0; i < results[side]->causes->len; i++)
-            explanation_note(explanation, "counts can vary from run to run: %s",
-                             (char *)results[side]->causes->pdata[i]);
+        array_foreach (const char *text, results[side]->causes)
+            explanation_note(explanation, "counts can vary from run to run: %s", text);
     }
     const char *function = pair[NEW]->trial->benchmark->function;
     if (function)

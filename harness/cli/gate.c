@@ -152,7 +152,7 @@ static struct results *try_stored_base(struct gate *gate, char **reason, GError 
 {
     const struct settings *settings = &gate->options->settings;
     archive_start(&gate->archive);
-    if (!settings->samples && !measure(NULL, gate->new, NULL, error))
+    if (!settings->samples && !measure(PLAN_ALONE(gate->new), error))
         return NULL;
     archive_wait(&gate->archive);
     if (settings->samples) {
@@ -197,8 +197,7 @@ static char *reproduction(const struct gate *gate)
     GString *command = g_string_new(NULL);
     g_string_printf(command, PACKAGE " gate --base %.*s", SHORT_COMMIT, gate->base.commit);
     g_autoptr(GPtrArray) known = options_of_command(gate->options->command);
-    for (guint i = 0; i < known->len; i++) {
-        const struct option *option = known->pdata[i];
+    array_foreach (const struct option *option, known) {
         if (!options_flag(gate->options, option->name) || g_strv_contains(incidental_options, option->name))
             continue;
         if (!option->value)

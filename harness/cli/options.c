@@ -74,8 +74,7 @@ char *options_help(const struct command *command)
     g_string_printf(text, "Usage: " PACKAGE " %s [OPTION...]%s%s\n\n%s\n\nOptions:\n", command->name,
                     command->operands ? " " : "", command->operands ? command->operands : "", command->summary);
     g_autoptr(GPtrArray) known = options_of_command(command);
-    for (guint i = 0; i < known->len; i++) {
-        const struct option *option = known->pdata[i];
+    array_foreach (const struct option *option, known) {
         const char letter[] = {option->letter ? '-' : 0, option->letter, ',', ' ', 0};
         g_autofree char *form =
             g_strconcat(letter, "--", option->name, option->value ? "=" : NULL, option->value, NULL);
@@ -88,8 +87,8 @@ char *options_help(const struct command *command)
 static void explain_unknown(GPtrArray *known, char **arguments, const GError *problem, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    for (guint i = 0; i < known->len; i++) {
-        g_autofree char *name = g_strconcat("--", ((struct option *)known->pdata[i])->name, NULL);
+    array_foreach (struct option *option, known) {
+        g_autofree char *name = g_strconcat("--", option->name, NULL);
         g_strv_builder_add(builder, name);
     }
     g_auto(GStrv) names = g_strv_builder_end(builder);

@@ -2,7 +2,7 @@
 #ifndef HARNESS_CLI_OPTIONS_H
 #define HARNESS_CLI_OPTIONS_H
 
-#include "compare/comparison.h"
+#include "compare/verdict/comparison.h"
 #include "harness/cli/output.h"
 #include "harness/measure/settings.h"
 

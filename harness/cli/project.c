@@ -83,8 +83,7 @@ static char *tracked_path(const struct repository *repository, const char *word)
 bool project_check_paths(const struct project *project, const struct suite *suite, GError **error)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < suite->benchmarks->len; i++) {
-        const struct benchmark *benchmark = suite->benchmarks->pdata[i];
+    array_foreach (const struct benchmark *benchmark, suite->benchmarks) {
         g_auto(GStrv) words = benchmark->arguments ? g_strdupv(benchmark->arguments)
                                                    : g_strsplit_set(benchmark->command, " \t\n|&;<>()'\"`", -1);
         for (char **word = words; *word; word++) {

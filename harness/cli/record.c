@@ -63,7 +63,7 @@ static int record(struct options *options, GError **error)
 
     g_autofree char *label = g_strndup(head, SHORT_COMMIT);
     g_autoptr(side) side = project_side(project, label, head, project_suite(project, head, NULL, error), error);
-    if (!side || !side_select(side, options_list(options, "bench"), error) || !measure(NULL, side, NULL, error))
+    if (!side || !side_select(side, options_list(options, "bench"), error) || !measure(PLAN_ALONE(side), error))
         return EXIT_NOT_MEASURED;
     toolchain_describe(project->repository, project->folder, side_build_command(side), side->results->build);
 

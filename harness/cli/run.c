@@ -44,7 +44,7 @@ static int run(struct options *options, GError **error)
         return fail(error, ERROR_INPUT, "--verify checks counts, so it does not go with --measure time");
 
     options->settings.saved = output_has_format(options->output, "json");
-    measure(NULL, side, NULL, NULL);
+    measure(PLAN_ALONE(side), NULL);
     for (guint i = 0; verifies && i < side->trials->len && !interrupt_signal(); i++) {
         struct trial *trial = side->trials->pdata[i];
         console_progress("Verifying", trial->benchmark->name, i, side->trials->len);

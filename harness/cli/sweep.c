@@ -5,7 +5,7 @@
 /* The rest of a budget is for narrowing and confirming, without which the page could name no commit. */
 #define FIRST_ROUND_SHARE 0.75
 
-static bool read_shard(const char *text, struct plan *plan, GError **error)
+static bool read_shard(const char *text, struct sweep_plan *plan, GError **error)
 {
     g_auto(GStrv) parts = g_strsplit(text, "/", -1);
     guint64 shard, shards;
@@ -44,7 +44,7 @@ static int run(struct options *options, GError **error)
                                output_check_formats(options->output, WORDS("table", "json"), error))))
         return EXIT_BAD_INPUT;
     const struct sweep *sweep = driver->sweep;
-    struct plan *plan = &driver->plan;
+    struct sweep_plan *plan = &driver->plan;
     if (!(plan->commits = plan_commits(sweep->repository, options_text(options, "revs"), plan->every, error)))
         return EXIT_BAD_INPUT;
     if (sweep_suite_is_edited(sweep))

@@ -97,7 +97,7 @@ void driver_free(struct driver *driver)
 
 char *driver_journal_folder(const struct driver *driver)
 {
-    const struct plan *plan = &driver->plan;
+    const struct sweep_plan *plan = &driver->plan;
     if (options_flag(driver->options, "journal"))
         return g_strdup(options_text(driver->options, "journal"));
     const char *git = driver->sweep->repository->git_folder;

@@ -21,7 +21,7 @@ struct driver {
     struct options *options;
     struct project *project;
     struct sweep *sweep;
-    struct plan plan;
+    struct sweep_plan plan;
     struct journal *journal; /* after driver_start() */
     struct round round;
     gint64 started;

@@ -26,7 +26,7 @@ static void add_results(const struct results *results, void *list)
 
 json_t *sweep_file_encode(const struct driver *driver, const GPtrArray *commits, GError **error)
 {
-    const struct plan *plan = &driver->plan;
+    const struct sweep_plan *plan = &driver->plan;
     g_autoptr(json_t) list = json_array();
     g_autoptr(notes) notes = notes_open(driver->sweep->repository, error);
     if (!notes || !stored_each(notes, commits, add_results, list, error))

@@ -17,8 +17,7 @@ static json_t *describe_passes(const struct passes *passes)
 static json_t *describe_benchmarks(const struct sweep *sweep)
 {
     json_t *names = json_array();
-    for (guint i = 0; i < sweep->suite->benchmarks->len; i++) {
-        const struct benchmark *benchmark = sweep->suite->benchmarks->pdata[i];
+    array_foreach (const struct benchmark *benchmark, sweep->suite->benchmarks) {
         if (name_selected(benchmark->name, sweep->globs))
             json_array_append_new(names, json_from_text(benchmark->name));
     }

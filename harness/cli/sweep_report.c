@@ -36,13 +36,11 @@ static GArray *clues_in(const struct history *history, const struct sweep *sweep
     static const enum clue_kind kinds[] = {
         [STEP_EXACT] = CLUE_COUNTS, [STEP_CONFIRMED] = CLUE_CONFIRMED_TIME, [STEP_SUSPECTED] = CLUE_SUSPECTED_TIME};
     GArray *clues = g_array_new(FALSE, FALSE, sizeof(struct clue));
-    for (guint i = 0; i < history->steps->len; i++) {
-        const struct step *step = history->steps->pdata[i];
+    array_foreach (const struct step *step, history->steps) {
         add_clue(clues, sweep, step->track,
                  (struct clue){.kind = kinds[step->state], .from = step->from, .to = step->to, .reruns = step->reruns});
     }
-    for (guint i = 0; i < history->tracks->len; i++) {
-        const struct track *track = history->tracks->pdata[i];
+    array_foreach (const struct track *track, history->tracks) {
         for (guint j = 0; j < track->ruptures->len; j++) {
             const struct rupture *rupture = &g_array_index(track->ruptures, struct rupture, j);
             if (g_str_equal(rupture->cause, "libraries"))
@@ -101,8 +99,7 @@ static bool has_regressed(const struct history *history, const struct rules *rul
 {
     unsigned open = 0;
     bool changed = false;
-    for (guint i = 0; i < history->steps->len; i++) {
-        const struct step *step = history->steps->pdata[i];
+    array_foreach (const struct step *step, history->steps) {
         open += step->state == STEP_SUSPECTED;
         changed |= step->state != STEP_SUSPECTED && step->track->row->gates;
     }
@@ -150,8 +147,7 @@ static char *render_shard(const struct format *format, const struct report_optio
 int driver_report_shard(struct driver *driver, const GPtrArray *jobs, GError **error)
 {
     g_autoptr(GHashTable) own = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < jobs->len; i++) {
-        const struct job *job = jobs->pdata[i];
+    array_foreach (const struct job *job, jobs) {
         g_hash_table_add(own, job->commit);
         g_hash_table_add(own, job->old ? job->old : job->commit);
     }

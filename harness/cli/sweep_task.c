@@ -1,9 +1,9 @@
-#include "compare/couples.h"
-#include "compare/pair_rule.h"
+#include "compare/verdict/couples.h"
+#include "compare/verdict/pair_rule.h"
 #include "harness/cli/comparing.h"
 #include "harness/cli/sweep_driver.h"
 #include "harness/measure/measure.h"
-#include "harness/native/counters.h"
+#include "harness/process/events/counters.h"
 #include "harness/sweep/work.h"
 #include "parsers/model/thresholds.h"
 
@@ -80,8 +80,8 @@ static bool is_screened(const struct result *old, const struct result *new, unsi
         return true;
     g_autoptr(GTree) thresholds = fields_copy(new->thresholds);
     thresholds_override(thresholds, ((const struct rules *)rules)->thresholds);
-    for (guint i = 0; i < new->samples->len; i++) {
-        const struct series *after = new->samples->pdata[i], *before = result_series(old, after->name);
+    array_foreach (const struct series *after, new->samples) {
+        const struct series *before = result_series(old, after->name);
         struct threshold threshold = thresholds_get(thresholds, after->name);
         if (before && threshold.gates &&
             (after->values->len < SCREENING_PAIRS || seems_moved(before, after, threshold.fraction)))
@@ -96,9 +96,9 @@ static bool time_pairs(const struct job *job, struct side *old, struct side *new
     if (job->rerun)
         return measure_for_verdict(options, old, new, error);
     /* The old side is not counted, so there are no counts to judge. */
-    return measure(
-        old, new,
-        &(struct judge){.pairs_needed = no_fewest_pairs, .pairs_settled = is_screened, .data = &options->rules}, error);
+    struct stopping_rule screening = {
+        .pairs_needed = no_fewest_pairs, .pairs_settled = is_screened, .data = &options->rules};
+    return measure(&(struct plan){old, new, ALL_PHASES, &screening}, error);
 }
 
 static bool read_place(const char *text, unsigned *task, unsigned tasks, struct seat *seat, GError **error)

@@ -3,8 +3,7 @@
 static struct results *choose_entry(GPtrArray *entries, const struct baseline_request *request, char **reason)
 {
     const char *other_fingerprint = NULL, *other_build = NULL;
-    for (guint i = 0; i < entries->len; i++) {
-        struct results *entry = entries->pdata[i];
+    array_foreach (struct results *entry, entries) {
         const char *fingerprint = fields_difference(entry->fingerprint, request->head->fingerprint);
         const char *build = fields_difference(entry->build, request->build);
         if (!fingerprint && !build)
@@ -46,8 +45,8 @@ static const char *objection_to(const struct result *stored, const struct result
         return "was stored with other outside programs or libraries";
     if (had_real_clock(stored) != had_real_clock(head))
         return "could be pinned on one side only";
-    for (guint i = 0; i < head->counts->len; i++)
-        if (!result_count(stored, ((struct count *)head->counts->pdata[i])->name))
+    array_foreach (struct count *count, head->counts)
+        if (!result_count(stored, count->name))
             return "has not all its counts stored";
     const struct count *instructions = result_count(stored, "Ir");
     if (instructions && instructions->min < instructions->max && !instructions->runs)
@@ -70,8 +69,7 @@ static bool covers_head(const struct results *stored, const struct baseline_requ
 {
     g_autoptr(GHashTable) in_base = suite_index(request->suite);
     g_autoptr(GHashTable) rows = results_index(stored);
-    for (guint i = 0; i < request->head->rows->len; i++) {
-        const struct result *head = request->head->rows->pdata[i];
+    array_foreach (const struct result *head, request->head->rows) {
         if (!g_hash_table_contains(in_base, head->name))
             continue;
         g_autofree char *key = result_key(head);
@@ -89,8 +87,8 @@ static bool take_rows(struct results *stored, const struct baseline_request *req
     g_autoptr(GHashTable) in_base = suite_index(request->suite);
     g_autoptr(GHashTable) head_rows = results_index(request->head);
     g_autoptr(GHashTable) in_head = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < request->head->rows->len; i++)
-        g_hash_table_add(in_head, ((struct result *)request->head->rows->pdata[i])->name);
+    array_foreach (struct result *row, request->head->rows)
+        g_hash_table_add(in_head, row->name);
 
     for (guint i = 0; i < stored->rows->len; i++) {
         struct result *row = stored->rows->pdata[i];
@@ -104,8 +102,7 @@ static bool take_rows(struct results *stored, const struct baseline_request *req
         fields_set(row->absent, ALL_SAMPLES, NULL);
         g_ptr_array_add(base->rows, g_steal_pointer(&stored->rows->pdata[i]));
     }
-    for (guint i = 0; i < request->suite->benchmarks->len; i++) {
-        const struct benchmark *benchmark = request->suite->benchmarks->pdata[i];
+    array_foreach (const struct benchmark *benchmark, request->suite->benchmarks) {
         if (!g_hash_table_contains(in_head, benchmark->name) && name_selected(benchmark->name, request->globs))
             g_ptr_array_add(base->rows, benchmark_result(benchmark));
     }

@@ -2,7 +2,7 @@
 #ifndef HARNESS_GATE_BASELINE_H
 #define HARNESS_GATE_BASELINE_H
 
-#include "compare/comparison.h"
+#include "compare/verdict/comparison.h"
 #include "parsers/model/suite.h"
 
 struct baseline_request {

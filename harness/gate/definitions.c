@@ -24,8 +24,7 @@ void definitions_swap(struct suite *head, struct suite *base)
 /* A report has one row for both definitions, and shows the stderr of that one. */
 static void pass_on_stderr(const struct results *from, struct results *to)
 {
-    for (guint i = 0; i < from->rows->len; i++) {
-        const struct result *source = from->rows->pdata[i];
+    array_foreach (const struct result *source, from->rows) {
         for (guint j = 0; source->stderr_tail && j < to->rows->len; j++) {
             struct result *row = to->rows->pdata[j];
             if (!row->region && !row->stderr_tail && g_str_equal(row->name, source->name))
@@ -46,7 +45,7 @@ struct results *definitions_measure(struct side *head, const struct suite *chang
             side_add_trial(head, changed->benchmarks->pdata[i]);
     /* An interruption leaves the rows unfinished, which fails them. */
     if (trials->len)
-        measure(NULL, head, NULL, NULL);
+        measure(PLAN_ALONE(head), NULL);
     head->results = own_results;
     head->trials = own_trials;
     pass_on_stderr(results, own_results);
@@ -56,8 +55,7 @@ struct results *definitions_measure(struct side *head, const struct suite *chang
 bool definitions_overlap(const struct suite *head, const struct suite *base, char **globs)
 {
     g_autoptr(GHashTable) earlier = suite_index(base);
-    for (guint i = 0; i < head->benchmarks->len; i++) {
-        const struct benchmark *benchmark = head->benchmarks->pdata[i];
+    array_foreach (const struct benchmark *benchmark, head->benchmarks) {
         if (name_selected(benchmark->name, globs) && g_hash_table_contains(earlier, benchmark->name))
             return true;
     }

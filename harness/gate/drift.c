@@ -148,8 +148,7 @@ static bool narrow(const struct notes *notes, struct round *round, guint stride,
 {
     const GPtrArray *all = round->timeline->commits;
     g_autoptr(GHashTable) wanted = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < round->hunts->len; i++) {
-        const struct hunt *hunt = round->hunts->pdata[i];
+    array_foreach (const struct hunt *hunt, round->hunts) {
         for (guint position = hunt->low; position < hunt->high; position += stride - position % stride)
             g_hash_table_add(wanted, all->pdata[position]);
     }
@@ -164,8 +163,7 @@ static bool narrow(const struct notes *notes, struct round *round, guint stride,
     round->probes = probes;
     if (!notes_scan(notes, commits, examine_note, round, error))
         return false;
-    for (guint i = 0; i < round->hunts->len; i++) {
-        struct hunt *hunt = round->hunts->pdata[i];
+    array_foreach (struct hunt *hunt, round->hunts) {
         if (hunt->low < hunt->high)
             hunt->low = MAX(hunt->low, (hunt->high - 1) / stride * stride) + 1;
     }
@@ -182,8 +180,7 @@ static void origin_free(void *data)
 static GHashTable *collect_origins(const struct round *round)
 {
     GHashTable *origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, origin_free);
-    for (guint i = 0; i < round->hunts->len; i++) {
-        struct hunt *hunt = round->hunts->pdata[i];
+    array_foreach (struct hunt *hunt, round->hunts) {
         if (!hunt->found && !hunt->metric)
             continue;
         const char *commit = hunt->found ? round->timeline->commits->pdata[hunt->high] : NULL;
@@ -205,8 +202,8 @@ static struct hunt *add_hunts(GPtrArray *hunts, const struct timeline *timeline,
 {
     guint common = last_accepted(timeline, row, NULL), end = timeline->commits->len;
     struct hunt *first = add_hunt(hunts, (struct hunt){.head = row, .low = common, .high = end});
-    for (guint i = 0; i < row->counts->len; i++) {
-        const char *metric = ((struct count *)row->counts->pdata[i])->name;
+    array_foreach (struct count *count, row->counts) {
+        const char *metric = count->name;
         guint own = last_accepted(timeline, row, metric);
         if (own > common)
             first =

@@ -2,7 +2,7 @@
 #ifndef HARNESS_GATE_DRIFT_H
 #define HARNESS_GATE_DRIFT_H
 
-#include "compare/comparison.h"
+#include "compare/verdict/comparison.h"
 #include "harness/git/notes.h"
 
 /* The commits with notes on the first-parent line up to the base, and where changes were accepted along it. */

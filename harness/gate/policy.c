@@ -14,8 +14,7 @@ bool policy_impose(struct suite *head, const struct suite *base)
 {
     bool overruled = impose_fields(&head->drift, base->drift);
     g_autoptr(GHashTable) earlier = suite_index(base);
-    for (guint i = 0; i < head->benchmarks->len; i++) {
-        struct benchmark *benchmark = head->benchmarks->pdata[i];
+    array_foreach (struct benchmark *benchmark, head->benchmarks) {
         const struct benchmark *original = g_hash_table_lookup(earlier, benchmark->name);
         if (!original)
             continue;
@@ -29,8 +28,7 @@ bool policy_impose(struct suite *head, const struct suite *base)
 void fail_mended_rows(struct results *base, const struct results *head)
 {
     g_autoptr(GHashTable) head_rows = results_index(head);
-    for (guint i = 0; i < base->rows->len; i++) {
-        struct result *row = base->rows->pdata[i];
+    array_foreach (struct result *row, base->rows) {
         g_autofree char *key = result_key(row);
         const struct result *mended = g_hash_table_lookup(head_rows, key);
         if (row->status != STATUS_OK || !mended || !result_was_counted(mended) || mended->clock_bound)
@@ -61,8 +59,7 @@ void acceptances_add(GPtrArray *acceptances, const struct commit *commit, GPtrAr
 {
     g_autoptr(GPtrArray) own_problems = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) trailers = trailers_parse(commit->message, own_problems);
-    for (guint i = 0; i < trailers->len; i++) {
-        const struct trailer *trailer = trailers->pdata[i];
+    array_foreach (const struct trailer *trailer, trailers) {
         struct acceptance *acceptance = g_new(struct acceptance, 1);
         *acceptance = (struct acceptance){g_strdup(trailer->glob), g_strdup(trailer->metric), trailer->bound};
         g_ptr_array_add(acceptances, acceptance);

@@ -2,7 +2,7 @@
 #ifndef HARNESS_GATE_POLICY_H
 #define HARNESS_GATE_POLICY_H
 
-#include "compare/comparison.h"
+#include "compare/verdict/comparison.h"
 #include "harness/git/repository.h"
 #include "parsers/model/suite.h"
 

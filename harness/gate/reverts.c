@@ -124,8 +124,7 @@ void log_forget_reverted(GPtrArray *log, GPtrArray *remarks)
 {
     g_autoptr(GPtrArray) all_parts = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(struct change));
-    for (guint i = 0; i < log->len; i++) {
-        struct commit *commit = log->pdata[i];
+    array_foreach (struct commit *commit, log) {
         GArray *parts = message_parts(commit->message);
         g_ptr_array_add(all_parts, parts);
         for (guint j = 0; j < parts->len; j++) {

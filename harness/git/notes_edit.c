@@ -161,8 +161,7 @@ static bool add_all(struct notes_edit *edit, const void *additions, GError **err
 bool notes_store(const struct repository *repository, const GPtrArray *list, GError **error)
 {
     g_autoptr(GHashTable) additions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, string_free);
-    for (guint i = 0; i < list->len; i++) {
-        const struct results *results = list->pdata[i];
+    array_foreach (const struct results *results, list) {
         if (!results->commit || results->dirty)
             return fail(error, ERROR_INPUT, "only the results of a commit, without changes to it, can be stored");
         if (!g_hash_table_contains(additions, results->commit))

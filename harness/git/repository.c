@@ -121,8 +121,8 @@ bool repository_changes(const struct repository *repository, enum changes *chang
                                          "--untracked-files=normal", "--ignore-submodules=untracked"),
                           0);
     *changes = CHANGES_NONE;
-    for (guint i = 0; entries && i < entries->len; i++)
-        *changes = MAX(*changes, *(char *)entries->pdata[i] == '?' ? CHANGES_UNTRACKED : CHANGES_TRACKED);
+    array_foreach (const char *text, entries)
+        *changes = MAX(*changes, *text == '?' ? CHANGES_UNTRACKED : CHANGES_TRACKED);
     return entries;
 }
 

@@ -34,8 +34,8 @@ static bool list_reported(const struct repository *source, GTree *paths, GPtrArr
         output_to_records(repository_git(source, error, "status", "--porcelain", "-z", "--no-renames",
                                          "--untracked-files=all", "--ignore-submodules=all"),
                           0);
-    for (guint i = 0; entries && i < entries->len; i++) {
-        const char *entry = entries->pdata[i], *path = entry + strlen("XY ");
+    array_foreach (const char *entry, entries) {
+        const char *path = entry + strlen("XY ");
         if (g_str_has_suffix(path, "/"))
             g_ptr_array_add(nested, g_strndup(path, strlen(path) - 1));
         else if (*entry != '?' || !is_bound_to_its_path(path))
@@ -48,8 +48,8 @@ static bool list_reported(const struct repository *source, GTree *paths, GPtrArr
 static bool list_hidden(const struct repository *source, GTree *paths, GError **error)
 {
     g_autoptr(GPtrArray) entries = output_to_records(repository_git(source, error, "ls-files", "-v", "-z"), 0);
-    for (guint i = 0; entries && i < entries->len; i++) {
-        const char *entry = entries->pdata[i], *path = entry + strlen("S ");
+    array_foreach (const char *entry, entries) {
+        const char *path = entry + strlen("S ");
         if (*entry != 'S' && !g_ascii_islower(*entry))
             continue;
         g_autofree char *file = g_build_filename(source->root, path, NULL);

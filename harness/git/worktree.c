@@ -72,8 +72,8 @@ static char *submodule_name(const char *destination, const char *path)
     };
     g_autoptr(GPtrArray) settings = output_to_records(git_call(&call, NULL), 0);
     g_autofree char *ending = g_strconcat(".path\n", path, NULL);
-    for (guint i = 0; settings && i < settings->len; i++) {
-        const char *name = (char *)settings->pdata[i] + strlen("submodule.");
+    array_foreach (const char *text, settings) {
+        const char *name = text + strlen("submodule.");
         if (g_str_has_suffix(name, ending))
             return g_strndup(name, strlen(name) - strlen(ending));
     }
@@ -155,8 +155,7 @@ static bool fill_submodules(const struct repository *source, const char *commit,
         output_to_records(commit ? repository_git(source, error, "ls-tree", "-r", "-z", commit)
                                  : repository_git(source, error, "ls-files", "--stage", "-z"),
                           0);
-    for (guint i = 0; entries && i < entries->len; i++) {
-        const char *entry = entries->pdata[i];
+    array_foreach (const char *entry, entries) {
         if (!g_str_has_prefix(entry, SUBMODULE_MODE))
             continue;
         const char *id = entry + strlen(commit ? SUBMODULE_MODE "commit " : SUBMODULE_MODE);

@@ -62,8 +62,7 @@ void count_run_free(struct count_run *run)
 
 struct result *region_find(GPtrArray *rows, const char *name)
 {
-    for (guint i = 0; i < rows->len; i++) {
-        struct result *row = rows->pdata[i];
+    array_foreach (struct result *row, rows) {
         if (!g_strcmp0(row->region, name))
             return row;
     }
@@ -72,8 +71,8 @@ struct result *region_find(GPtrArray *rows, const char *name)
 
 static bool count_runs_agree(const struct count_run *a, const struct count_run *b)
 {
-    for (guint i = 0; i < a->totals->counts->len; i++) {
-        const struct count *count = a->totals->counts->pdata[i], *other = result_count(b->totals, count->name);
+    array_foreach (const struct count *count, a->totals->counts) {
+        const struct count *other = result_count(b->totals, count->name);
         if (!other || count->value != other->value)
             return false;
     }
@@ -107,8 +106,7 @@ static void summarise_stability(GPtrArray *runs, struct result *row)
 {
     const struct count_run *first = runs->pdata[0];
     bool pinned = true, differed = false;
-    for (guint i = 0; i < runs->len; i++) {
-        const struct count_run *run = runs->pdata[i];
+    array_foreach (const struct count_run *run, runs) {
         for (guint j = 0; j < run->certificate.causes->len; j++)
             result_add_cause(row, run->certificate.causes->pdata[j]);
         pinned &= run->certificate.pinned;
@@ -122,8 +120,7 @@ static void summarise_stability(GPtrArray *runs, struct result *row)
 void count_runs_summarise(GPtrArray *runs, struct result *row)
 {
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
-    for (guint i = 0; i < runs->len; i++) {
-        const struct count_run *run = runs->pdata[i];
+    array_foreach (const struct count_run *run, runs) {
         struct result *part = row->region ? region_find(run->regions, row->region) : run->totals;
         if (!part)
             result_fail(row, STATUS_FAILED, "this region was not reached in every run");
@@ -133,8 +130,8 @@ void count_runs_summarise(GPtrArray *runs, struct result *row)
     }
 
     const struct result *first = parts->pdata[0];
-    for (guint i = 0; i < first->counts->len; i++)
-        summarise_count(parts, ((struct count *)first->counts->pdata[i])->name, row);
+    array_foreach (struct count *count, first->counts)
+        summarise_count(parts, count->name, row);
     fields_set_all(row->absent, first->absent);
     row->count_runs = runs->len;
     summarise_stability(runs, row);

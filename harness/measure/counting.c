@@ -139,8 +139,8 @@ bool counts_confirmed(const struct trial *trial)
 bool counts_budget_spent(const struct trial *trial, bool overtime)
 {
     double seconds = 0;
-    for (guint i = 0; i < trial->runs->len; i++)
-        seconds += ((struct count_run *)trial->runs->pdata[i])->seconds;
+    array_foreach (struct count_run *count_run, trial->runs)
+        seconds += count_run->seconds;
     if (overtime)
         return trial->runs->len >= OVERTIME_RUNS || (trial->runs->len >= BUDGET_RUNS && seconds >= OVERTIME_SECONDS);
     return trial->runs->len >= BUDGET_RUNS || seconds >= BUDGET_SECONDS;
@@ -191,5 +191,5 @@ void trial_count(struct trial *trial, int cpu)
 
 bool trial_needs_counts(const struct trial *trial)
 {
-    return trial_alive(trial) && trial->side->settings->simulator && !trial->runs->len && !trial->uncountable;
+    return trial_alive(trial) && (trial->side->phases & PHASE_COUNT) && !trial->runs->len && !trial->uncountable;
 }

@@ -51,7 +51,7 @@ static struct trial *trial_itself(void *item)
 }
 
 struct question {
-    const struct judge *judge;
+    const struct stopping_rule *stopping;
     unsigned rows;
     bool overtime;
 };
@@ -59,18 +59,18 @@ struct question {
 static bool is_unsettled(const struct result *old, const struct result *new, const void *data)
 {
     const struct question *question = data;
-    return !question->judge->counts_settled(old, new, question->rows, question->overtime, question->judge->data);
+    return !question->stopping->counts_settled(old, new, question->rows, question->overtime, question->stopping->data);
 }
 
-static bool needs_confirming(const struct match *match, const struct trial *trial, const struct judge *judge)
+static bool needs_confirming(const struct match *match, const struct trial *trial, const struct stopping_rule *stopping)
 {
     struct trial *old = match->trials[OLD], *new = match->trials[NEW];
     if (!old || !trial_alive(old) || !trial_alive(new) || old->uncountable || new->uncountable || !old->runs->len ||
         !new->runs->len)
         return false;
     if (!counts_confirmed(trial))
-        return trials_any_row(old, new, judge->counts_moved, judge->data);
-    struct question question = {judge, new->side->results->rows->len *ROWS_IN_RESERVE,
+        return trials_any_row(old, new, stopping->counts_moved, stopping->data);
+    struct question question = {stopping, new->side->results->rows->len *ROWS_IN_RESERVE,
                                 counts_budget_spent(trial, false)};
     return trial->result->stability == STABILITY_VARIES && !counts_budget_spent(trial, true) &&
            trials_any_row(old, new, is_unsettled, &question);
@@ -80,7 +80,8 @@ static bool needs_confirming(const struct match *match, const struct trial *tria
  * Counts what is not counted yet, then repeats in rounds what seems to have moved, until it is decided. One side goes
  * first, as checkouts may take turns.
  */
-static void count_matches(const struct match *matches, guint size, const struct judge *judge, unsigned jobs, bool hooks)
+static void count_matches(const struct match *matches, guint size, const struct stopping_rule *stopping, unsigned jobs,
+                          bool hooks)
 {
     for (bool confirming = false;; confirming = true) {
         g_autoptr(GPtrArray) trials = g_ptr_array_new();
@@ -91,7 +92,7 @@ static void count_matches(const struct match *matches, guint size, const struct 
             for (guint i = 0; i < size; i++) {
                 struct trial *trial = matches[i].trials[side];
                 if (trial && benchmark_has_hooks(trial->benchmark) == hooks &&
-                    (trial_needs_counts(trial) || (confirming && needs_confirming(&matches[i], trial, judge)))) {
+                    (trial_needs_counts(trial) || (confirming && needs_confirming(&matches[i], trial, stopping)))) {
                     trial_set_pending(trial, ALL_COUNTS, true);
                     g_ptr_array_add(trials, trial);
                 }
@@ -107,33 +108,36 @@ static void count_matches(const struct match *matches, guint size, const struct 
     }
 }
 
-static bool has_work(const struct match *match, const struct judge *judge)
+static bool has_work(const struct match *match, const struct plan *plan)
 {
     for (int side = OLD; side < SIDES; side++) {
         const struct trial *trial = match->trials[side];
-        if (trial && (trial_needs_counts(trial) || trial_needs_samples(trial) || needs_confirming(match, trial, judge)))
+        if (trial && (((plan->phases & PHASE_COUNT) &&
+                       (trial_needs_counts(trial) || needs_confirming(match, trial, plan->stopping))) ||
+                      ((plan->phases & PHASE_TIME) && trial_needs_samples(trial))))
             return true;
     }
     return false;
 }
 
 /* Hooks change the checkout, so a benchmark that has them is counted here too, between its setup and its cleanup. */
-static void measure_by_itself(const struct match *match, const struct timing *timing)
+static void measure_by_itself(const struct match *match, unsigned phases, const struct timing *timing)
 {
     struct trial *old = match->trials[OLD], *new = match->trials[NEW];
     const struct settings *settings = new->side->settings;
-    settings->progress(settings->samples ? "Timing" : "Counting", new->benchmark->name, timing->position,
-                       timing->total);
+    bool times = phases & new->side->phases &PHASE_TIME;
+    settings->progress(times ? "Timing" : "Counting", new->benchmark->name, timing->position, timing->total);
     for (int side = OLD; side < SIDES; side++)
         if (trial_alive(match->trials[side]))
             open_trial(match->trials[side]);
 
     bool one_folder = old && g_str_equal(old->side->checkout->root, new->side->checkout->root);
-    count_matches(match, 1, timing->judge, one_folder ? 1 : settings->jobs, true);
+    if (phases & PHASE_COUNT)
+        count_matches(match, 1, timing->stopping, one_folder ? 1 : settings->jobs, true);
 
-    if (trial_needs_samples(old) && trial_needs_samples(new) && !interrupt_signal())
+    if (times && trial_needs_samples(old) && trial_needs_samples(new) && !interrupt_signal())
         time_pair(old, new, timing);
-    if (trial_needs_samples(new) && !interrupt_signal())
+    if (times && trial_needs_samples(new) && !interrupt_signal())
         time_alone(new, timing);
     /* With the new side failed, there is nothing to compare them with. */
     if (trial_needs_samples(old) && !trial_alive(new))
@@ -152,8 +156,7 @@ static GArray *match_trials(const struct side *old, const struct side *new)
         g_hash_table_insert(by_name, trial->benchmark->name, trial);
     }
     GArray *matches = g_array_new(FALSE, FALSE, sizeof(struct match));
-    for (guint i = 0; i < new->trials->len; i++) {
-        struct trial *trial = new->trials->pdata[i];
+    array_foreach (struct trial *trial, new->trials) {
         struct match match = {{[OLD] = g_hash_table_lookup(by_name, trial->benchmark->name), [NEW] = trial}};
         g_array_append_val(matches, match);
     }
@@ -166,8 +169,10 @@ static void add_machine(struct side *side, GTree *machine)
         g_hash_table_insert(side->results->machines, g_strdup(fields_get(machine, "id")), g_tree_ref(machine));
 }
 
-bool measure(struct side *old, struct side *new, const struct judge *judge, GError **error)
+bool measure(const struct plan *plan, GError **error)
 {
+    struct side *old = plan->old, *new = plan->new;
+    const struct stopping_rule *stopping = plan->stopping;
     if (!side_build(new, error))
         return false;
     if (new->broken) {
@@ -181,17 +186,18 @@ bool measure(struct side *old, struct side *new, const struct judge *judge, GErr
         return false;
 
     g_autoptr(GArray) matches = match_trials(old, new);
-    count_matches((struct match *)matches->data, matches->len, judge, new->settings->jobs, false);
+    if (plan->phases & PHASE_COUNT)
+        count_matches((struct match *)matches->data, matches->len, stopping, new->settings->jobs, false);
 
     g_autoptr(GTree) machine = new->settings->samples ? machine_describe() : NULL;
     add_machine(old, machine);
     add_machine(new, machine);
     struct timing timing = {
-        .machine = machine ? fields_get(machine, "id") : NULL, .judge = judge, .total = matches->len};
+        .machine = machine ? fields_get(machine, "id") : NULL, .stopping = stopping, .total = matches->len};
     for (; timing.position < matches->len && !interrupt_signal(); timing.position++) {
         const struct match *match = &g_array_index(matches, struct match, timing.position);
-        if (has_work(match, judge))
-            measure_by_itself(match, &timing);
+        if (has_work(match, plan))
+            measure_by_itself(match, plan->phases, &timing);
         if (match->trials[OLD] && trial_alive(match->trials[NEW]))
             trials_check_regions(match->trials[OLD], match->trials[NEW]);
     }

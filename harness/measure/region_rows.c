@@ -42,8 +42,8 @@ bool trials_any_row(const struct trial *old, const struct trial *new,
                     bool (*test)(const struct result *old, const struct result *new, const void *data),
                     const void *data)
 {
-    for (guint i = 0; i < new->regions->len; i++) {
-        const struct result *row = new->regions->pdata[i], *earlier = region_find(old->regions, row->region);
+    array_foreach (const struct result *row, new->regions) {
+        const struct result *earlier = region_find(old->regions, row->region);
         if (earlier && test(earlier, row, data))
             return true;
     }
@@ -87,8 +87,8 @@ static void share_fate(const struct result *whole, struct result *region)
 
 static void require_region(struct trial *trial, char *glob)
 {
-    for (guint i = 0; i < trial->regions->len; i++)
-        if (name_selected(((struct result *)trial->regions->pdata[i])->region, (char *[]){glob, NULL}))
+    array_foreach (struct result *row, trial->regions)
+        if (name_selected(row->region, (char *[]){glob, NULL}))
             return;
     bool could_see = trial->timed || (trial->runs->len && trial->side->settings->simulator->engine->certifies);
     result_fail(trial_region_row(trial, glob), STATUS_FAILED,
@@ -99,8 +99,7 @@ static void require_region(struct trial *trial, char *glob)
 void side_settle_regions(struct side *side)
 {
     g_autoptr(GHashTable) trials = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < side->trials->len; i++) {
-        struct trial *trial = side->trials->pdata[i];
+    array_foreach (struct trial *trial, side->trials) {
         g_hash_table_insert(trials, trial->result, trial);
         for (guint j = 0; trial_alive(trial) && j < trial->wanted_regions->len; j++)
             require_region(trial, trial->wanted_regions->pdata[j]);

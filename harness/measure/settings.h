@@ -29,7 +29,7 @@ struct settings {
  * Says when two sides have been measured enough, so that measuring knows nothing of verdicts. @rows share the risk of a
  * false alarm. In @overtime the usual budget is spent, and only what would otherwise end as an error goes on.
  */
-struct judge {
+struct stopping_rule {
     bool (*counts_moved)(const struct result *old, const struct result *new, const void *data);
     bool (*counts_settled)(const struct result *old, const struct result *new, unsigned rows, bool overtime,
                            const void *data);

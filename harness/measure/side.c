@@ -10,6 +10,7 @@ struct side *side_new(const char *label, struct checkout *checkout, struct suite
 {
     struct side *side = g_new(struct side, 1);
     *side = (struct side){
+        .phases = PHASE_BUILD | (settings->simulator ? PHASE_COUNT : 0) | (settings->samples ? PHASE_TIME : 0),
         .settings = settings,
         .checkout = checkout,
         .suite = suite,
@@ -72,8 +73,8 @@ struct trial *side_add_trial(struct side *side, const struct benchmark *benchmar
 
 static bool selects_any(const struct suite *suite, char *glob)
 {
-    for (guint i = 0; i < suite->benchmarks->len; i++)
-        if (name_selected(((struct benchmark *)suite->benchmarks->pdata[i])->name, (char *[]){glob, NULL}))
+    array_foreach (struct benchmark *benchmark, suite->benchmarks)
+        if (name_selected(benchmark->name, (char *[]){glob, NULL}))
             return true;
     return false;
 }
@@ -82,8 +83,7 @@ static bool selects_any(const struct suite *suite, char *glob)
 static const struct benchmark *owner_of_region(const struct suite *suite, const char *title)
 {
     const struct benchmark *owner = NULL;
-    for (guint i = 0; i < suite->benchmarks->len; i++) {
-        const struct benchmark *benchmark = suite->benchmarks->pdata[i];
+    array_foreach (const struct benchmark *benchmark, suite->benchmarks) {
         size_t length = strlen(benchmark->name);
         if (g_str_has_prefix(title, benchmark->name) && title[length] == '/' && title[length + 1] &&
             (!owner || length > strlen(owner->name)))
@@ -106,8 +106,7 @@ static bool select_trials(struct side *side, char **globs, bool by_region, GErro
             return fail(error, ERROR_INPUT, "no benchmark matches '%s'; this command takes '%s', with all its regions",
                         globs[i], owners[i]->name);
     }
-    for (guint i = 0; i < benchmarks->len; i++) {
-        const struct benchmark *benchmark = benchmarks->pdata[i];
+    array_foreach (const struct benchmark *benchmark, benchmarks) {
         struct trial *trial = name_selected(benchmark->name, globs) ? side_add_trial(side, benchmark) : NULL;
         for (guint j = 0; globs && globs[j]; j++) {
             if (owners[j] != benchmark)
@@ -132,8 +131,8 @@ bool side_select_rows(struct side *side, char **globs, GError **error)
 void side_follow(struct side *old, const struct side *new, char **globs)
 {
     g_autoptr(GHashTable) unmatched = suite_index(old->suite);
-    for (guint i = 0; i < new->trials->len; i++) {
-        const struct benchmark *benchmark = ((struct trial *)new->trials->pdata[i])->benchmark;
+    array_foreach (struct trial *trial, new->trials) {
+        const struct benchmark *benchmark = trial->benchmark;
         const struct benchmark *earlier = g_hash_table_lookup(unmatched, benchmark->name);
         if (!earlier)
             continue;
@@ -141,8 +140,7 @@ void side_follow(struct side *old, const struct side *new, char **globs)
         fields_set(side_add_trial(old, benchmark)->result->hashes, HASH_DEFINITION, definition);
         g_hash_table_remove(unmatched, benchmark->name);
     }
-    for (guint i = 0; i < old->suite->benchmarks->len; i++) {
-        const struct benchmark *benchmark = old->suite->benchmarks->pdata[i];
+    array_foreach (const struct benchmark *benchmark, old->suite->benchmarks) {
         if (g_hash_table_contains(unmatched, benchmark->name) && name_selected(benchmark->name, globs))
             g_ptr_array_add(old->results->rows, benchmark_result(benchmark));
     }

@@ -4,7 +4,11 @@
 
 #include "harness/measure/settings.h"
 
+/* In the order in which they come. A benchmark with hooks is counted between its setup and its timed runs. */
+enum phase { PHASE_BUILD = 1, PHASE_COUNT = 2, PHASE_TIME = 4, ALL_PHASES = 7 };
+
 struct side {
+    unsigned phases; /* that it wants: those of the settings, unless some are taken out before trials are added */
     const struct settings *settings;
     struct checkout *checkout;
     struct suite *suite;

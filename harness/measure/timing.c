@@ -3,6 +3,7 @@
 #include "harness/measure/count_run.h"
 #include "harness/measure/programs.h"
 #include "harness/measure/region_rows.h"
+#include "harness/native/samples.h"
 #include "parsers/regions/regions.h"
 
 #include <float.h>
@@ -51,7 +52,7 @@ static bool add_samples(struct session *session)
     for (unsigned i = 0; i < session->size; i++) {
         struct trial *trial = session->trials[i];
         g_autoptr(GError) problem = NULL;
-        launcher_add_samples(trial->stage->launcher, trial->result, &session->origin);
+        samples_add_last(trial->stage->launcher, trial->result, &session->origin);
         if (!regions_read_native(trial->stage->regions, session->regions[i], &session->origin, &problem)) {
             trial_fail(trial, problem);
             return false;
@@ -63,24 +64,24 @@ static bool add_samples(struct session *session)
 
 static bool pair_settled(const struct session *session, bool overtime)
 {
-    const struct judge *judge = session->timing->judge;
+    const struct stopping_rule *stopping = session->timing->stopping;
     const struct result *whole = session->trials[1]->result;
     unsigned rows = (session->trials[1]->side->results->rows->len + session->regions[1]->len) * ROWS_IN_RESERVE;
-    for (guint i = 0; i < session->regions[1]->len; i++) {
-        struct result *new = session->regions[1]->pdata[i], *old = region_find(session->regions[0], new->region);
+    array_foreach (struct result *new, session->regions[1]) {
+        struct result *old = region_find(session->regions[0], new->region);
         fields_set_all(new->thresholds, whole->thresholds);
         new->gates = whole->gates;
-        if (old && !judge->pairs_settled(old, new, rows, overtime, judge->data))
+        if (old && !stopping->pairs_settled(old, new, rows, overtime, stopping->data))
             return false;
     }
-    return judge->pairs_settled(session->trials[0]->result, whole, rows, overtime, judge->data);
+    return stopping->pairs_settled(session->trials[0]->result, whole, rows, overtime, stopping->data);
 }
 
 /* How much of the sampling is done, at worst; 1 or more when there is enough. */
 static double share_done(const struct session *session, double seconds)
 {
     const struct settings *settings = session->trials[0]->side->settings;
-    const struct judge *judge = session->timing->judge;
+    const struct stopping_rule *stopping = session->timing->stopping;
     double runs = session->runs;
     double budget = MAX(runs / BUDGET_RUNS, seconds / BUDGET_SECONDS);
     if (settings->runs)
@@ -88,7 +89,7 @@ static double share_done(const struct session *session, double seconds)
     if (session->size == 1)
         return MIN(runs / FEWEST_RUNS, MAX(budget, MIN(runs / ALONE_RUNS, seconds / ALONE_SECONDS)));
 
-    unsigned needed = judge->pairs_needed(session->trials[1]->result, judge->data);
+    unsigned needed = stopping->pairs_needed(session->trials[1]->result, stopping->data);
     double share = MIN(budget, runs / MAX(needed, FEWEST_RUNS));
     if (runs >= (needed ? 1 : FEWEST_RUNS) && pair_settled(session, share >= 1))
         return 1;
@@ -139,7 +140,7 @@ static bool sample_pass(struct session *session, char **events)
         if (!run_round(session))
             return false;
         for (unsigned i = 0; i < session->size; i++)
-            launcher_add_samples(session->trials[i]->stage->launcher, passes[i], &session->origin);
+            samples_add_last(session->trials[i]->stage->launcher, passes[i], &session->origin);
     }
     for (unsigned i = 0; i < session->size; i++)
         keep_events(passes[i], events, session->trials[i]->result);
@@ -193,5 +194,5 @@ void time_alone(struct trial *trial, const struct timing *timing)
 
 bool trial_needs_samples(const struct trial *trial)
 {
-    return trial_alive(trial) && trial->side->settings->samples && !trial->timed;
+    return trial_alive(trial) && (trial->side->phases & PHASE_TIME) && !trial->timed;
 }

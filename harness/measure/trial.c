@@ -4,8 +4,8 @@
 
 static void set_all_pending(struct trial *trial)
 {
-    trial_set_pending(trial, ALL_COUNTS, trial->side->settings->simulator);
-    trial_set_pending(trial, ALL_SAMPLES, trial->side->settings->samples);
+    trial_set_pending(trial, ALL_COUNTS, trial->side->phases & PHASE_COUNT);
+    trial_set_pending(trial, ALL_SAMPLES, trial->side->phases & PHASE_TIME);
 }
 
 struct trial *trial_new(struct side *side, const struct benchmark *benchmark)

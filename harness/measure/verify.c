@@ -71,15 +71,14 @@ static int by_size(const void *a, const void *b)
 static GPtrArray *moved_functions(struct profile *usual, const struct profile *changed, GError **error)
 {
     guint events = usual->events->len;
-    for (guint i = 0; i < usual->functions->len; i++)
+    array_foreach (struct profile_function *profile_function, usual->functions)
         for (guint event = 0; event < events; event++)
-            ((struct profile_function *)usual->functions->pdata[i])->self[event] *= -1;
+            profile_function->self[event] *= -1;
     if (!profile_add(usual, changed, error))
         return NULL;
 
     g_autoptr(GArray) moves = g_array_new(FALSE, FALSE, sizeof(struct move));
-    for (guint i = 0; i < usual->functions->len; i++) {
-        const struct profile_function *function = usual->functions->pdata[i];
+    array_foreach (const struct profile_function *function, usual->functions) {
         struct move move = {function->name, 0};
         for (guint event = 0; event < events; event++)
             move.size += llabs(function->self[event]);

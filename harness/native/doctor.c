@@ -1,8 +1,8 @@
 #include "harness/native/doctor.h"
 
-#include "harness/native/events.h"
 #include "harness/native/machine.h"
 #include "harness/native/samples.h"
+#include "harness/process/events/events.h"
 #include "harness/process/launcher.h"
 
 #include <errno.h>

@@ -1,8 +1,8 @@
 #include "harness/native/passes.h"
 
-#include "harness/native/counters.h"
 #include "harness/native/event_names.h"
 #include "harness/native/samples.h"
+#include "harness/process/events/counters.h"
 
 #include <errno.h>
 #include <fnmatch.h>

@@ -1,9 +1,9 @@
 #include "harness/native/probe.h"
 
-#include "harness/native/object.h"
 #include "harness/native/recording.h"
 #include "harness/native/registers.h"
 #include "harness/native/uprobes.h"
+#include "harness/process/unwind/object.h"
 #include "parsers/function_name.h"
 
 #include <errno.h>

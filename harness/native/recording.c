@@ -1,7 +1,7 @@
 #include "harness/native/recording.h"
 
-#include "harness/native/events.h"
 #include "harness/native/samples.h"
+#include "harness/process/events/events.h"
 
 #include <errno.h>
 #include <sys/epoll.h>

@@ -1,8 +1,8 @@
 #include "harness/native/sampler.h"
 
-#include "harness/native/address_space.h"
 #include "harness/native/recording.h"
 #include "harness/native/registers.h"
+#include "harness/process/unwind/address_space.h"
 
 #include <libunwind.h>
 #include <math.h>
@@ -239,14 +239,14 @@ static double sampled_ns(const struct run *run, const struct perf_event_attr *ev
 static void set_times(struct profile *profile, double total_ns)
 {
     double each = total_ns / MAX(profile->totals[SAMPLED_COUNT], 1);
-    for (guint i = 0; i < profile->functions->len; i++) {
-        int64_t *costs = ((struct profile_function *)profile->functions->pdata[i])->self;
+    array_foreach (struct profile_function *profile_function, profile->functions) {
+        int64_t *costs = profile_function->self;
         costs[SAMPLED_NS] = llround(costs[SAMPLED_COUNT] * each);
         costs[SAMPLED_INCLUSIVE_NS] = llround(costs[SAMPLED_INCLUSIVE_COUNT] * each);
         profile->totals[SAMPLED_NS] += costs[SAMPLED_NS];
     }
-    for (guint i = 0; i < profile->calls->len; i++) {
-        int64_t *costs = ((struct profile_call *)profile->calls->pdata[i])->inclusive;
+    array_foreach (struct profile_call *profile_call, profile->calls) {
+        int64_t *costs = profile_call->inclusive;
         costs[SAMPLED_NS] = llround(costs[SAMPLED_COUNT] * each);
     }
     profile->totals[SAMPLED_INCLUSIVE_COUNT] = profile->totals[SAMPLED_COUNT];

@@ -1,6 +1,7 @@
 #include "harness/native/samples.h"
 
 #include "harness/native/machine.h"
+#include "harness/process/protocol.h"
 
 #include <errno.h>
 #include <math.h>
@@ -108,4 +109,11 @@ void samples_add(struct result *result, const struct reply *reply, char *const *
     result_add_sample(result, "max_rss_bytes", usage->max_rss_bytes, origin);
     for (size_t i = 0; names && names[i]; i++)
         add_event(result, names[i], &reply->readings[i], usage, origin);
+}
+
+void samples_add_last(const struct launcher *launcher, struct result *result, const struct batch *origin)
+{
+    char *const *names;
+    const struct reply *reply = launcher_reply(launcher, &names);
+    samples_add(result, reply, names, origin);
 }

@@ -2,11 +2,17 @@
 #ifndef HARNESS_NATIVE_SAMPLES_H
 #define HARNESS_NATIVE_SAMPLES_H
 
-#include "harness/process/protocol.h"
+#include "harness/process/launcher.h"
 #include "parsers/model/results.h"
 
-/* Adds one run, which counted @names (NULL for none). See launcher_add_samples(). */
+/*
+ * Adds the last run's times, memory and counters to @result, and reasons for the counters that it lacks.
+ * A counter that misses one run loses its whole series, since a gap would misalign pairs.
+ */
 void samples_add(struct result *result, const struct reply *reply, char *const *names, const struct batch *origin);
+
+/* Likewise for the last run of @launcher. */
+void samples_add_last(const struct launcher *launcher, struct result *result, const struct batch *origin);
 
 /* Why perf_event_open() failed with @cause, in a user's words. */
 char *samples_explain_refusal(int cause);

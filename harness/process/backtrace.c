@@ -1,7 +1,7 @@
 #include "harness/process/backtrace.h"
 
-#include "harness/native/address_space.h"
 #include "harness/process/process_table.h"
+#include "harness/process/unwind/address_space.h"
 #include "parsers/function_name.h"
 
 #include <errno.h>

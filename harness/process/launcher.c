@@ -1,8 +1,7 @@
 #include "harness/process/launcher.h"
 
-#include "harness/native/events.h"
-#include "harness/native/samples.h"
 #include "harness/process/backtrace.h"
+#include "harness/process/events/events.h"
 #include "harness/process/exec_failure.h"
 #include "harness/process/helper.h"
 #include "harness/process/installation.h"
@@ -265,7 +264,8 @@ bool launcher_observe(struct launcher *launcher, const struct launch *launch, st
     return ran;
 }
 
-void launcher_add_samples(struct launcher *launcher, struct result *result, const struct batch *origin)
+const struct reply *launcher_reply(const struct launcher *launcher, char *const **events)
 {
-    samples_add(result, &launcher->reply, launcher->events, origin);
+    *events = launcher->events;
+    return &launcher->reply;
 }

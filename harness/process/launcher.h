@@ -22,7 +22,7 @@ struct launch {
     bool steady;        /* for simulations: no address randomisation, and SCHED_BATCH */
     int cpu;            /* the one CPU to run on, or -1 */
     bool count_events;  /* attach perf_event counters */
-    char **events;      /* which, by perf's names; NULL for the usual ones. See harness/native/events.h */
+    char **events;      /* which, by perf's names; NULL for the usual ones. See harness/process/events/events.h */
 };
 
 enum ending { ENDED_EXIT, ENDED_SIGNAL, ENDED_TIMEOUT, ENDED_OUTLIVED };
@@ -58,11 +58,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(launcher, launcher_free)
  */
 bool launcher_run(struct launcher *launcher, const struct launch *launch, struct outcome *outcome, GError **error);
 
-/*
- * Adds the last run's times, memory and counters to @result, and reasons for the counters that it lacks.
- * A counter that misses one run loses its whole series, since a gap would misalign pairs.
- */
-void launcher_add_samples(struct launcher *launcher, struct result *result, const struct batch *origin);
+/* What the last run measured, with the names of the @events that it counted, or NULL. */
+const struct reply *launcher_reply(const struct launcher *launcher, char *const **events);
 
 /* Where a path that commands see lies for us. */
 char *launcher_real_path(const struct launcher *launcher, const char *path);

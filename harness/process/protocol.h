@@ -2,7 +2,7 @@
 #ifndef HARNESS_PROCESS_PROTOCOL_H
 #define HARNESS_PROCESS_PROTOCOL_H
 
-#include "harness/native/counters.h"
+#include "harness/process/events/counters.h"
 
 #include <sys/resource.h>
 

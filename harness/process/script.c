@@ -132,8 +132,7 @@ static void expose_job(GArray *insertions, const struct shell_list *list, const 
 static GArray *insertions_for(const char *script, const GPtrArray *lists)
 {
     GArray *insertions = g_array_new(false, false, sizeof(struct insertion));
-    for (guint i = 0; i < lists->len; i++) {
-        const struct shell_list *list = lists->pdata[i];
+    array_foreach (const struct shell_list *list, lists) {
         const struct shell_pipeline *first = &g_array_index(list->pipelines, struct shell_pipeline, 0);
         if (list->ampersand) {
             expose_job(insertions, list, script);

@@ -16,10 +16,9 @@ struct certificate certificate_read(GPtrArray *profiles)
         .causes = g_ptr_array_new(), .objects = g_ptr_array_new(), .foreign = g_ptr_array_new()};
     guint pinned = 0;
     double clock_span = 0;
-    for (guint i = 0; i < profiles->len; i++) {
-        const struct profile *profile = profiles->pdata[i];
-        for (guint j = 0; j < profile->descriptions->len; j++) {
-            char *line = profile->descriptions->pdata[j], *value;
+    array_foreach (const struct profile *profile, profiles) {
+        array_foreach (char *line, profile->descriptions) {
+            char *value;
             pinned += !strcmp(line, "pinned: yes");
             certificate.wrote_files |= !strcmp(line, "wrote-files: yes");
             certificate.wrote_bytecode |= !strcmp(line, "wrote-bytecode: yes");

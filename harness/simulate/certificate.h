@@ -10,9 +10,9 @@ struct certificate {
     bool wrote_files;     /* for real, so the next run may have other inputs */
     bool wrote_bytecode;  /* likewise, but that is no work of the benchmark's own */
     double clock_steered; /* instructions that ran once the program could know how much time had passed */
-    bool drew_lots;       /* see watch_drew_lots() */
-    bool alone;           /* see watch_was_alone() */
-    double clock_polls;   /* see watch_clock_polls() */
+    bool drew_lots;       /* see valgrind_log_drew_lots() */
+    bool alone;           /* see valgrind_log_was_alone() */
+    double clock_polls;   /* see valgrind_log_clock_polls() */
     GPtrArray *causes;    /* of varying counts */
     GPtrArray *objects;   /* the programs and libraries that ran */
     GPtrArray *foreign;   /* files of the checkout's foreign root that it read or asked about */

@@ -4,7 +4,7 @@
 
 #include "harness/process/stage.h"
 #include "harness/simulate/valgrind.h"
-#include "parsers/profile_reader.h"
+#include "parsers/profile/reader.h"
 
 enum simulated { SIMULATE_NONE = 0, SIMULATE_CACHE = 1, SIMULATE_BRANCH = 2, SIMULATE_ALL = 3 };
 

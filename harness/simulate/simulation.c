@@ -5,7 +5,7 @@
 #include "harness/simulate/certificate.h"
 #include "harness/simulate/sealed_files.h"
 #include "harness/simulate/simulator.h"
-#include "harness/simulate/watch.h"
+#include "harness/simulate/valgrind_log.h"
 #include "parsers/model/digest.h"
 
 #include <signal.h>
@@ -131,16 +131,17 @@ static GPtrArray *output_paths(const char *folder)
     return paths;
 }
 
-static GPtrArray *collect(const char *folder, const struct request *request, const struct watch *watch, GError **error)
+static GPtrArray *collect(const char *folder, const struct request *request, const struct valgrind_log *log,
+                          GError **error)
 {
     static const char lost[] = "a process was killed, or the disk was full, before all its work was counted";
     g_autoptr(GPtrArray) paths = output_paths(folder);
-    if (!paths->len || (!request->engine->certifies && paths->len != watch_processes(watch))) {
+    if (!paths->len || (!request->engine->certifies && paths->len != valgrind_log_processes(log))) {
         fail(error, ERROR_MEASUREMENT, "%s", lost);
         return NULL;
     }
-    if (!request->engine->certifies && watch_miscount(watch)) {
-        fail(error, ERROR_NOT_COUNTED, "%s", watch_miscount(watch));
+    if (!request->engine->certifies && valgrind_log_miscount(log)) {
+        fail(error, ERROR_NOT_COUNTED, "%s", valgrind_log_miscount(log));
         return NULL;
     }
 
@@ -160,26 +161,26 @@ static GPtrArray *collect(const char *folder, const struct request *request, con
 
     /* A stock engine says nothing of a run, so the log speaks for it; see certificate.h. */
     GPtrArray *descriptions = ((struct profile *)profiles->pdata[0])->descriptions;
-    if (watch_wrote_files(watch))
+    if (valgrind_log_wrote_files(log))
         g_ptr_array_add(descriptions, g_strdup("wrote-files: yes"));
-    if (watch_wrote_bytecode(watch))
+    if (valgrind_log_wrote_bytecode(log))
         g_ptr_array_add(descriptions, g_strdup("wrote-bytecode: yes"));
-    if (watch_drew_lots(watch))
+    if (valgrind_log_drew_lots(log))
         g_ptr_array_add(descriptions, g_strdup("drew-lots: yes"));
-    if (!request->engine->certifies && watch_was_alone(watch))
+    if (!request->engine->certifies && valgrind_log_was_alone(log))
         g_ptr_array_add(descriptions, g_strdup("alone: yes"));
-    if (watch_clock_polls(watch))
-        g_ptr_array_add(descriptions, g_strdup_printf("clock-polls: %u", watch_clock_polls(watch)));
+    if (valgrind_log_clock_polls(log))
+        g_ptr_array_add(descriptions, g_strdup_printf("clock-polls: %u", valgrind_log_clock_polls(log)));
     return g_steal_pointer(&profiles);
 }
 
 /* A wrapper script may exit with 0 after the real program crashed, which would pass for a speed-up. */
-static bool check_children(struct stage *stage, const struct watch *watch, GError **error)
+static bool check_children(struct stage *stage, const struct valgrind_log *log, GError **error)
 {
     static const int crashes[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGTRAP};
     for (size_t i = 0; i < G_N_ELEMENTS(crashes); i++) {
         int status = 128 + crashes[i];
-        if (!watch_died_of(watch, crashes[i]) || stage->benchmark->good_exits[status])
+        if (!valgrind_log_died_of(log, crashes[i]) || stage->benchmark->good_exits[status])
             continue;
         g_autofree char *errors = stage_real_path(stage, stage->errors);
         stage->stderr_tail = file_tail(errors, stage->conditions->passed);
@@ -197,33 +198,33 @@ static GPtrArray *run_once(struct stage *stage, const struct request *request, G
         return NULL;
 
     g_autofree char *folder = g_build_filename(stage->private, FOLDER, NULL);
-    g_autofree char *log = g_build_filename(folder, LOG, NULL);
+    g_autofree char *pipe = g_build_filename(folder, LOG, NULL);
     folder_remove(folder);
     g_mkdir_with_parents(folder, 0700);
-    g_autoptr(watch) watch = watch_start(log, error);
-    if (!watch)
+    g_autoptr(valgrind_log) log = valgrind_log_start(pipe, error);
+    if (!log)
         return NULL;
 
     g_autoptr(GError) problem = NULL;
     bool ran = stage->conditions->checkout->namespaces ? launch_at(stage, request, launch, FIXED_PRIVATE, &problem)
                                                        : launch_in_turn(stage, request, launch, &problem);
-    watch_stop(watch);
+    valgrind_log_stop(log);
 
-    if (watch_stop_cause(watch) && !g_error_matches(problem, BENCHGRIND_ERROR, ERROR_INTERRUPTED)) {
-        fail(error, ERROR_LEAVES_SEAL, "%s", watch_stop_cause(watch));
+    if (valgrind_log_stop_cause(log) && !g_error_matches(problem, BENCHGRIND_ERROR, ERROR_INTERRUPTED)) {
+        fail(error, ERROR_LEAVES_SEAL, "%s", valgrind_log_stop_cause(log));
         return NULL;
     }
     /* Even after a good exit: a child may have died of it, or the program may have taken another path. */
-    if (watch_trouble(watch) && !g_error_matches(problem, BENCHGRIND_ERROR, ERROR_INTERRUPTED)) {
+    if (valgrind_log_trouble(log) && !g_error_matches(problem, BENCHGRIND_ERROR, ERROR_INTERRUPTED)) {
         stage->crashed = false;
-        fail(error, ERROR_NOT_COUNTED, "%s", watch_trouble(watch));
+        fail(error, ERROR_NOT_COUNTED, "%s", valgrind_log_trouble(log));
         return NULL;
     }
     if (!ran) {
         g_propagate_error(error, g_steal_pointer(&problem));
         return NULL;
     }
-    return check_children(stage, watch, error) ? collect(folder, request, watch, error) : NULL;
+    return check_children(stage, log, error) ? collect(folder, request, log, error) : NULL;
 }
 
 /* Else every edit to a module would count as the work of compiling it. */

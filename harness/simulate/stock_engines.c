@@ -8,7 +8,7 @@ static void add_stock_options(GPtrArray *arguments, const struct request *reques
     argument_add(arguments, "--tool=%s", request->engine->name);
     /* Chasing counts instructions that never ran, and hides branches that did. */
     argument_add(arguments, "--vex-guest-chase=no");
-    /* The only way to see forks and execs, which these tools miscount; see watch.h. */
+    /* The only way to see forks and execs, which these tools miscount; see valgrind_log.h. */
     argument_add(arguments, "--trace-syscalls=yes");
     argument_add(arguments, "--trace-sched=yes");
 }

@@ -91,7 +91,7 @@ static void check_time(struct agenda *agenda, const struct clue *clue)
         ask_for_pairs(agenda, clue, clue->from, clue->to, rerun);
 }
 
-static struct job recount(const struct plan *plan, unsigned position)
+static struct job recount(const struct sweep_plan *plan, unsigned position)
 {
     return (struct job){.commit = plan->commits->pdata[position], .counts = true, .afresh = true};
 }
@@ -102,7 +102,7 @@ static struct job recount(const struct plan *plan, unsigned position)
  */
 static void refresh(struct agenda *agenda, const struct clue *clue)
 {
-    const struct plan *plan = agenda->follower->plan;
+    const struct sweep_plan *plan = agenda->follower->plan;
     g_autofree char *later = request_of(clue, recount(plan, clue->to));
     bool moved_back = g_hash_table_contains(agenda->follower->asked, later);
     ask(agenda, clue, recount(plan, clue->from));
@@ -119,7 +119,7 @@ static bool is_link(const struct agenda *agenda, const struct clue *row, unsigne
 /* Where each commit is timed against the one before, a failure breaks the chain. */
 static void bridge(struct agenda *agenda, const struct failure *failure)
 {
-    const struct plan *plan = agenda->follower->plan;
+    const struct sweep_plan *plan = agenda->follower->plan;
     struct clue row = {.name = failure->name, .variant = failure->variant};
     if (!failure->position || !plan_includes(plan, failure->position))
         return;
@@ -146,7 +146,7 @@ GPtrArray *follower_next(struct follower *follower, const GArray *clues, const G
     g_autoptr(GHashTable) failed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct agenda agenda = {follower, failed, jobs_new(), by_key};
-    const struct plan *plan = follower->plan;
+    const struct sweep_plan *plan = follower->plan;
     for (guint i = 0; i < failures->len; i++) {
         const struct failure *failure = &g_array_index(failures, struct failure, i);
         struct clue row = {.name = failure->name, .variant = failure->variant};

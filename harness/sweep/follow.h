@@ -15,7 +15,7 @@ struct clue {
 };
 
 struct follower {
-    const struct plan *plan;
+    const struct sweep_plan *plan;
     unsigned reruns;   /* how often a step in time is to be timed in pairs, each time from new builds */
     GHashTable *asked; /* starts as NULL */
 };

@@ -104,8 +104,8 @@ GHashTable *journal_finished(const char *folder)
 {
     GHashTable *keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) names = list_files(folder, ENTRY_PATTERN);
-    for (guint i = 0; i < names->len; i++) {
-        const char *key = (char *)names->pdata[i] + strlen(ENTRY_PREFIX);
+    array_foreach (const char *text, names) {
+        const char *key = text + strlen(ENTRY_PREFIX);
         g_hash_table_add(keys, g_strndup(key, strlen(key) - strlen(ENTRY_SUFFIX)));
     }
     return keys;

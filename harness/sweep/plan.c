@@ -42,13 +42,13 @@ GPtrArray *plan_commits(const struct repository *repository, const char *range, 
     return g_steal_pointer(&commits);
 }
 
-bool plan_includes(const struct plan *plan, unsigned position)
+bool plan_includes(const struct sweep_plan *plan, unsigned position)
 {
     return position % plan->every == 0 || position == plan->commits->len - 1;
 }
 
 /* @rank counts only the commits that the plan includes. */
-static void add_jobs(const struct plan *plan, const struct suite *suite, unsigned rank, GPtrArray *jobs)
+static void add_jobs(const struct sweep_plan *plan, const struct suite *suite, unsigned rank, GPtrArray *jobs)
 {
     char **commits = (char **)plan->commits->pdata;
     struct job job = {
@@ -66,7 +66,7 @@ static void add_jobs(const struct plan *plan, const struct suite *suite, unsigne
 }
 
 /* The order also keeps a machine that slows down overnight from looking like a step. */
-GPtrArray *plan_jobs(const struct plan *plan, const struct suite *suite)
+GPtrArray *plan_jobs(const struct sweep_plan *plan, const struct suite *suite)
 {
     GPtrArray *jobs = jobs_new();
     unsigned last = (plan->commits->len - 1 + plan->every - 1) / plan->every;

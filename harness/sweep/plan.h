@@ -9,7 +9,7 @@
 #define PLAN_DEFAULT_COMMITS 100
 #define PLAN_MAX_SHARDS 10000
 
-struct plan {
+struct sweep_plan {
     GPtrArray *commits; /* char *: the first-parent line, oldest first, with those that are skipped */
     unsigned every;
     unsigned shard, shards; /* from 1; both 0 for a whole sweep */
@@ -21,9 +21,9 @@ struct plan {
 GPtrArray *plan_commits(const struct repository *repository, const char *range, unsigned every, GError **error);
 
 /* Whether the commit at @position is measured before any narrowing. The first and the last are. */
-bool plan_includes(const struct plan *plan, unsigned position);
+bool plan_includes(const struct sweep_plan *plan, unsigned position);
 
 /* The shard's jobs, coarse to fine: the ends first, so that however early a sweep stops, it spans the range. */
-GPtrArray *plan_jobs(const struct plan *plan, const struct suite *suite);
+GPtrArray *plan_jobs(const struct sweep_plan *plan, const struct suite *suite);
 
 #endif

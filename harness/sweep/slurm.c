@@ -87,8 +87,8 @@ static char *task_script(const struct round *round)
 static bool submit(const struct round *round, GError **error)
 {
     bool timed = false;
-    for (guint i = 0; i < round->jobs->len; i++)
-        timed |= ((struct job *)round->jobs->pdata[i])->samples;
+    array_foreach (struct job *job, round->jobs)
+        timed |= job->samples;
     g_autoptr(GString) folder = g_string_new(round->journal->folder);
     g_string_replace(folder, "%", "%%", 0);
     g_autofree char *log = journal_log_path(folder->str, "%a"), *script = task_script(round);

@@ -41,8 +41,7 @@ void sweep_free(struct sweep *sweep)
 
 const struct variant *sweep_variant(const struct sweep *sweep, const char *name)
 {
-    for (guint i = 0; i < sweep->suite->variants->len; i++) {
-        const struct variant *variant = sweep->suite->variants->pdata[i];
+    array_foreach (const struct variant *variant, sweep->suite->variants) {
         if (!g_strcmp0(variant->name, name))
             return variant;
     }
@@ -138,10 +137,11 @@ static struct side *open_side(struct sweep *sweep, const struct job *job, struct
     if (variant)
         side_use_variant(side, variant);
     describe_build(sweep, side);
+    if (sides->new || !job->counts)
+        side->phases &= ~PHASE_COUNT;
 
     g_autoptr(GHashTable) partners = sides->new ? suite_index(sides->new->suite) : NULL;
-    for (guint i = 0; i < side->suite->benchmarks->len; i++) {
-        const struct benchmark *benchmark = side->suite->benchmarks->pdata[i];
+    array_foreach (const struct benchmark *benchmark, side->suite->benchmarks) {
         struct trial *trial = is_wanted(sweep, job, partners, benchmark) ? side_add_trial(side, benchmark) : NULL;
         if (trial && fault) {
             g_autofree char *message = g_strconcat("the build has no valid suite: ", fault->message, NULL);

@@ -1,8 +1,6 @@
 #include "harness/sweep/work.h"
 
-#include "harness/measure/build.h"
 #include "harness/measure/measure.h"
-#include "harness/measure/trial.h"
 #include "harness/process/interrupt.h"
 #include "harness/sweep/quiet.h"
 #include "harness/sweep/rates.h"
@@ -22,43 +20,18 @@ static void take_seat(struct seat seat, const cpu_set_t *available)
     sched_setaffinity(0, sizeof own, &own);
 }
 
-static void skip_counts(struct side *side)
-{
-    for (guint i = 0; side && i < side->trials->len; i++) {
-        struct trial *trial = side->trials->pdata[i];
-        trial->uncountable = true;
-        trial_set_pending(trial, ALL_COUNTS, false);
-    }
-}
-
-static void hold_timing(struct side *side, bool held)
-{
-    for (guint i = 0; i < side->trials->len; i++)
-        ((struct trial *)side->trials->pdata[i])->timed = held;
-}
-
-static bool build_and_count(const struct job *job, struct job_sides *sides, GError **error)
-{
-    skip_counts(sides->old);
-    skip_counts(job->counts ? NULL : sides->new);
-    hold_timing(sides->new, true);
-    bool finished = measure(NULL, sides->new, NULL, error);
-    hold_timing(sides->new, false);
-    return finished && (!sides->old || sides->new->broken || side_build(sides->old, error));
-}
-
 static bool take_samples(const struct worker *worker, const struct job *job, struct job_sides *sides, GError **error)
 {
     if (!sides->old)
-        return measure(NULL, sides->new, NULL, error);
+        return measure(PLAN_ALONE(sides->new), error);
     return worker->time_pairs(job, sides->old, sides->new, worker->data, error) && interrupt_check(error);
 }
 
 /* With both commits in the id, either's note tells what its samples can be compared with. */
 static void name_pairs(struct result *row, const char *prefix)
 {
-    for (guint i = 0; i < row->samples->len; i++) {
-        GArray *batches = ((struct series *)row->samples->pdata[i])->batches;
+    array_foreach (struct series *series, row->samples) {
+        GArray *batches = series->batches;
         for (guint j = 0; j < batches->len; j++) {
             struct batch *batch = &g_array_index(batches, struct batch, j);
             g_autofree char *random = g_steal_pointer(&batch->pair);
@@ -109,7 +82,7 @@ GPtrArray *work_on(const struct worker *worker, const struct job *job, GError **
     cpu_set_t available;
     sched_getaffinity(0, sizeof available, &available);
     take_seat(worker->seat, &available);
-    bool counted = build_and_count(job, sides, error);
+    bool counted = measure(&(struct plan){sides->old, sides->new, PHASE_BUILD | PHASE_COUNT, NULL}, error);
     sched_setaffinity(0, sizeof available, &available);
     if (!counted || (job->samples && !sides->new->broken &&
                      !(quiet_take_machine(quiet, error) && take_samples(worker, job, sides, error))))

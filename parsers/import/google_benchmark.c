@@ -98,8 +98,7 @@ static bool read_benchmark(const struct benchmark *benchmark, struct result *row
         g_ptr_array_add(benchmark->repetitions, aggregate);
 
     const char *skipped = NULL;
-    for (guint i = 0; i < benchmark->repetitions->len; i++) {
-        json_t *entry = benchmark->repetitions->pdata[i];
+    array_foreach (json_t *entry, benchmark->repetitions) {
         if (json_is_true(json_object_get(entry, "error_occurred")))
             row_mark_failed(row, "it did not run: %s", reason_in(entry, "error_message"));
         else if (json_is_true(json_object_get(entry, "skipped")))
@@ -185,8 +184,8 @@ static void number_namesakes(GPtrArray *benchmarks)
         struct benchmark *benchmark = benchmarks->pdata[i];
         g_hash_table_replace(firsts, benchmark->name, benchmark);
     }
-    for (guint i = 0; i < benchmarks->len; i++) {
-        struct benchmark *benchmark = benchmarks->pdata[i], *first = g_hash_table_lookup(firsts, benchmark->name);
+    array_foreach (struct benchmark *benchmark, benchmarks) {
+        struct benchmark *first = g_hash_table_lookup(firsts, benchmark->name);
         while (benchmark != first && g_hash_table_contains(firsts, benchmark->name)) {
             g_free(benchmark->name);
             benchmark->name = g_strdup_printf("%s #%u", first->name, ++first->namesakes + 1);
@@ -200,8 +199,7 @@ bool google_benchmark_read(json_t *root, struct rows *rows, GError **error)
     if (!sort_entries(json_object_get(root, "benchmarks"), benchmarks, error))
         return false;
     number_namesakes(benchmarks);
-    for (guint i = 0; i < benchmarks->len; i++) {
-        const struct benchmark *benchmark = benchmarks->pdata[i];
+    array_foreach (const struct benchmark *benchmark, benchmarks) {
         if (!read_benchmark(benchmark, rows_add(rows, result_new(benchmark->name)), error))
             return false;
     }

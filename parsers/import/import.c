@@ -3,7 +3,7 @@
 #include "parsers/import/formats.h"
 #include "parsers/model/results_json.h"
 #include "parsers/model/text_file.h"
-#include "parsers/profile_parts.h"
+#include "parsers/profile/parts.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -182,8 +182,7 @@ struct results *import_files(char **paths, char **names, GError **error)
     }
 
     g_autoptr(results) all = results_new();
-    for (guint i = 0; i < sources->len; i++) {
-        const struct source *source = sources->pdata[i];
+    array_foreach (const struct source *source, sources) {
         g_autoptr(results) part = source_read(source, error);
         if (!part)
             return NULL;

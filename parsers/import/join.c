@@ -67,8 +67,8 @@ static bool join_row(struct result *row, struct result *part, GError **error)
             return false;
 
     fields_set_all(row->absent, part->absent);
-    for (guint i = 0; i < row->samples->len; i++)
-        fields_set(row->absent, ((struct series *)row->samples->pdata[i])->name, NULL);
+    array_foreach (struct series *series, row->samples)
+        fields_set(row->absent, series->name, NULL);
     fields_set_all(row->hashes, part->hashes);
     fields_set_all(row->thresholds, part->thresholds);
     g_autofree char *skipped = take_skip(row), *part_skipped = take_skip(part);

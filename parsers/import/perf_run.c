@@ -176,8 +176,7 @@ static struct counter combine_cores(GPtrArray *counters, const struct counter *f
     struct counter whole = {.user_only = first->user_only, .missing = first->missing, .running = 1};
     double seen = 0, running = 0, enabled_ns = 0;
     bool whole_system = false;
-    for (guint i = 0; i < counters->len; i++) {
-        const struct counter *part = counters->pdata[i];
+    array_foreach (const struct counter *part, counters) {
         if (!part->of_a_core || part->missing || part->user_only != first->user_only ||
             strcmp(part->name, first->name) != 0)
             continue;
@@ -219,8 +218,7 @@ bool perf_run_finish(const struct perf_run *run, const char *command, struct row
 
     /* Where an event was counted both ways, the count with the kernel's share gets our name. */
     for (int user_only = 0; user_only <= 1; user_only++) {
-        for (guint i = 0; i < run->counters->len; i++) {
-            const struct counter *counter = run->counters->pdata[i];
+        array_foreach (const struct counter *counter, run->counters) {
             if (counter->user_only != user_only)
                 continue;
             if (counter->of_a_core || (user_only && g_hash_table_contains(added, counter->name)))

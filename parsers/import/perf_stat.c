@@ -26,8 +26,7 @@ static bool finish_run(struct reader *reader, GError **error)
 
 static struct perf_run *find_run(const struct reader *reader, const char *cgroup)
 {
-    for (guint i = 0; i < reader->runs->len; i++) {
-        struct perf_run *run = reader->runs->pdata[i];
+    array_foreach (struct perf_run *run, reader->runs) {
         if (g_str_equal(run->cgroup, cgroup))
             return run;
     }

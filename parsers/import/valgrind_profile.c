@@ -1,5 +1,5 @@
 #include "parsers/import/formats.h"
-#include "parsers/profile_parts.h"
+#include "parsers/profile/parts.h"
 
 #include <string.h>
 

@@ -1,6 +1,8 @@
 #ifndef PARSERS_MODEL_ERROR_H
 #define PARSERS_MODEL_ERROR_H
 
+#include "parsers/model/arrays.h"
+
 #include <glib.h>
 #include <stdbool.h>
 

@@ -177,15 +177,13 @@ bool profile_add(struct profile *sum, const struct profile *part, GError **error
                                            profile_intern(sum, function->file), profile_intern(sum, function->name));
         fits &= costs_add(counterparts[i]->self, function->self, events);
     }
-    for (guint i = 0; i < part->calls->len; i++) {
-        const struct profile_call *call = part->calls->pdata[i];
+    array_foreach (const struct profile_call *call, part->calls) {
         struct profile_call *counterpart =
             profile_call(sum, counterparts[call->caller->index], counterparts[call->callee->index]);
         fits &= costs_add(&counterpart->count, &call->count, 1);
         fits &= costs_add(counterpart->inclusive, call->inclusive, events);
     }
-    for (guint i = 0; i < part->lines->len; i++) {
-        const struct profile_line *line = part->lines->pdata[i];
+    array_foreach (const struct profile_line *line, part->lines) {
         struct profile_line *counterpart =
             profile_line(sum, counterparts[line->function->index], profile_intern(sum, line->file), line->number);
         fits &= costs_add(counterpart->self, line->self, events);

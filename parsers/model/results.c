@@ -119,8 +119,7 @@ void result_add_cause(struct result *result, const char *cause)
 
 struct count *result_count(const struct result *result, const char *name)
 {
-    for (guint i = 0; i < result->counts->len; i++) {
-        struct count *count = result->counts->pdata[i];
+    array_foreach (struct count *count, result->counts) {
         if (!strcmp(count->name, name))
             return count;
     }
@@ -157,8 +156,7 @@ void result_estimate_cycles(struct result *result)
 
 struct series *result_series(const struct result *result, const char *name)
 {
-    for (guint i = 0; i < result->samples->len; i++) {
-        struct series *series = result->samples->pdata[i];
+    array_foreach (struct series *series, result->samples) {
         if (!strcmp(series->name, name))
             return series;
     }

@@ -27,8 +27,7 @@ static json_t *spread_to_json(const struct count *count)
 static void put_counts(json_t *row, const struct result *result)
 {
     json_t *counts = json_object(), *spread = json_object(), *causes = json_array();
-    for (guint i = 0; i < result->counts->len; i++) {
-        const struct count *count = result->counts->pdata[i];
+    array_foreach (const struct count *count, result->counts) {
         put(counts, count->name, json_integer(count->value));
         if (count->min != count->max)
             put(spread, count->name, spread_to_json(count));
@@ -61,8 +60,7 @@ static json_t *origin_to_json(const struct series *series)
 static void put_samples(json_t *row, const struct result *result)
 {
     json_t *samples = json_object(), *origins = json_object();
-    for (guint i = 0; i < result->samples->len; i++) {
-        const struct series *series = result->samples->pdata[i];
+    array_foreach (const struct series *series, result->samples) {
         json_t *values = json_array();
         for (guint j = 0; j < series->values->len; j++)
             json_array_append_new(values, json_from_number(g_array_index(series->values, double, j)));

@@ -156,8 +156,7 @@ void suite_free(struct suite *suite)
 GHashTable *suite_index(const struct suite *suite)
 {
     GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < suite->benchmarks->len; i++) {
-        struct benchmark *benchmark = suite->benchmarks->pdata[i];
+    array_foreach (struct benchmark *benchmark, suite->benchmarks) {
         g_hash_table_insert(index, benchmark->name, benchmark);
     }
     return index;

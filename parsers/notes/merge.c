@@ -219,8 +219,7 @@ GString *note_merge(const GString *earlier, const GString *later, const char *co
 
     /* Sound entries come first, where no stray byte can hide them. */
     GString *note = g_string_new(NULL);
-    for (guint i = 0; i < entries->len; i++) {
-        const struct merged *merged = entries->pdata[i];
+    array_foreach (const struct merged *merged, entries) {
         unread_append_entry(note, merged->results, merged->sources);
     }
     g_string_append_len(note, remarks->str, (gssize)remarks->len);

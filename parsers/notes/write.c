@@ -44,10 +44,9 @@ static const char *machine_of(const struct batch *batch)
 
 static void add_columns(json_t *columns, const struct result *result)
 {
-    for (guint i = 0; i < result->counts->len; i++)
-        add_column(columns, json_from_text(((struct count *)result->counts->pdata[i])->name));
-    for (guint i = 0; i < result->samples->len; i++) {
-        const struct series *series = result->samples->pdata[i];
+    array_foreach (struct count *count, result->counts)
+        add_column(columns, json_from_text(count->name));
+    array_foreach (const struct series *series, result->samples) {
         for (guint j = 0; j < series->batches->len; j++)
             add_column(columns,
                        json_pack("[oo]", json_from_text(series->name),

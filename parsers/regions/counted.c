@@ -25,8 +25,7 @@ static void line_clear(void *line)
 /* A struct line for each description of @process that starts with @key and has at least two words. */
 static void add_lines(GArray *lines, const struct profile *process, const char *key)
 {
-    for (guint i = 0; i < process->descriptions->len; i++) {
-        const char *text = process->descriptions->pdata[i];
+    array_foreach (const char *text, process->descriptions) {
         if (!g_str_has_prefix(text, key) || !strchr(text + strlen(key), ' '))
             continue;
         struct line line = {process, g_strsplit(text + strlen(key), " ", -1)};

@@ -78,8 +78,7 @@ static void add_counter(struct result *row, const struct slot *slot, size_t inde
 static void add_samples(GPtrArray *rows, const GArray *slots, const struct batch *origin)
 {
     g_autoptr(GHashTable) by_region = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < rows->len; i++) {
-        struct result *row = rows->pdata[i];
+    array_foreach (struct result *row, rows) {
         if (row->region)
             g_hash_table_insert(by_region, row->region, row);
     }

@@ -1,4 +1,4 @@
-# Helpers for the tests of allocations, functions and regions. Shared with scripts/check-allocations.
+# Helpers for the tests of allocations, functions and regions. Shared with scripts/check/allocations.
 
 # build COMPILER SOURCE OUTPUT [FLAGS...]: SOURCE is in tests/programs/regions.
 build() {

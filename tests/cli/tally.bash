@@ -1,4 +1,4 @@
-# Runs tally and Cachegrind so that a program cannot tell them apart. Shared with scripts/check-tally.
+# Runs tally and Cachegrind so that a program cannot tell them apart. Shared with scripts/check/tally.
 
 TOOLS=$BUILD_DIR/libexec/benchgrind
 USUAL_OPTIONS=('--I1=32768,8,64' '--D1=32768,8,64' '--LL=8388608,16,64' --cache-sim=yes --branch-sim=yes)

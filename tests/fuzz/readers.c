@@ -1,4 +1,5 @@
-/* libFuzzer targets for every reader of ours. The variable READER picks one; scripts/fuzz builds and runs them. */
+/* libFuzzer targets for every reader of ours. The variable READER picks one; scripts/check/fuzz builds and runs them.
+ */
 #include "compare/report/report.h"
 #include "harness/simulate/certificate.h"
 #include "harness/sweep/job.h"
@@ -8,7 +9,7 @@
 #include "parsers/notes/merge.h"
 #include "parsers/perf_buffer.h"
 #include "parsers/perf_record.h"
-#include "parsers/profile_reader.h"
+#include "parsers/profile/reader.h"
 #include "parsers/regions/regions.h"
 #include "parsers/suite/reader.h"
 #include "parsers/trailers.h"

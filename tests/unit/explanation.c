@@ -177,8 +177,7 @@ Test(explanation, random_recursion_gives_exact_calls_and_inclusive_costs_and_who
             run_function(&runs[side], NULL, 0, 1 + seed % 7);
         }
         g_autoptr(explanation) result = explain_profiles(runs[OLD].profile, runs[NEW].profile, NULL, NULL);
-        for (guint i = 0; i < result->functions->len; i++) {
-            const struct explained_function *function = result->functions->pdata[i];
+        array_foreach (const struct explained_function *function, result->functions) {
             int number = function->name[1] - '0';
             assert_pair(function->calls, runs[OLD].calls[number], runs[NEW].calls[number]);
             assert_pair(function->inclusive, runs[OLD].inclusive[number], runs[NEW].inclusive[number]);

@@ -24,8 +24,7 @@ static void expect_samples(const char *text, const char *metric, const char *exp
 {
     g_autoptr(results) results = imported(text);
     g_autoptr(GString) found = g_string_new(NULL);
-    for (guint i = 0; i < results->rows->len; i++) {
-        const struct result *row = results->rows->pdata[i];
+    array_foreach (const struct result *row, results->rows) {
         const struct series *series = row->status ? NULL : result_series(row, metric);
         g_string_append_printf(found, "%s=%s", row->name, row->status ? status_names[row->status] : "");
         for (guint j = 0; series && j < series->values->len; j++)

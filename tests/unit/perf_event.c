@@ -1,4 +1,5 @@
 #include "harness/native/samples.h"
+#include "harness/process/protocol.h"
 #include "parsers/perf_buffer.h"
 #include "parsers/perf_record.h"
 

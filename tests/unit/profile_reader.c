@@ -15,8 +15,8 @@ static struct profile_function *function_at(struct profile *read, const char *ob
 static int64_t sum_over_functions(const struct profile *read, int column)
 {
     int64_t sum = 0;
-    for (guint i = 0; i < read->functions->len; i++)
-        sum += ((struct profile_function *)read->functions->pdata[i])->self[column];
+    array_foreach (struct profile_function *profile_function, read->functions)
+        sum += profile_function->self[column];
     return sum;
 }
 

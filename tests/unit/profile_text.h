@@ -1,7 +1,7 @@
 #ifndef TESTS_UNIT_PROFILE_TEXT_H
 #define TESTS_UNIT_PROFILE_TEXT_H
 
-#include "parsers/profile_reader.h"
+#include "parsers/profile/reader.h"
 
 /* Reads @length bytes of @text, or all of it for -1, from a real file. */
 struct profile *profile_from_bytes(const char *text, gssize length, enum profile_detail detail, GError **error);

@@ -23,11 +23,10 @@ Test(sweep, a_plan_has_each_included_commit_once_and_pairs_it_with_the_one_befor
     for (unsigned count = 1; count < 40; count++) {
         for (unsigned every = 1; every < 12; every++) {
             g_autoptr(GPtrArray) commits = numbered_commits(count);
-            struct plan plan = {.commits = commits, .every = every, .samples = true, .paired = true};
+            struct sweep_plan plan = {.commits = commits, .every = every, .samples = true, .paired = true};
             g_autoptr(GPtrArray) jobs = plan_jobs(&plan, suite);
             const struct job *by_position[40] = {0};
-            for (guint i = 0; i < jobs->len; i++) {
-                const struct job *job = jobs->pdata[i];
+            array_foreach (const struct job *job, jobs) {
                 cr_assert_null(by_position[position_of(job->commit)]);
                 by_position[position_of(job->commit)] = job;
             }
@@ -42,7 +41,7 @@ Test(sweep, a_plan_has_each_included_commit_once_and_pairs_it_with_the_one_befor
 }
 
 /* Plays the measuring: commits from @culprit on are slow. Returns the number of rounds. */
-static unsigned narrow_down(const struct plan *plan, struct clue *clue, unsigned culprit, const bool *broken)
+static unsigned narrow_down(const struct sweep_plan *plan, struct clue *clue, unsigned culprit, const bool *broken)
 {
     g_auto(follower) follower = {.plan = plan, .reruns = 1};
     g_autoptr(GArray) failures = g_array_new(FALSE, FALSE, sizeof(struct failure));
@@ -64,7 +63,7 @@ Test(sweep, narrowing_leaves_only_broken_commits_beside_the_culprit)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(7);
     g_autoptr(GPtrArray) commits = numbered_commits(65);
-    struct plan plan = {.commits = commits, .every = 64, .counts = true, .samples = true};
+    struct sweep_plan plan = {.commits = commits, .every = 64, .counts = true, .samples = true};
     for (int trial = 0; trial < 300; trial++) {
         bool broken[65] = {0};
         for (unsigned i = 1; i < 64 && trial % 3; i++)
@@ -82,7 +81,7 @@ Test(sweep, narrowing_leaves_only_broken_commits_beside_the_culprit)
 Test(sweep, pairs_bridge_a_run_of_failures_once)
 {
     g_autoptr(GPtrArray) commits = numbered_commits(9);
-    struct plan plan = {.commits = commits, .every = 2, .samples = true, .paired = true};
+    struct sweep_plan plan = {.commits = commits, .every = 2, .samples = true, .paired = true};
     g_auto(follower) follower = {.plan = &plan, .reruns = 1};
     g_autoptr(GArray) clues = g_array_new(FALSE, FALSE, sizeof(struct clue));
     g_autoptr(GArray) failures = g_array_new(FALSE, FALSE, sizeof(struct failure));

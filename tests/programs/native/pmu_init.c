@@ -1,4 +1,4 @@
-/* The first process of the emulated AArch64 machine in scripts/check-pmu. It drives the real launcher, and is its load.
+/* The first process of the emulated AArch64 machine in scripts/check/pmu. It drives the real launcher, and is its load.
  */
 #include "harness/process/protocol.h"
 

@@ -289,8 +289,7 @@ Test(history, noise_and_stalls_raise_few_suspicions_and_a_real_step_is_rarely_mi
         for (unsigned i = 0; i < 100; i++)
             time_alone(i, "m", (i < 60 ? 10 : 11) * (1 + 0.02 * normal(random)) * (i % 23 == 11 ? 3 : 1));
         analyse(100, NULL);
-        for (guint i = 0; i < found->steps->len; i++) {
-            const struct step *step = found->steps->pdata[i];
+        array_foreach (const struct step *step, found->steps) {
             cr_assert_eq(step->state, STEP_SUSPECTED);
             ++*(step->from < 60 && step->to >= 60 ? &caught : &others);
         }

@@ -1,0 +1,75 @@
+#include "compare/verdict/judge.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#define TIME "time"
+
+static bool glob_matches(const char *glob, const char *text)
+{
+    return g_str_equal(glob, text) || !fnmatch(glob, text, 0);
+}
+
+bool acceptance_names(const struct acceptance *acceptance, const struct result *result)
+{
+    g_autofree char *title = result_title(result);
+    return glob_matches(acceptance->glob, title) || glob_matches(acceptance->glob, result->name);
+}
+
+static bool is_time(const char *metric)
+{
+    const struct metric *known = metric_find(metric);
+    return known && known->is_time;
+}
+
+static bool covers(const struct acceptance *acceptance, const char *metric, double fraction)
+{
+    if (acceptance->metric && !(metric && (g_str_equal(acceptance->metric, metric) ||
+                                           (g_str_equal(acceptance->metric, TIME) && is_time(metric)))))
+        return false;
+    /* A limit for a rise says nothing about a benchmark that has stopped running. */
+    if (fraction < COLLAPSE && !g_strcmp0(metric, "Ir") && acceptance->bound >= 0 && isfinite(acceptance->bound))
+        return false;
+    return fabs(fraction) <= fabs(acceptance->bound) * (1 + ROUNDING_SLACK) && (acceptance->bound >= 0 || fraction < 0);
+}
+
+bool rules_accept(const struct rules *rules, const struct result *result, const char *metric, double fraction)
+{
+    for (guint i = 0; rules->acceptances && i < rules->acceptances->len; i++)
+        if (covers(rules->acceptances->pdata[i], metric, fraction) &&
+            acceptance_names(rules->acceptances->pdata[i], result))
+            return true;
+    return false;
+}
+
+/* One shell word that matches @result. A wildcard stands for what a line of a commit message cannot show. */
+static char *glob_for(const struct result *result)
+{
+    g_autofree char *title = result_title(result);
+    g_autoptr(GString) glob = g_string_new(NULL);
+    bool needs_quotes = !*title;
+    for (const char *next = title; *next;) {
+        gunichar character = g_utf8_get_char_validated(next, -1);
+        bool valid = g_unichar_validate(character);
+        if (!valid || !g_unichar_isprint(character) || (character != ' ' && g_unichar_isspace(character)))
+            g_string_append_c(glob, g_ascii_iscntrl(*next) ? '?' : '*');
+        else
+            g_string_append_unichar(strchr("*?[\\", *next) ? g_string_append_c(glob, '\\') : glob, character);
+        needs_quotes |= !g_ascii_isalnum(*next) && !strchr("-_./:=,+@", *next);
+        next = valid ? g_utf8_next_char(next) : next + 1;
+    }
+    return needs_quotes ? g_shell_quote(glob->str) : g_strdup(glob->str);
+}
+
+char *acceptance_trailer(const struct result *result, const char *metric, double fraction)
+{
+    g_autofree char *glob = glob_for(result);
+    GString *trailer = g_string_new("Benchmark-Accept: ");
+    g_string_append(trailer, glob);
+    if (metric)
+        g_string_append_printf(trailer, " %s", is_time(metric) ? TIME : metric);
+    /* Up to the next whole percent, with a little room for the next machine's counts. */
+    if (isfinite(fraction))
+        g_string_append_printf(trailer, " %+.0f%%", fmax(copysign(ceil(fabs(fraction) * 100 + 0.1), fraction), -100));
+    return g_string_free(trailer, FALSE);
+}

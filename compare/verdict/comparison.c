@@ -1,0 +1,204 @@
+#include "compare/verdict/judge.h"
+
+GTree *thresholds_in_force(const struct result *row, const struct rules *rules)
+{
+    GTree *thresholds = fields_copy(row->thresholds);
+    if (rules->thresholds)
+        thresholds_override(thresholds, rules->thresholds);
+    return thresholds;
+}
+
+struct comparison *comparison_new_empty(struct results *old, struct results *new)
+{
+    struct comparison *comparison = g_new(struct comparison, 1);
+    *comparison = (struct comparison){
+        .old = old,
+        .new = new,
+        .rows = g_ptr_array_new_with_free_func((GDestroyNotify)row_free),
+        .remarks = g_ptr_array_new_with_free_func(g_free),
+    };
+    return comparison;
+}
+
+void comparison_free(struct comparison *comparison)
+{
+    if (!comparison)
+        return;
+    g_ptr_array_unref(comparison->rows);
+    g_ptr_array_unref(comparison->remarks);
+    results_free(comparison->old);
+    results_free(comparison->new);
+    g_free(comparison);
+}
+
+void comparison_add_remark(struct comparison *comparison, const char *text)
+{
+    g_ptr_array_add(comparison->remarks, g_strdup(text));
+}
+
+bool comparison_gates_nothing(const struct comparison *comparison)
+{
+    array_foreach (struct row *row, comparison->rows)
+        if (row->gated)
+            return false;
+    return comparison->verdict == OVERALL_PASS;
+}
+
+/* A gate knows which benchmarks are new or removed, so it needs none in common. */
+static bool match_rows(struct comparison *comparison, const struct rules *rules, GError **error)
+{
+    const GPtrArray *old_rows = comparison->old->rows, *new_rows = comparison->new->rows;
+    g_autoptr(GHashTable) unmatched = results_index(comparison->old);
+    bool any_in_common = false;
+    for (guint i = 0; i < new_rows->len; i++) {
+        g_autofree char *key = result_key(new_rows->pdata[i]);
+        g_ptr_array_add(comparison->rows, row_new(g_hash_table_lookup(unmatched, key), new_rows->pdata[i]));
+        any_in_common |= g_hash_table_remove(unmatched, key);
+    }
+    for (guint i = 0; i < old_rows->len; i++) {
+        g_autofree char *key = result_key(old_rows->pdata[i]);
+        if (g_hash_table_contains(unmatched, key))
+            g_ptr_array_add(comparison->rows, row_new(old_rows->pdata[i], NULL));
+    }
+    if (any_in_common || (rules->gate && new_rows->len))
+        return true;
+
+    if (!old_rows->len || !new_rows->len)
+        return fail(error, ERROR_MEASUREMENT, "nothing to compare: the %s side has no benchmarks",
+                    old_rows->len ? "new" : "old");
+    g_autofree char *old = result_title(old_rows->pdata[0]), *new = result_title(new_rows->pdata[0]);
+    return fail(error, ERROR_MEASUREMENT,
+                "the two sides have no benchmark in common: the old one starts with '%s' and the new one with '%s'",
+                old, new);
+}
+
+static bool check_not_all_skipped(const struct comparison *comparison, GError **error)
+{
+    bool skipped = false;
+    array_foreach (const struct row *row, comparison->rows) {
+        if (!row->old || !row->new)
+            continue;
+        if (row->old->status != STATUS_SKIPPED)
+            return true;
+        skipped = true;
+    }
+    return !skipped ||
+           fail(error, ERROR_MEASUREMENT, "nothing to compare: the old side skipped every benchmark that both have");
+}
+
+static bool check_counts_comparable(const struct comparison *comparison, GError **error)
+{
+    GTree *old = comparison->old->fingerprint, *new = comparison->new->fingerprint;
+    const char *field = fields_difference(old, new);
+    array_foreach (const struct row *row, comparison->rows) {
+        if (!row->old || !row->new || !result_was_counted(row->old) || !result_was_counted(row->new))
+            continue;
+        if (field) {
+            g_autofree char *difference = describe_difference(field, fields_get(old, field), fields_get(new, field));
+            return fail(error, ERROR_MEASUREMENT,
+                        "the counts cannot be compared, since their fingerprints differ: %s; measure both sides alike",
+                        difference);
+        }
+        if (row->old->engine && row->new->engine && !g_str_equal(row->old->engine, row->new->engine)) {
+            g_autofree char *difference = describe_difference("engine", row->old->engine, row->new->engine);
+            return fail(error, ERROR_MEASUREMENT,
+                        "the counts of '%s' cannot be compared: %s; use one --engine for both", row->new->name,
+                        difference);
+        }
+    }
+    return true;
+}
+
+static void judge_row(struct row *row, struct judge judge)
+{
+    g_autoptr(GTree) thresholds = thresholds_in_force(row_result(row), judge.rules);
+    judge.thresholds = thresholds;
+    if (judge_superseded(row, &judge))
+        return;
+    judge_counts(row, &judge);
+    judge_samples(row, &judge);
+    judge_drift(row, &judge);
+    judge_absences(row, &judge);
+    note_disagreement(row);
+    note_circumstances(row);
+    judge_outcome(row, &judge);
+    judge_redefinition(row, &judge);
+}
+
+/* Equal for a benchmark's own row and those of its regions. */
+static char *benchmark_key(const struct row *row)
+{
+    struct result whole = *row_result(row);
+    whole.region = NULL;
+    return result_key(&whole);
+}
+
+/* From benchmark_key() to the number of its rows that have samples on both sides. */
+static GHashTable *count_sampled(const GPtrArray *rows)
+{
+    GHashTable *sampled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    array_foreach (const struct row *row, rows) {
+        if (!row->old || !row->new || !row->old->samples->len || !row->new->samples->len)
+            continue;
+        char *key = benchmark_key(row);
+        g_hash_table_insert(sampled, key, GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(sampled, key)) + 1));
+    }
+    return sampled;
+}
+
+static unsigned count_varying(const GPtrArray *rows)
+{
+    unsigned varying = 0;
+    array_foreach (const struct row *row, rows) {
+        varying += row->old && row->new &&
+                   (row->old->stability == STABILITY_VARIES || row->new->stability == STABILITY_VARIES);
+    }
+    return varying;
+}
+
+static bool only_advises(const struct row *row)
+{
+    changes_foreach (change, row)
+        if (!isnan(change->p_value) && change->verdict && !change->gates)
+            return true;
+    return false;
+}
+
+struct comparison *comparison_new(struct results *old, struct results *new, const struct rules *rules, GError **error)
+{
+    g_autoptr(comparison) comparison = comparison_new_empty(old, new);
+    if (!match_rows(comparison, rules, error) || !check_not_all_skipped(comparison, error) ||
+        !check_counts_comparable(comparison, error))
+        return NULL;
+
+    g_autoptr(GHashTable) sampled = count_sampled(comparison->rows);
+    struct judge judge = {.rules = rules, .old_machines = old->machines, .new_machines = new->machines};
+    /* Where both are left to chance, counts and samples each get half of the false-alarm rate. */
+    unsigned varying = count_varying(comparison->rows), kinds = varying && g_hash_table_size(sampled) ? 2 : 1;
+    judge.varying = kinds * varying;
+    bool advice = false;
+    array_foreach (struct row *row, comparison->rows) {
+        g_autofree char *key = benchmark_key(row);
+        judge.benchmarks = kinds * g_hash_table_size(sampled) * GPOINTER_TO_UINT(g_hash_table_lookup(sampled, key));
+        judge_row(row, judge);
+        comparison->verdict = MAX(comparison->verdict, row->outcome);
+        advice |= only_advises(row);
+    }
+    if (advice && !rules->gate_stored_times)
+        comparison_add_remark(comparison, "Times from separate runs only advise; on a quiet machine, "
+                                          "--gate-stored-times makes them gate.");
+    return g_steal_pointer(&comparison);
+}
+
+GPtrArray *rows_describe(const struct results *results)
+{
+    GPtrArray *rows = g_ptr_array_new_with_free_func((GDestroyNotify)row_free);
+    for (guint i = 0; i < results->rows->len; i++) {
+        struct row *row = row_new(NULL, results->rows->pdata[i]);
+        judge_row(row, (struct judge){.rules = &(struct rules){0}});
+        if (row->verdict == VERDICT_NEW)
+            row->verdict = VERDICT_NONE;
+        g_ptr_array_add(rows, row);
+    }
+    return rows;
+}

@@ -1,0 +1,138 @@
+#include "compare/verdict/row.h"
+
+#include "compare/verdict/flames.h"
+
+#include <string.h>
+
+const char *const overall_names[] = {"pass", "regressed", "error", NULL};
+const char *const verdict_names[] = {"none",         "skipped",  "unchanged", "improved", "new", "removed",
+                                     "inconclusive", "accepted", "regressed", "failed",   NULL};
+
+static void change_clear(void *change)
+{
+    g_free(((struct change *)change)->metric);
+}
+
+static void function_clear(void *data)
+{
+    struct function_change *function = data;
+    g_free(function->name);
+    g_free(function->metric);
+}
+
+struct row *row_new(const struct result *old, const struct result *new)
+{
+    struct row *row = g_new(struct row, 1);
+    *row = (struct row){
+        .old = old,
+        .new = new,
+        .changes = g_array_new(FALSE, FALSE, sizeof(struct change)),
+        .functions = g_array_new(FALSE, FALSE, sizeof(struct function_change)),
+        .notes = g_ptr_array_new_with_free_func(g_free),
+        .trailers = g_ptr_array_new_with_free_func(g_free),
+    };
+    g_array_set_clear_func(row->changes, change_clear);
+    g_array_set_clear_func(row->functions, function_clear);
+    return row;
+}
+
+void row_free(struct row *row)
+{
+    g_free(row->drift_commit);
+    g_clear_pointer(&row->flames, flames_free);
+    g_array_unref(row->changes);
+    g_array_unref(row->functions);
+    g_ptr_array_unref(row->notes);
+    g_ptr_array_unref(row->trailers);
+    g_free(row);
+}
+
+const struct result *row_result(const struct row *row)
+{
+    return row->new ? row->new : row->old;
+}
+
+struct change *row_add_change(struct row *row, const char *metric, enum metric_kind kind)
+{
+    struct change change = {
+        .metric = g_strdup(metric),
+        .kind = kind,
+        .old = NO_ESTIMATE,
+        .new = NO_ESTIMATE,
+        .relative = NO_ESTIMATE,
+        .difference = NAN,
+        .pairs = NAN,
+        .p_value = NAN,
+        .threshold = NAN,
+        .drift = NAN,
+    };
+    g_array_append_val(row->changes, change);
+    return &g_array_index(row->changes, struct change, row->changes->len - 1);
+}
+
+struct change *row_next_change(const struct row *row, const struct change *change)
+{
+    size_t next = change ? change - &g_array_index(row->changes, struct change, 0) + 1 : 0;
+    return next < row->changes->len ? &g_array_index(row->changes, struct change, next) : NULL;
+}
+
+struct change *row_change(const struct row *row, const char *metric)
+{
+    changes_foreach (change, row)
+        if (!strcmp(change->metric, metric))
+            return change;
+    return NULL;
+}
+
+void row_add_function(struct row *row, const struct function_change *function)
+{
+    struct function_change copy = *function;
+    copy.name = g_strdup(function->name);
+    copy.metric = g_strdup(function->metric);
+    g_array_append_val(row->functions, copy);
+}
+
+static void G_GNUC_PRINTF(2, 0) add_note(struct row *row, const char *format, va_list arguments)
+{
+    g_autofree char *note = g_strdup_vprintf(format, arguments);
+    if (!g_ptr_array_find_with_equal_func(row->notes, note, g_str_equal, NULL))
+        g_ptr_array_add(row->notes, g_steal_pointer(&note));
+}
+
+void row_footnote(struct row *row, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_note(row, format, arguments);
+    va_end(arguments);
+}
+
+void row_fail(struct row *row, const char *format, ...)
+{
+    row->verdict = VERDICT_FAILED;
+    row->outcome = OVERALL_ERROR;
+    va_list arguments;
+    va_start(arguments, format);
+    add_note(row, format, arguments);
+    va_end(arguments);
+}
+
+double relative_change(double old, double new)
+{
+    if (old == new)
+        return 0;
+    return old == 0 && new > 0 ? INFINITY : (new - old) / old;
+}
+
+bool count_is_simulated(const char *metric)
+{
+    return strcmp(metric, "size_bytes") != 0;
+}
+
+bool result_was_counted(const struct result *result)
+{
+    array_foreach (struct count *count, result->counts)
+        if (count_is_simulated(count->name))
+            return true;
+    return false;
+}
