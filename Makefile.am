@@ -35,6 +35,7 @@ include harness/git/Makemodule.am
 include harness/sweep/Makemodule.am
 include harness/include/Makemodule.am
 include harness/tally/Makemodule.am
+include harness/app/Makemodule.am
 include harness/cli/Makemodule.am
 include packaging/Makemodule.am
 

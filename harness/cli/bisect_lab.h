@@ -2,9 +2,9 @@
 #ifndef HARNESS_CLI_BISECT_LAB_H
 #define HARNESS_CLI_BISECT_LAB_H
 
+#include "harness/app/sweep/sweep.h"
 #include "harness/cli/project.h"
 #include "harness/git/notes.h"
-#include "harness/sweep/sweep.h"
 
 enum method {
     METHOD_COUNTS,    /* each commit alone and once, from the notes where they have it */

@@ -2,10 +2,10 @@
 #ifndef HARNESS_CLI_SWEEP_DRIVER_H
 #define HARNESS_CLI_SWEEP_DRIVER_H
 
+#include "harness/app/sweep/plan.h"
+#include "harness/app/sweep/round.h"
+#include "harness/app/sweep/sweep.h"
 #include "harness/cli/project.h"
-#include "harness/sweep/plan.h"
-#include "harness/sweep/round.h"
-#include "harness/sweep/sweep.h"
 
 /* The end of both commands' own_options. */
 #define DRIVER_OPTIONS                                                                                                 \

@@ -1,8 +1,8 @@
+#include "harness/app/sweep/follow.h"
 #include "harness/cli/command.h"
 #include "harness/cli/console.h"
 #include "harness/cli/history_io.h"
 #include "harness/cli/sweep_file.h"
-#include "harness/sweep/follow.h"
 #include "harness/sweep/stored.h"
 
 /*

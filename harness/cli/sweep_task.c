@@ -1,10 +1,10 @@
 #include "compare/verdict/couples.h"
 #include "compare/verdict/pair_rule.h"
+#include "harness/app/sweep/work.h"
 #include "harness/cli/comparing.h"
 #include "harness/cli/sweep_driver.h"
 #include "harness/measure/measure.h"
 #include "harness/process/events/counters.h"
-#include "harness/sweep/work.h"
 #include "parsers/model/thresholds.h"
 
 /*

@@ -1,7 +1,7 @@
 #include "harness/gate/drift.h"
 
-#include "harness/gate/policy.h"
-#include "harness/gate/reverts.h"
+#include "harness/app/gate/policy.h"
+#include "harness/app/gate/reverts.h"
 #include "parsers/notes/scan.h"
 #include "parsers/notes/write.h"
 

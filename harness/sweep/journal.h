@@ -5,8 +5,8 @@
 #ifndef HARNESS_SWEEP_JOURNAL_H
 #define HARNESS_SWEEP_JOURNAL_H
 
+#include "harness/app/sweep/job.h"
 #include "harness/git/repository.h"
-#include "harness/sweep/job.h"
 #include "parsers/model/results.h"
 
 struct journal {

@@ -2,8 +2,8 @@
 #ifndef HARNESS_SWEEP_STORED_H
 #define HARNESS_SWEEP_STORED_H
 
+#include "harness/app/sweep/sweep.h"
 #include "harness/git/notes.h"
-#include "harness/sweep/sweep.h"
 
 /* Sets *@stored to whether running @job on this machine would add nothing. A stored failure counts as a result. */
 bool job_is_stored(struct sweep *sweep, const struct notes *notes, const struct job *job, bool *stored, GError **error);

@@ -1,5 +1,5 @@
-#include "harness/sweep/follow.h"
-#include "harness/sweep/rates.h"
+#include "harness/app/sweep/follow.h"
+#include "harness/app/sweep/rates.h"
 #include "harness/sweep/stored.h"
 
 #include <criterion/criterion.h>

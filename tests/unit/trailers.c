@@ -1,5 +1,5 @@
 #include "parsers/trailers.h"
-#include "harness/gate/reverts.h"
+#include "harness/app/gate/reverts.h"
 
 #include <criterion/criterion.h>
 #include <math.h>

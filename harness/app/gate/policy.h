@@ -1,6 +1,6 @@
 /* What a change is held to: the base's limits, and the trailers that accept going past them. */
-#ifndef HARNESS_GATE_POLICY_H
-#define HARNESS_GATE_POLICY_H
+#ifndef HARNESS_APP_GATE_POLICY_H
+#define HARNESS_APP_GATE_POLICY_H
 
 #include "compare/verdict/comparison.h"
 #include "harness/git/repository.h"

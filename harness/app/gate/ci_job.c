@@ -1,4 +1,4 @@
-#include "harness/gate/ci_job.h"
+#include "harness/app/gate/ci_job.h"
 
 #include "parsers/model/json_values.h"
 

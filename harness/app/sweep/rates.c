@@ -1,4 +1,4 @@
-#include "harness/sweep/rates.h"
+#include "harness/app/sweep/rates.h"
 
 static const struct {
     const char *name, *numerator, *denominator;

@@ -1,11 +1,11 @@
 /* What all jobs of a sweep share, and the sides that a job measures. */
-#ifndef HARNESS_SWEEP_SWEEP_H
-#define HARNESS_SWEEP_SWEEP_H
+#ifndef HARNESS_APP_SWEEP_SWEEP_H
+#define HARNESS_APP_SWEEP_SWEEP_H
 
+#include "harness/app/sweep/job.h"
 #include "harness/git/repository.h"
 #include "harness/measure/side.h"
 #include "harness/native/passes.h"
-#include "harness/sweep/job.h"
 
 struct sweep {
     char *suite_text;    /* as it was when the sweep began */

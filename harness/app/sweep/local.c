@@ -1,5 +1,5 @@
 /* Runs each job in a process of its own on this machine, so that one can be stopped or can crash alone. */
-#include "harness/sweep/round.h"
+#include "harness/app/sweep/round.h"
 
 #include <fcntl.h>
 #include <signal.h>

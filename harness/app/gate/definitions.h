@@ -1,6 +1,6 @@
 /* Whose definition of a benchmark a gate goes by: the base's, wherever it has one. */
-#ifndef HARNESS_GATE_DEFINITIONS_H
-#define HARNESS_GATE_DEFINITIONS_H
+#ifndef HARNESS_APP_GATE_DEFINITIONS_H
+#define HARNESS_APP_GATE_DEFINITIONS_H
 
 #include "harness/measure/side.h"
 

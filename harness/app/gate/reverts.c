@@ -1,4 +1,4 @@
-#include "harness/gate/reverts.h"
+#include "harness/app/gate/reverts.h"
 
 #include "parsers/message.h"
 #include "parsers/trailers.h"

@@ -1,4 +1,4 @@
-#include "harness/sweep/plan.h"
+#include "harness/app/sweep/plan.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* Which commits a sweep measures, and its first jobs. */
-#ifndef HARNESS_SWEEP_PLAN_H
-#define HARNESS_SWEEP_PLAN_H
+#ifndef HARNESS_APP_SWEEP_PLAN_H
+#define HARNESS_APP_SWEEP_PLAN_H
 
+#include "harness/app/sweep/job.h"
 #include "harness/git/repository.h"
-#include "harness/sweep/job.h"
 #include "parsers/model/suite.h"
 
 #define PLAN_DEFAULT_COMMITS 100

@@ -1,4 +1,4 @@
-#include "harness/gate/policy.h"
+#include "harness/app/gate/policy.h"
 
 #include "parsers/trailers.h"
 

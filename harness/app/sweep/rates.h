@@ -1,5 +1,5 @@
-#ifndef HARNESS_SWEEP_RATES_H
-#define HARNESS_SWEEP_RATES_H
+#ifndef HARNESS_APP_SWEEP_RATES_H
+#define HARNESS_APP_SWEEP_RATES_H
 
 #include "parsers/model/results.h"
 

@@ -1,6 +1,6 @@
 /* A trailer speaks for its own commit's change, so it goes when that is reverted. */
-#ifndef HARNESS_GATE_REVERTS_H
-#define HARNESS_GATE_REVERTS_H
+#ifndef HARNESS_APP_GATE_REVERTS_H
+#define HARNESS_APP_GATE_REVERTS_H
 
 #include "harness/git/repository.h"
 

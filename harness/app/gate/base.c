@@ -1,6 +1,6 @@
-#include "harness/gate/base.h"
+#include "harness/app/gate/base.h"
 
-#include "harness/gate/ci_job.h"
+#include "harness/app/gate/ci_job.h"
 
 #include <string.h>
 

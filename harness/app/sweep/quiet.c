@@ -1,4 +1,4 @@
-#include "harness/sweep/quiet.h"
+#include "harness/app/sweep/quiet.h"
 
 #include "harness/process/interrupt.h"
 

@@ -1,6 +1,6 @@
 /* Keeps the builds and simulations of all sweeps on this machine away from their timed runs, and those apart. */
-#ifndef HARNESS_SWEEP_QUIET_H
-#define HARNESS_SWEEP_QUIET_H
+#ifndef HARNESS_APP_SWEEP_QUIET_H
+#define HARNESS_APP_SWEEP_QUIET_H
 
 #include "parsers/model/error.h"
 

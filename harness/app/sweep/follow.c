@@ -1,4 +1,4 @@
-#include "harness/sweep/follow.h"
+#include "harness/app/sweep/follow.h"
 
 #include "harness/sweep/stored.h"
 

@@ -1,8 +1,8 @@
 /* Runs one job in this process. */
-#ifndef HARNESS_SWEEP_WORK_H
-#define HARNESS_SWEEP_WORK_H
+#ifndef HARNESS_APP_SWEEP_WORK_H
+#define HARNESS_APP_SWEEP_WORK_H
 
-#include "harness/sweep/sweep.h"
+#include "harness/app/sweep/sweep.h"
 
 /* One of several jobs that share a machine. Each builds and simulates on its own share of the CPUs. */
 struct seat {

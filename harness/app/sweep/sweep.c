@@ -1,4 +1,4 @@
-#include "harness/sweep/sweep.h"
+#include "harness/app/sweep/sweep.h"
 
 #include "harness/gate/toolchain.h"
 #include "harness/git/worktree.h"

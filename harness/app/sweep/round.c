@@ -1,4 +1,4 @@
-#include "harness/sweep/round.h"
+#include "harness/app/sweep/round.h"
 
 #include "harness/process/ending.h"
 #include "harness/process/interrupt.h"

@@ -1,6 +1,6 @@
 /* Has an executor run a list of jobs, until the journal has them all. */
-#ifndef HARNESS_SWEEP_ROUND_H
-#define HARNESS_SWEEP_ROUND_H
+#ifndef HARNESS_APP_SWEEP_ROUND_H
+#define HARNESS_APP_SWEEP_ROUND_H
 
 #include "harness/sweep/journal.h"
 

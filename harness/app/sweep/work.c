@@ -1,9 +1,9 @@
-#include "harness/sweep/work.h"
+#include "harness/app/sweep/work.h"
 
+#include "harness/app/sweep/quiet.h"
+#include "harness/app/sweep/rates.h"
 #include "harness/measure/measure.h"
 #include "harness/process/interrupt.h"
-#include "harness/sweep/quiet.h"
-#include "harness/sweep/rates.h"
 #include "harness/sweep/stored.h"
 
 #include <sched.h>

@@ -1,8 +1,8 @@
 /* The jobs that a sweep's results call for: narrowing steps down to one commit, and checking those in time. */
-#ifndef HARNESS_SWEEP_FOLLOW_H
-#define HARNESS_SWEEP_FOLLOW_H
+#ifndef HARNESS_APP_SWEEP_FOLLOW_H
+#define HARNESS_APP_SWEEP_FOLLOW_H
 
-#include "harness/sweep/plan.h"
+#include "harness/app/sweep/plan.h"
 
 enum clue_kind { CLUE_COUNTS, CLUE_SUSPECTED_TIME, CLUE_CONFIRMED_TIME, CLUE_OTHER_LIBRARIES };
 

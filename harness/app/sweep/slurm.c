@@ -1,6 +1,6 @@
 /* Runs jobs as a Slurm job array. The nodes see the repository, the journal and this program where we do. */
+#include "harness/app/sweep/round.h"
 #include "harness/process/secrets.h"
-#include "harness/sweep/round.h"
 #include "parsers/model/digest.h"
 
 #include <string.h>

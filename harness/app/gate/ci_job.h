@@ -1,6 +1,6 @@
 /* What a CI service says about the job that we run in. Each string is NULL where it says nothing. */
-#ifndef HARNESS_GATE_CI_JOB_H
-#define HARNESS_GATE_CI_JOB_H
+#ifndef HARNESS_APP_GATE_CI_JOB_H
+#define HARNESS_APP_GATE_CI_JOB_H
 
 #include <glib.h>
 #include <stdbool.h>

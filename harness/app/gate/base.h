@@ -1,6 +1,6 @@
 /* Which commit a change is measured against. */
-#ifndef HARNESS_GATE_BASE_H
-#define HARNESS_GATE_BASE_H
+#ifndef HARNESS_APP_GATE_BASE_H
+#define HARNESS_APP_GATE_BASE_H
 
 #include "harness/git/repository.h"
 

@@ -1,4 +1,4 @@
-#include "harness/gate/definitions.h"
+#include "harness/app/gate/definitions.h"
 
 #include "harness/measure/measure.h"
 #include "harness/measure/trial.h"
