@@ -32,7 +32,7 @@ include harness/native/Makemodule.am
 include harness/simulate/Makemodule.am
 include harness/measure/Makemodule.am
 include harness/git/Makemodule.am
-include harness/sweep/Makemodule.am
+include harness/store/Makemodule.am
 include harness/include/Makemodule.am
 include harness/tally/Makemodule.am
 include harness/app/Makemodule.am

@@ -68,7 +68,7 @@ struct lab *lab_open(struct options *options, GError **error)
     };
     bool ready = lab->project && read_line(lab, error) && choose_benchmarks(lab, error) &&
                  (lab->sweep = sweep_from_options(options, lab->project, NULL, error)) && check_variant(lab, error) &&
-                 (lab->notes = notes_open(lab->project->repository, error));
+                 (lab->store = store_open(lab->project->repository, error));
     return ready ? g_steal_pointer(&lab) : NULL;
 }
 
@@ -79,7 +79,7 @@ void lab_free(struct lab *lab)
     g_ptr_array_unref(lab->benchmarks);
     g_clear_pointer(&lab->suite, suite_free);
     g_clear_pointer(&lab->commits, g_ptr_array_unref);
-    notes_free(lab->notes);
+    store_free(lab->store);
     sweep_free(lab->sweep);
     g_clear_pointer(&lab->project, project_free);
     g_free(lab);
@@ -101,54 +101,13 @@ static struct job_sides *open_sides(struct lab *lab, struct job job, bool check_
     return sides;
 }
 
-static bool stands_in(const struct results *entry, const struct results *wanted)
-{
-    if (fields_difference(entry->fingerprint, wanted->fingerprint) || fields_difference(entry->build, wanted->build))
-        return false;
-    g_autoptr(GHashTable) rows = results_index(entry);
-    array_foreach (const struct result *row, wanted->rows) {
-        g_autofree char *key = result_key(row);
-        const struct result *stored = g_hash_table_lookup(rows, key);
-        if (!stored || stored->status != STATUS_OK || !result_was_counted(stored) ||
-            g_strcmp0(fields_get(stored->hashes, HASH_DEFINITION), fields_get(row->hashes, HASH_DEFINITION)))
-            return false;
-    }
-    return true;
-}
-
-/* Leaves the counts of the rows of @wanted and their regions, under its thresholds. */
-static void trim(struct results *entry, const struct results *wanted)
-{
-    g_autoptr(GHashTable) rows = results_index(wanted);
-    for (guint i = entry->rows->len; i--;) {
-        struct result *row = entry->rows->pdata[i], whole = *row;
-        whole.region = NULL;
-        g_autofree char *key = result_key(&whole);
-        const struct result *model = g_hash_table_lookup(rows, key);
-        if (!model) {
-            g_ptr_array_remove_index(entry->rows, i);
-            continue;
-        }
-        g_ptr_array_set_size(row->samples, 0);
-        fields_set(row->absent, ALL_SAMPLES, NULL);
-        g_tree_unref(row->thresholds);
-        row->thresholds = fields_copy(model->thresholds);
-    }
-}
-
 /* Notes are only a cache, so whatever goes wrong here shows again when the commit is measured. */
 static json_t *stored_counts(struct lab *lab, char *commit)
 {
-    g_autoptr(GPtrArray) entries = notes_read(lab->notes, commit, NULL, NULL);
     g_autoptr(job_sides) sides =
-        entries && entries->len ? open_sides(lab, (struct job){.commit = commit}, false, NULL) : NULL;
-    for (guint i = 0; sides && i < entries->len; i++) {
-        if (stands_in(entries->pdata[i], sides->new->results)) {
-            trim(entries->pdata[i], sides->new->results);
-            return results_to_json(entries->pdata[i]);
-        }
-    }
-    return NULL;
+        store_has(lab->store, commit) ? open_sides(lab, (struct job){.commit = commit}, false, NULL) : NULL;
+    g_autoptr(results) stored = sides ? reuse_counts(lab->store, sides->new->results) : NULL;
+    return stored ? results_to_json(stored) : NULL;
 }
 
 static struct results *counts_of(struct lab *lab, unsigned position, bool afresh, GError **error)

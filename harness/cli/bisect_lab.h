@@ -4,7 +4,7 @@
 
 #include "harness/app/sweep/sweep.h"
 #include "harness/cli/project.h"
-#include "harness/git/notes.h"
+#include "harness/store/reuse.h"
 
 enum method {
     METHOD_COUNTS,    /* each commit alone and once, from the notes where they have it */
@@ -16,7 +16,7 @@ struct lab {
     struct options *options;
     struct project *project;
     struct sweep *sweep;
-    struct notes *notes;
+    struct store *store;
     GPtrArray *commits;    /* char *: GOOD first, BAD last */
     struct suite *suite;   /* BAD's */
     GPtrArray *benchmarks; /* struct benchmark: those to measure. The caller may drop some */

@@ -1,6 +1,6 @@
 #include "harness/cli/command.h"
 #include "harness/cli/history_io.h"
-#include "harness/git/notes.h"
+#include "harness/store/store.h"
 
 static const struct option own_options[] = {
     {"bench", 'b', "GLOB", "Only these benchmarks; repeatable"},
@@ -26,7 +26,7 @@ static GPtrArray *chosen_commits(const struct repository *repository, const char
 static bool fetch(const struct repository *repository, GError **error)
 {
     g_autofree char *remote = repository_default_remote(repository);
-    return remote ? notes_fetch(repository, remote, error)
+    return remote ? store_fetch(repository, remote, error)
                   : fail(error, ERROR_INPUT, "--fetch needs a remote, and there is none");
 }
 

@@ -1,23 +1,12 @@
 #include "harness/cli/history_io.h"
 
 #include "compare/history/collector.h"
-#include "harness/git/notes.h"
 #include "harness/git/web.h"
+#include "harness/store/store.h"
 
 static const char *const format_names[] = {"table", "json", "markdown", "html", NULL};
 static char *(*const renderers[])(const struct history_view *view) = {history_render_table, history_render_json,
                                                                       history_render_markdown, history_render_html};
-
-struct reading {
-    struct collector *collector;
-    unsigned newest;
-};
-
-static void collect(unsigned index, char *text, void *data)
-{
-    const struct reading *reading = data;
-    collector_add_note(reading->collector, reading->newest - index, text);
-}
 
 static bool describe_revisions(struct history *history, const struct repository *repository, GError **error)
 {
@@ -41,15 +30,11 @@ static bool describe_revisions(struct history *history, const struct repository 
 struct history *history_open(const struct repository *repository, const GPtrArray *commits,
                              const struct options *options, GError **error)
 {
-    g_autoptr(notes) notes = notes_open(repository, error);
+    g_autoptr(store) store = store_open(repository, error);
     g_autoptr(history) history = history_new(commits);
     g_autoptr(collector) collector = collector_new(history, &options->rules, options_list(options, "bench"),
                                                    options->output ? output_columns(options->output) : NULL);
-    g_autoptr(GPtrArray) newest_first = g_ptr_array_sized_new(commits->len);
-    for (guint i = commits->len; i--;)
-        g_ptr_array_add(newest_first, commits->pdata[i]);
-    if (!notes || !notes_scan(notes, newest_first, collect, &(struct reading){collector, commits->len - 1}, error) ||
-        !describe_revisions(history, repository, error))
+    if (!store || !store_collect(store, commits, collector, error) || !describe_revisions(history, repository, error))
         return NULL;
     collector_finish(collector);
     history->commit_url = repository_commit_url(repository);

@@ -1,7 +1,7 @@
 #include "harness/cli/command.h"
 #include "harness/cli/console.h"
 #include "harness/cli/sweep_file.h"
-#include "harness/git/notes.h"
+#include "harness/store/store.h"
 #include "parsers/model/results_json.h"
 
 static bool same_plan(const struct sweep_heading *one, const struct sweep_heading *other)
@@ -25,7 +25,7 @@ static bool store_results(const struct driver *driver, const char *path, GError 
         }
         g_ptr_array_add(list, g_steal_pointer(&results));
     }
-    return root && (!list->len || notes_store(driver->sweep->repository, list, error));
+    return root && (!list->len || store_add(driver->sweep->repository, list, error));
 }
 
 /* Before anything is stored, and one file at a time, as each may be large. */

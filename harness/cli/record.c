@@ -2,9 +2,9 @@
 #include "harness/cli/comparing.h"
 #include "harness/cli/console.h"
 #include "harness/cli/project.h"
-#include "harness/gate/toolchain.h"
-#include "harness/git/notes.h"
 #include "harness/measure/measure.h"
+#include "harness/store/store.h"
+#include "harness/store/toolchain.h"
 
 static const struct option own_options[] = {
     {"push", 0, NULL, "Also push the notes; a failed push fails the command"},
@@ -24,8 +24,8 @@ static char *clean_head(const struct repository *repository, GError **error)
 }
 
 /* A failure is no baseline, so only the rows that were measured are kept. */
-static bool store(const struct repository *repository, const struct results *results, const char *remote,
-                  GError **error)
+static bool store_measured(const struct repository *repository, const struct results *results, const char *remote,
+                           GError **error)
 {
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
     for (guint i = 0; i < results->rows->len; i++)
@@ -38,9 +38,9 @@ static bool store(const struct repository *repository, const struct results *res
     measured.rows = rows;
     g_autoptr(GPtrArray) list = g_ptr_array_new();
     g_ptr_array_add(list, &measured);
-    if (!notes_store(repository, list, error))
+    if (!store_add(repository, list, error))
         return false;
-    if (remote && !notes_push(repository, remote, error)) {
+    if (remote && !store_push(repository, remote, error)) {
         g_prefix_error(error, "the results are stored in this clone, but the push failed: ");
         return false;
     }
@@ -70,7 +70,7 @@ static int record(struct options *options, GError **error)
     /* Results that cannot be stored are still shown, and the other way round. */
     g_autoptr(GError) unreported = NULL;
     int status = report_side(options, side->results, &unreported);
-    if (store(project->repository, side->results, remote, error) && unreported)
+    if (store_measured(project->repository, side->results, remote, error) && unreported)
         g_propagate_error(error, g_steal_pointer(&unreported));
     return status;
 }

@@ -1,9 +1,9 @@
 #include "harness/cli/sweep_driver.h"
 
+#include "harness/app/sweep/stored.h"
 #include "harness/cli/console.h"
 #include "harness/cli/history_io.h"
 #include "harness/process/interrupt.h"
-#include "harness/sweep/stored.h"
 #include "parsers/model/spelling.h"
 
 #define MAX_RERUNS 1000
@@ -34,7 +34,7 @@ static void say_damage(const char *message)
     console_say("%s", message);
 }
 
-static bool store(const struct driver *driver, GError **error)
+static bool store_journal(const struct driver *driver, GError **error)
 {
     return journal_store(driver->journal, driver->sweep->repository, &(struct journal_reader){say_failures, say_damage},
                          error);
@@ -136,24 +136,24 @@ bool driver_start(struct driver *driver, GError **error)
     for (GTreeNode *node = passes ? g_tree_node_first(passes->refusals) : NULL; node; node = g_tree_node_next(node))
         console_say("%s is unavailable: %s", field_key(node), field_value(node));
     const struct executor *executor = driver->round.executor;
-    return (!executor->recover || executor->recover(driver->journal, error)) && store(driver, error);
+    return (!executor->recover || executor->recover(driver->journal, error)) && store_journal(driver, error);
 }
 
 GPtrArray *driver_missing(struct driver *driver, const GPtrArray *jobs, GError **error)
 {
-    g_autoptr(notes) notes = notes_open(driver->sweep->repository, error);
+    g_autoptr(store) store = store_open(driver->sweep->repository, error);
     g_autoptr(GPtrArray) missing = g_ptr_array_new();
-    for (guint i = 0; notes && i < jobs->len; i++) {
+    for (guint i = 0; store && i < jobs->len; i++) {
         const struct job *job = jobs->pdata[i];
         bool only_nodes_know = !driver->sweep->passes && options_flag(driver->options, "events") && !job->rerun;
         bool stored = false;
         if (!interrupt_check(error) || (!only_nodes_know && g_get_monotonic_time() < driver->round.limit &&
-                                        !job_is_stored(driver->sweep, notes, job, &stored, error)))
+                                        !job_is_stored(driver->sweep, store, job, &stored, error)))
             return NULL;
         if (!stored)
             g_ptr_array_add(missing, jobs->pdata[i]);
     }
-    return notes ? g_steal_pointer(&missing) : NULL;
+    return store ? g_steal_pointer(&missing) : NULL;
 }
 
 bool driver_run(struct driver *driver, const char *phase, const GPtrArray *jobs, double share, GError **error)
@@ -167,7 +167,7 @@ bool driver_run(struct driver *driver, const char *phase, const GPtrArray *jobs,
     if (!missing)
         return false;
     for (unsigned start = 0; start < missing->len; start += ROUND_MAX_JOBS)
-        if (!round_run(round, missing, start, &unfinished, error) || !store(driver, error))
+        if (!round_run(round, missing, start, &unfinished, error) || !store_journal(driver, error))
             return false;
     driver->ran += missing->len - unfinished;
     driver->unfinished += unfinished;

@@ -1,6 +1,6 @@
 #include "harness/cli/sweep_file.h"
 
-#include "harness/sweep/stored.h"
+#include "harness/app/sweep/stored.h"
 #include "parsers/model/results_json.h"
 
 /* Not --env, whose values may be secrets. */
@@ -28,8 +28,8 @@ json_t *sweep_file_encode(const struct driver *driver, const GPtrArray *commits,
 {
     const struct sweep_plan *plan = &driver->plan;
     g_autoptr(json_t) list = json_array();
-    g_autoptr(notes) notes = notes_open(driver->sweep->repository, error);
-    if (!notes || !stored_each(notes, commits, add_results, list, error))
+    g_autoptr(store) store = store_open(driver->sweep->repository, error);
+    if (!store || !store_each(store, commits, add_results, list, error))
         return NULL;
     json_t *heading = json_pack("{ss ss si si si sb si si so}", "from", plan->commits->pdata[0], "to",
                                 plan->commits->pdata[plan->commits->len - 1], "every", plan->every, "shard",

@@ -1,9 +1,9 @@
 #include "harness/app/sweep/follow.h"
+#include "harness/app/sweep/stored.h"
 #include "harness/cli/command.h"
 #include "harness/cli/console.h"
 #include "harness/cli/history_io.h"
 #include "harness/cli/sweep_file.h"
-#include "harness/sweep/stored.h"
 
 /*
  * One copy of a build can be a few percent slower than another for as long as it lasts. Where every commit is timed
@@ -13,8 +13,8 @@
 
 static GArray *read_failures(const struct driver *driver, GError **error)
 {
-    g_autoptr(notes) notes = notes_open(driver->sweep->repository, error);
-    return notes ? stored_failures(notes, driver->plan.commits, error) : NULL;
+    g_autoptr(store) store = store_open(driver->sweep->repository, error);
+    return store ? store_failures(store, driver->plan.commits, error) : NULL;
 }
 
 static struct history *read_history(const struct driver *driver, GError **error)

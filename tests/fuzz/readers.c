@@ -1,8 +1,8 @@
 /* libFuzzer targets for every reader of ours. The variable READER picks one; scripts/check/fuzz builds and runs them.
  */
 #include "compare/report/report.h"
-#include "harness/app/sweep/job.h"
 #include "harness/simulate/certificate.h"
+#include "harness/store/job.h"
 #include "parsers/import/import.h"
 #include "parsers/model/results_json.h"
 #include "parsers/notes/glance.h"

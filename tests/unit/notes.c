@@ -1,4 +1,4 @@
-#include "harness/gate/drift.h"
+#include "harness/app/gate/drift.h"
 #include "parsers/model/results_json.h"
 #include "parsers/notes/merge.h"
 #include "parsers/notes/scan.h"
@@ -194,7 +194,7 @@ static void *write_row(void *path)
     g_autofree char *remote = repository_default_remote(repository);
     g_autoptr(GPtrArray) list = g_ptr_array_new_with_free_func((GDestroyNotify)results_free);
     g_ptr_array_add(list, counted(head, "tally", path, 1));
-    bool done = notes_store(repository, list, &error) && (!remote || notes_push(repository, remote, &error));
+    bool done = store_add(repository, list, &error) && (!remote || store_push(repository, remote, &error));
     return done ? NULL : g_strdup(error->message);
 }
 
@@ -212,8 +212,8 @@ static void expect_all_rows_after_writing_at_once(void)
     }
     g_autoptr(repository) repository = repository_open(".", NULL);
     g_autofree char *head = repository_resolve(repository, "HEAD", NULL);
-    g_autoptr(notes) notes = notes_open(repository, NULL);
-    g_autoptr(GPtrArray) entries = notes_read(notes, head, NULL, NULL);
+    g_autoptr(store) store = store_open(repository, NULL);
+    g_autoptr(GPtrArray) entries = store_read(store, head, NULL, NULL);
     cr_assert_eq(entries->len, 1);
     cr_assert_eq(((struct results *)entries->pdata[0])->rows->len, WRITERS);
 }
@@ -231,10 +231,10 @@ Test(notes, lose_no_row_of_writers_that_push_at_once)
     expect_all_rows_after_writing_at_once();
 }
 
-static void expect_origin(const struct notes *notes, const struct timeline *timeline, const char *name, int64_t origin)
+static void expect_origin(const struct store *store, const struct timeline *timeline, const char *name, int64_t origin)
 {
     g_autoptr(results) head = counted(NULL, "tally", name, 0);
-    g_autoptr(GHashTable) origins = drift_origins(notes, timeline, head, head->build, NULL);
+    g_autoptr(GHashTable) origins = drift_origins(store, timeline, head, head->build, NULL);
     g_autofree char *key = result_key(row_of(head, 0));
     const struct drift_origin *found = g_hash_table_lookup(origins, key);
     cr_assert_eq(found ? result_count(found->row, "Ir")->value : -1, origin, "%s", name);
@@ -267,12 +267,12 @@ Test(notes, give_each_row_its_own_start_of_drift_in_a_long_history)
     }
     cr_assert(output_discard(repository_call(repository, import, NULL)));
 
-    g_autoptr(notes) notes = notes_open(repository, NULL);
-    g_autoptr(timeline) timeline = timeline_new(notes, commits->pdata[COMMITS - 1], NULL);
-    expect_origin(notes, timeline, "accepted", ACCEPTED);
-    expect_origin(notes, timeline, "unknown", -1);
+    g_autoptr(store) store = store_open(repository, NULL);
+    g_autoptr(timeline) timeline = timeline_new(store, commits->pdata[COMMITS - 1], NULL);
+    expect_origin(store, timeline, "accepted", ACCEPTED);
+    expect_origin(store, timeline, "unknown", -1);
     for (size_t j = 0; j < G_N_ELEMENTS(added_at); j++) {
         g_autofree char *name = g_strdup_printf("%d", added_at[j]);
-        expect_origin(notes, timeline, name, added_at[j]);
+        expect_origin(store, timeline, name, added_at[j]);
     }
 }

@@ -1,6 +1,6 @@
 #include "harness/app/sweep/follow.h"
 #include "harness/app/sweep/rates.h"
-#include "harness/sweep/stored.h"
+#include "harness/app/sweep/stored.h"
 
 #include <criterion/criterion.h>
 

@@ -1,6 +1,6 @@
 #include "harness/app/sweep/follow.h"
 
-#include "harness/sweep/stored.h"
+#include "harness/app/sweep/stored.h"
 
 /* One call's jobs. Rows that need the same commits share a job, and so its builds. */
 struct agenda {

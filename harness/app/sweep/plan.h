@@ -2,8 +2,8 @@
 #ifndef HARNESS_APP_SWEEP_PLAN_H
 #define HARNESS_APP_SWEEP_PLAN_H
 
-#include "harness/app/sweep/job.h"
 #include "harness/git/repository.h"
+#include "harness/store/job.h"
 #include "parsers/model/suite.h"
 
 #define PLAN_DEFAULT_COMMITS 100

@@ -2,7 +2,7 @@
 #ifndef HARNESS_APP_SWEEP_ROUND_H
 #define HARNESS_APP_SWEEP_ROUND_H
 
-#include "harness/sweep/journal.h"
+#include "harness/store/journal.h"
 
 #define ROUND_ATTEMPTS 3
 

@@ -1,8 +1,8 @@
 #include "harness/app/sweep/sweep.h"
 
-#include "harness/gate/toolchain.h"
 #include "harness/git/worktree.h"
 #include "harness/measure/trial.h"
+#include "harness/store/toolchain.h"
 #include "parsers/model/text_file.h"
 #include "parsers/suite/reader.h"
 

@@ -2,10 +2,10 @@
 #ifndef HARNESS_APP_SWEEP_SWEEP_H
 #define HARNESS_APP_SWEEP_SWEEP_H
 
-#include "harness/app/sweep/job.h"
 #include "harness/git/repository.h"
 #include "harness/measure/side.h"
 #include "harness/native/passes.h"
+#include "harness/store/job.h"
 
 struct sweep {
     char *suite_text;    /* as it was when the sweep began */

@@ -2,9 +2,9 @@
 
 #include "harness/app/sweep/quiet.h"
 #include "harness/app/sweep/rates.h"
+#include "harness/app/sweep/stored.h"
 #include "harness/measure/measure.h"
 #include "harness/process/interrupt.h"
-#include "harness/sweep/stored.h"
 
 #include <sched.h>
 
@@ -66,9 +66,9 @@ GPtrArray *work_on(const struct worker *worker, const struct job *job, GError **
     g_autoptr(GPtrArray) list = g_ptr_array_new_with_free_func((GDestroyNotify)results_free);
     g_autoptr(quiet) quiet = quiet_join(error);
     /* The driver has looked too, but it may run on a machine with another fingerprint. */
-    g_autoptr(notes) notes = quiet ? notes_open(sweep->repository, error) : NULL;
+    g_autoptr(store) store = quiet ? store_open(sweep->repository, error) : NULL;
     bool stored;
-    if (!notes || !job_is_stored(sweep, notes, job, &stored, error))
+    if (!store || !job_is_stored(sweep, store, job, &stored, error))
         return NULL;
     if (stored)
         return g_steal_pointer(&list);

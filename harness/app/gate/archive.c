@@ -1,6 +1,6 @@
-#include "harness/gate/archive.h"
+#include "harness/app/gate/archive.h"
 
-#include "harness/gate/toolchain.h"
+#include "harness/store/toolchain.h"
 
 static void remark_on(struct archive *archive, const char *trouble, GError **error)
 {
@@ -15,13 +15,14 @@ static void *gather(void *data)
     g_autoptr(GError) error = NULL;
     toolchain_describe(archive->repository, archive->folder, archive->build_command, archive->build);
     if (archive->remote)
-        notes_fetch(archive->repository, archive->remote, &error);
+        store_fetch(archive->repository, archive->remote, &error);
     remark_on(archive, "The stored results could not be fetched", &error);
 
     g_autofree char *damage = NULL;
-    if ((archive->notes = notes_open(archive->repository, &error)) &&
-        (archive->entries = notes_read(archive->notes, archive->base, &damage, &error)))
-        archive->timeline = timeline_new(archive->notes, archive->base, &error);
+    archive->store = store_open(archive->repository, &error);
+    archive->entries = archive->store ? store_read(archive->store, archive->base, &damage, &error) : NULL;
+    if (archive->entries)
+        archive->timeline = timeline_new(archive->store, archive->base, &error);
     remark_on(archive, "The stored results could not be read", &error);
     if (!archive->entries)
         archive->entries = g_ptr_array_new();
@@ -51,14 +52,14 @@ void archive_clear(struct archive *archive)
     g_clear_pointer(&archive->entries, g_ptr_array_unref);
     g_clear_pointer(&archive->remarks, g_ptr_array_unref);
     timeline_free(archive->timeline);
-    notes_free(archive->notes);
+    store_free(archive->store);
 }
 
 GHashTable *archive_drift_origins(struct archive *archive, const struct results *head)
 {
     g_autoptr(GError) error = NULL;
     GHashTable *origins =
-        archive->timeline ? drift_origins(archive->notes, archive->timeline, head, archive->build, &error) : NULL;
+        archive->timeline ? drift_origins(archive->store, archive->timeline, head, archive->build, &error) : NULL;
     remark_on(archive, "Drift is not known", &error);
     return origins;
 }

@@ -1,6 +1,4 @@
-#include "harness/git/notes.h"
-
-#include "parsers/notes/scan.h"
+#include "harness/store/notes.h"
 
 #include <string.h>
 
@@ -11,12 +9,6 @@ struct scan {
     guint done;
     note_visitor *visit;
     void *data;
-};
-
-struct reading {
-    const char *commit;
-    GPtrArray *entries;
-    char **damage;
 };
 
 static void note_file_free(void *data)
@@ -128,31 +120,4 @@ bool notes_scan(const struct notes *notes, const GPtrArray *commits, note_visito
         .data = &(struct scan){.indices = indices, .visit = visit, .data = data},
     };
     return !indices->len || output_discard(repository_call(notes->repository, call, error));
-}
-
-static void decode_note(unsigned index G_GNUC_UNUSED, char *text, void *data)
-{
-    struct reading *reading = data;
-    for (struct note_entry entry; note_next_entry(&text, reading->commit, &entry);) {
-        if (entry.state == ENTRY_LATER_LAYOUT)
-            continue;
-        g_autoptr(GError) error = NULL;
-        struct results *results = note_decode_entry(&entry, &error);
-        if (results)
-            g_ptr_array_add(reading->entries, results);
-        else if (reading->damage && !*reading->damage)
-            *reading->damage = g_strdup(error->message);
-    }
-    /* A damaged entry stays for good, and is of no concern once the commit has been recorded again. */
-    if (reading->damage && reading->entries->len)
-        g_clear_pointer(reading->damage, g_free);
-}
-
-GPtrArray *notes_read(const struct notes *notes, const char *commit, char **damage, GError **error)
-{
-    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func((GDestroyNotify)results_free);
-    g_autoptr(GPtrArray) commits = g_ptr_array_new();
-    g_ptr_array_add(commits, (char *)commit);
-    struct reading reading = {commit, entries, damage};
-    return notes_scan(notes, commits, decode_note, &reading, error) ? g_steal_pointer(&entries) : NULL;
 }

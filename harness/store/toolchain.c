@@ -1,4 +1,4 @@
-#include "harness/gate/toolchain.h"
+#include "harness/store/toolchain.h"
 
 #include "parsers/model/digest.h"
 

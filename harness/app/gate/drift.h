@@ -1,11 +1,11 @@
 /* Finds each benchmark as it stood after its last accepted change, so that many small steps can be added up. */
-#ifndef HARNESS_GATE_DRIFT_H
-#define HARNESS_GATE_DRIFT_H
+#ifndef HARNESS_APP_GATE_DRIFT_H
+#define HARNESS_APP_GATE_DRIFT_H
 
 #include "compare/verdict/comparison.h"
-#include "harness/git/notes.h"
+#include "harness/store/store.h"
 
-/* The commits with notes on the first-parent line up to the base, and where changes were accepted along it. */
+/* The commits with stored results on the first-parent line up to the base, and where changes were accepted along it. */
 struct timeline {
     GPtrArray *commits;     /* char *, oldest first */
     GPtrArray *acceptances; /* struct acceptance, oldest first */
@@ -14,15 +14,15 @@ struct timeline {
 
 typedef struct timeline timeline;
 
-struct timeline *timeline_new(const struct notes *notes, const char *base, GError **error);
+struct timeline *timeline_new(const struct store *store, const char *base, GError **error);
 void timeline_free(struct timeline *timeline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(timeline, timeline_free)
 
 /*
  * For rules.drift_origins: the oldest stored row since each metric's last acceptance that was measured like each row of
- * @head, from the same @build. The commits in it belong to @timeline. Reads few notes however many there are.
+ * @head, from the same @build. The commits in it belong to @timeline.
  */
-GHashTable *drift_origins(const struct notes *notes, const struct timeline *timeline, const struct results *head,
+GHashTable *drift_origins(const struct store *store, const struct timeline *timeline, const struct results *head,
                           GTree *build, GError **error);
 
 /* Whether @origins, which may be NULL, has any stored row. */

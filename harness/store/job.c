@@ -1,4 +1,4 @@
-#include "harness/app/sweep/job.h"
+#include "harness/store/job.h"
 
 #include "harness/git/repository.h"
 #include "parsers/model/digest.h"

@@ -1,5 +1,5 @@
-#ifndef HARNESS_GATE_TOOLCHAIN_H
-#define HARNESS_GATE_TOOLCHAIN_H
+#ifndef HARNESS_STORE_TOOLCHAIN_H
+#define HARNESS_STORE_TOOLCHAIN_H
 
 #include "harness/git/repository.h"
 #include "parsers/model/fields.h"

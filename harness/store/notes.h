@@ -1,11 +1,8 @@
-/* Results kept under refs/notes/benchgrind. parsers/notes/ knows what a note says; this knows where it is. */
-#ifndef HARNESS_GIT_NOTES_H
-#define HARNESS_GIT_NOTES_H
+/* The git notes behind the store. parsers/notes/ knows what a note says; this knows where it is. */
+#ifndef HARNESS_STORE_NOTES_H
+#define HARNESS_STORE_NOTES_H
 
-#include "harness/git/repository.h"
-#include "parsers/model/results.h"
-
-#define NOTES_REF "refs/notes/benchgrind"
+#include "harness/store/store.h"
 
 /* The notes as they stood at one moment. */
 struct notes {
@@ -37,20 +34,5 @@ typedef void note_visitor(unsigned index, char *text, void *data);
 
 /* Streams the notes of those @commits (char *) that have one, in that order, through one git process. */
 bool notes_scan(const struct notes *notes, const GPtrArray *commits, note_visitor *visit, void *data, GError **error);
-
-/*
- * Each sound entry (struct results) on @commit. If there is none, the first damaged one is described in *@damage, if
- * that is wanted. NULL only if git fails.
- */
-GPtrArray *notes_read(const struct notes *notes, const char *commit, char **damage, GError **error);
-
-/* Adds each struct results of @list to the note of its commit, as note_merge() says, all in one step. */
-bool notes_store(const struct repository *repository, const GPtrArray *list, GError **error);
-
-/* Merges the notes of @remote, if it has any, into ours. It never asks for a password. */
-bool notes_fetch(const struct repository *repository, const char *remote, GError **error);
-
-/* Merges and pushes until @remote has all of ours. */
-bool notes_push(const struct repository *repository, const char *remote, GError **error);
 
 #endif

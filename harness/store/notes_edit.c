@@ -1,9 +1,8 @@
-#include "harness/git/notes_edit.h"
+#include "harness/store/notes_edit.h"
 
 #include "harness/process/interrupt.h"
 #include "harness/process/scratch.h"
 #include "parsers/notes/merge.h"
-#include "parsers/notes/write.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -140,33 +139,4 @@ bool notes_edit(const struct repository *repository, notes_editor *editor, const
     bool taken = take_step(repository, editor, data, error);
     close(turn);
     return taken;
-}
-
-static void string_free(void *string)
-{
-    g_string_free(string, TRUE);
-}
-
-static bool add_all(struct notes_edit *edit, const void *additions, GError **error)
-{
-    GHashTableIter iterator;
-    void *commit, *addition;
-    g_hash_table_iter_init(&iterator, (GHashTable *)additions);
-    while (g_hash_table_iter_next(&iterator, &commit, &addition))
-        if (!notes_edit_merge(edit, commit, notes_blob(edit->before, commit), addition, error))
-            return false;
-    return true;
-}
-
-bool notes_store(const struct repository *repository, const GPtrArray *list, GError **error)
-{
-    g_autoptr(GHashTable) additions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, string_free);
-    array_foreach (const struct results *results, list) {
-        if (!results->commit || results->dirty)
-            return fail(error, ERROR_INPUT, "only the results of a commit, without changes to it, can be stored");
-        if (!g_hash_table_contains(additions, results->commit))
-            g_hash_table_insert(additions, results->commit, g_string_new(NULL));
-        note_append_entry(g_hash_table_lookup(additions, results->commit), results);
-    }
-    return notes_edit(repository, add_all, additions, error);
 }

@@ -1,4 +1,4 @@
-#include "harness/git/notes_edit.h"
+#include "harness/store/notes_edit.h"
 
 #include <string.h>
 
@@ -73,14 +73,14 @@ static char *pull(const struct repository *repository, const char *remote, struc
     return NULL;
 }
 
-bool notes_fetch(const struct repository *repository, const char *remote, GError **error)
+bool store_fetch(const struct repository *repository, const char *remote, GError **error)
 {
     g_autofree char *tip = pull(repository, remote, (struct git_call){.unattended = true}, error);
     return tip;
 }
 
 /* While the remote's tip keeps moving, a rejection only means that another writer came first. */
-bool notes_push(const struct repository *repository, const char *remote, GError **error)
+bool store_push(const struct repository *repository, const char *remote, GError **error)
 {
     static const char refspec[] = NOTES_REF ":" NOTES_REF;
     g_autofree char *previous_tip = NULL;

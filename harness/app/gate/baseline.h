@@ -1,6 +1,6 @@
 /* Stored counts as a cache: they stand in for the base only where measuring it could not change the verdict. */
-#ifndef HARNESS_GATE_BASELINE_H
-#define HARNESS_GATE_BASELINE_H
+#ifndef HARNESS_APP_GATE_BASELINE_H
+#define HARNESS_APP_GATE_BASELINE_H
 
 #include "compare/verdict/comparison.h"
 #include "parsers/model/suite.h"

@@ -1,8 +1,8 @@
 /* All that a gate wants from the notes. It is gathered by a thread of its own while the head is built and counted. */
-#ifndef HARNESS_GATE_ARCHIVE_H
-#define HARNESS_GATE_ARCHIVE_H
+#ifndef HARNESS_APP_GATE_ARCHIVE_H
+#define HARNESS_APP_GATE_ARCHIVE_H
 
-#include "harness/gate/drift.h"
+#include "harness/app/gate/drift.h"
 
 struct archive {
     const struct repository *repository;
@@ -15,7 +15,7 @@ struct archive {
     GTree *build;       /* the base's; see toolchain_describe() */
     GPtrArray *entries; /* struct results: those stored for the base */
     GPtrArray *remarks; /* char * */
-    struct notes *notes;
+    struct store *store;
     struct timeline *timeline; /* may be NULL */
 
     GThread *thread;

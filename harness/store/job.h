@@ -1,6 +1,6 @@
 /* The unit of a sweep: one variant of one commit, built and measured on one machine. */
-#ifndef HARNESS_APP_SWEEP_JOB_H
-#define HARNESS_APP_SWEEP_JOB_H
+#ifndef HARNESS_STORE_JOB_H
+#define HARNESS_STORE_JOB_H
 
 #include "parsers/model/json_values.h"
 

@@ -1,6 +1,6 @@
-#include "harness/sweep/journal.h"
+#include "harness/store/journal.h"
 
-#include "harness/git/notes.h"
+#include "harness/store/store.h"
 #include "parsers/model/results_json.h"
 
 #include <errno.h>
@@ -163,7 +163,7 @@ bool journal_store(const struct journal *journal, const struct repository *repos
                 return false;
         }
         /* Storing twice changes nothing, so a kill between these steps does no harm. */
-        if (list->len && !notes_store(repository, list, error))
+        if (list->len && !store_add(repository, list, error))
             return false;
         for (guint i = start; i < end; i++)
             remove_file(journal->folder, names->pdata[i]);

@@ -2,11 +2,11 @@
  * A folder with a file for each finished job, as docs/sweep.md describes it. Jobs on any machine write there, and
  * the one driver moves what they wrote into the notes.
  */
-#ifndef HARNESS_SWEEP_JOURNAL_H
-#define HARNESS_SWEEP_JOURNAL_H
+#ifndef HARNESS_STORE_JOURNAL_H
+#define HARNESS_STORE_JOURNAL_H
 
-#include "harness/app/sweep/job.h"
 #include "harness/git/repository.h"
+#include "harness/store/job.h"
 #include "parsers/model/results.h"
 
 struct journal {

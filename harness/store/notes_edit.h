@@ -1,8 +1,8 @@
 /* One step forward of the notes ref. Our own writers take turns, and git refuses the step if another got in between. */
-#ifndef HARNESS_GIT_NOTES_EDIT_H
-#define HARNESS_GIT_NOTES_EDIT_H
+#ifndef HARNESS_STORE_NOTES_EDIT_H
+#define HARNESS_STORE_NOTES_EDIT_H
 
-#include "harness/git/notes.h"
+#include "harness/store/notes.h"
 
 struct notes_edit {
     struct notes *before;

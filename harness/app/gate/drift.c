@@ -1,0 +1,143 @@
+#include "harness/app/gate/drift.h"
+
+#include "harness/app/gate/policy.h"
+#include "harness/app/gate/reverts.h"
+
+/* The search for the origin of one row's @metric, or with NULL of all its metrics that have none of their own. */
+struct origin_search {
+    struct search search;
+    const char *metric;
+};
+
+/* Takes what @tip brought onto the first-parent line out of @unseen: itself, and for a merge the whole branch. */
+static void add_acceptances(struct timeline *timeline, const char *tip, GHashTable *unseen)
+{
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    g_ptr_array_add(pending, (char *)tip);
+    while (pending->len) {
+        const struct commit *commit = g_hash_table_lookup(unseen, g_ptr_array_steal_index(pending, pending->len - 1));
+        if (!commit)
+            continue;
+        g_hash_table_remove(unseen, commit->id);
+        acceptances_add(timeline->acceptances, commit, NULL);
+        for (char **parent = commit->parents; *parent; parent++)
+            g_ptr_array_add(pending, *parent);
+    }
+    while (timeline->positions->len < timeline->acceptances->len)
+        g_array_append_val(timeline->positions, timeline->commits->len);
+}
+
+static bool fill_timeline(struct timeline *timeline, const struct store *store, const char *base, GError **error)
+{
+    g_autoptr(GPtrArray) line =
+        store_is_empty(store) ? g_ptr_array_new() : repository_first_parents(store->repository, NULL, base, error);
+    if (!line)
+        return false;
+    guint oldest = 0;
+    while (oldest < line->len && !store_has(store, line->pdata[oldest]))
+        oldest++;
+    if (oldest == line->len)
+        return true;
+
+    g_autoptr(GPtrArray) log = repository_log(store->repository, line->pdata[oldest], base, false, error);
+    if (!log)
+        return false;
+    log_forget_reverted(log, NULL);
+    g_autoptr(GHashTable) unseen = g_hash_table_new(g_str_hash, g_str_equal);
+    array_foreach (struct commit *commit, log)
+        g_hash_table_insert(unseen, commit->id, commit);
+    for (guint i = oldest; i < line->len; i++) {
+        add_acceptances(timeline, line->pdata[i], unseen);
+        if (store_has(store, line->pdata[i]))
+            g_ptr_array_add(timeline->commits, g_strdup(line->pdata[i]));
+    }
+    return true;
+}
+
+struct timeline *timeline_new(const struct store *store, const char *base, GError **error)
+{
+    struct timeline *timeline = g_new(struct timeline, 1);
+    *timeline = (struct timeline){g_ptr_array_new_with_free_func(g_free), acceptances_new(),
+                                  g_array_new(FALSE, FALSE, sizeof(guint))};
+    if (fill_timeline(timeline, store, base, error))
+        return timeline;
+    timeline_free(timeline);
+    return NULL;
+}
+
+void timeline_free(struct timeline *timeline)
+{
+    if (!timeline)
+        return;
+    g_ptr_array_unref(timeline->commits);
+    g_ptr_array_unref(timeline->acceptances);
+    g_array_unref(timeline->positions);
+    g_free(timeline);
+}
+
+/* Where a trailer last named @metric of @row, or with NULL all of its metrics. */
+static guint last_accepted(const struct timeline *timeline, const struct result *row, const char *metric)
+{
+    for (guint i = timeline->acceptances->len; i--;) {
+        const struct acceptance *acceptance = timeline->acceptances->pdata[i];
+        if (!g_strcmp0(acceptance->metric, metric) && acceptance_names(acceptance, row))
+            return g_array_index(timeline->positions, guint, i);
+    }
+    return 0;
+}
+
+static void origin_search_free(void *data)
+{
+    result_free(((struct search *)data)->found);
+    g_free(data);
+}
+
+static void origin_free(void *data)
+{
+    struct drift_origin *origin = data;
+    result_free((struct result *)origin->row);
+    g_free(origin);
+}
+
+static void add_search(GPtrArray *searches, const struct timeline *timeline, const struct result *row,
+                       const char *metric)
+{
+    struct origin_search wanted = {{row, last_accepted(timeline, row, metric), timeline->commits->len, NULL}, metric};
+    g_ptr_array_add(searches, g_memdup2(&wanted, sizeof wanted));
+}
+
+GHashTable *drift_origins(const struct store *store, const struct timeline *timeline, const struct results *head,
+                          GTree *build, GError **error)
+{
+    g_autoptr(GPtrArray) searches = g_ptr_array_new_with_free_func(origin_search_free);
+    array_foreach (const struct result *row, head->rows) {
+        add_search(searches, timeline, row, NULL);
+        guint common = last_accepted(timeline, row, NULL);
+        array_foreach (const struct count *count, row->counts)
+            if (last_accepted(timeline, row, count->name) > common)
+                add_search(searches, timeline, row, count->name);
+    }
+    if (!store_find_oldest(store, timeline->commits, head->fingerprint, build, searches, error))
+        return NULL;
+
+    GHashTable *origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, origin_free);
+    array_foreach (struct origin_search *wanted, searches) {
+        struct search *search = &wanted->search;
+        if (!search->found && !wanted->metric)
+            continue;
+        const char *commit = search->found ? timeline->commits->pdata[search->high] : NULL;
+        struct drift_origin origin = {g_steal_pointer(&search->found), commit};
+        g_hash_table_insert(origins, drift_key(search->like, wanted->metric), g_memdup2(&origin, sizeof origin));
+    }
+    return origins;
+}
+
+static gboolean has_row(void *key G_GNUC_UNUSED, void *origin, void *data G_GNUC_UNUSED)
+{
+    return ((struct drift_origin *)origin)->row != NULL;
+}
+
+bool drift_is_known(GHashTable *origins)
+{
+    return origins && g_hash_table_find(origins, has_row, NULL);
+}
