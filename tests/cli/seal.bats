@@ -79,6 +79,28 @@ start_peer() {
         exec 4<folder/file; echo added >>/proc/self/fd/4; cat <&4; cp -a folder/. .; mv folder moved; find . | sort'
 }
 
+@test "a descriptor stays with its file when the name goes to another" {
+    need /usr/bin/perl
+    mkdir folder
+    touch replaced removed kept folder/inner
+    cat >script <<'END'
+my @open = map { open(my $file, "<", $_) or die; $file } qw(replaced removed kept folder);
+unlink "removed"; rename "folder", "moved"; mkdir "folder";
+for (qw(new removed)) { open(my $file, ">", $_) or die }
+rename "new", "replaced";
+chmod(0700, @open) == 4 or die;
+printf "%o %d\n", (stat)[2], -d _ || (stat _)[3] for @open, qw(replaced removed kept folder moved);
+END
+    as_native 'perl script'
+}
+
+@test "a process goes with its working folder when that is moved" {
+    mkdir -p outer/inner
+    echo text >outer/inner/file
+    as_native 'cd outer/inner; exec 4<.; mv ../../outer ../../moved; cat file; touch new; ls . .. /proc/self/fd/4/
+        /bin/pwd -P'
+}
+
 @test "a user may write in a sealed run just where a native run may" {
     [ "$(id -u)" = 0 ] || skip "only root can become another user"
     place=$(mktemp -d /tmp/seal.XXXXXX)
@@ -120,6 +142,15 @@ start_peer() {
     [ ! -e own.socket ]
 }
 
+@test "calls that reach nothing outside do not stop a run" {
+    sealed reach harmless_calls
+}
+
+@test "a temporary folder that a run chooses is left as it was" {
+    mkdir chosen
+    as_native 'TMPDIR=$PWD/chosen printenv TMPDIR; TMPDIR=missing printenv TMPDIR'
+}
+
 @test "a run is stopped before it reaches anything outside" {
     start_peer
     mkfifo pipe
@@ -134,6 +165,8 @@ a peer|reach named_socket
 a named pipe|echo >pipe
 a process|kill $peer
 System V|reach shared_memory
+System V|reach semaphore
+the network|reach interface
 system call|reach unknown_call
 EOF
     [ "$(wc -l <../heard)" = 1 ]

@@ -129,6 +129,8 @@ __attribute__((noinline)) static void copy_entry_alone(struct entry *entry, Bool
         require(kernel(__NR_mkdirat, AT_FDCWD, private, S_IRWXU));
         take_on_identity(private, entry);
         view_hide(entry->path);
+        inodes_known(&entry->status)->copied = True;
+        __atomic_add_fetch(&run->copy_count, 1, __ATOMIC_RELEASE);
     } else {
         seal_stop("a device, pipe or socket outside the run");
     }
@@ -157,33 +159,87 @@ static void copy_children(const struct entry *folder)
     names_free(names);
 }
 
+/* The names that it still has are linked to the copy when they are next looked up. */
+static void copy_without_name(struct entry *entry, Bool content)
+{
+    HChar copy[PATH_MAX];
+    path_of_copy(&entry->status, copy);
+    run->changed_files = True;
+    if (!copies_exist(&entry->status))
+        copy_file(entry, copy, content);
+    entry->layer = LAYER_PRIVATE;
+}
+
 void copies_make(struct entry *entry, Bool content)
 {
     if (entry->layer != LAYER_REAL)
         return;
+    if (entry->by_descriptor) {
+        copy_without_name(entry, content);
+        return;
+    }
     if (S_ISDIR(entry->status.st_mode))
         copy_children(entry);
     copy_entry_alone(entry, content);
 }
 
+static Bool was_copied(const struct stat *status)
+{
+    const struct inode *inode = run->copy_count ? inodes_known(status) : NULL;
+    return inode && inode->copied && inode->real_number == status->st_ino && inode->real_device == status->st_dev;
+}
+
 Bool copies_exist(const struct stat *status)
 {
-    const struct inode *inode = run->copy_count && S_ISREG(status->st_mode) ? inodes_known(status) : NULL;
-    return inode && inode->copied && inode->real_number == status->st_ino && inode->real_device == status->st_dev;
+    return S_ISREG(status->st_mode) && was_copied(status);
+}
+
+/* A folder is copied in order to be moved, and nothing records where to. Few programs are inside one by then. */
+static Word open_moved_folder(Int parent, const HChar *name, const struct inode *wanted)
+{
+    struct stat status;
+    Word fd = kernel(__NR_openat, parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW), found = -ENOENT;
+    if (fd < 0 || (kernel(__NR_fstat, fd, &status) == 0 && inodes_known(&status) == wanted))
+        return fd;
+    XArray *names = names_new();
+    kernel_list(fd, names);
+    for (Word i = 0; i < VG_(sizeXA)(names) && found < 0; i++)
+        if (!name_is_dots(names_at(names, i)))
+            found = open_moved_folder(fd, names_at(names, i), wanted);
+    names_free(names);
+    kernel(__NR_close, fd);
+    return found;
+}
+
+static Word open_copy(const struct stat *real, Int flags)
+{
+    HChar copy[PATH_MAX];
+    if (S_ISDIR(real->st_mode))
+        return open_moved_folder(run_seal_fd(), &SEAL_FILES[1], inodes_known(real));
+    path_of_copy(real, copy);
+    return flags & O_ACCMODE ? -EBADF : kernel(__NR_openat, AT_FDCWD, copy, flags);
+}
+
+static void refresh_working_folder(void)
+{
+    struct stat status;
+    if (kernel(__NR_newfstatat, AT_FDCWD, "", &status, AT_EMPTY_PATH) != 0 || !was_copied(&status))
+        return;
+    Word fresh = open_copy(&status, O_RDONLY);
+    kernel(__NR_fchdir, fresh);
+    kernel(__NR_close, fresh);
 }
 
 static void refresh(Int fd)
 {
-    HChar copy[PATH_MAX];
     struct stat status;
-    if (kernel(__NR_fstat, fd, &status) != 0 || !copies_exist(&status))
+    if (kernel(__NR_fstat, fd, &status) != 0 || !was_copied(&status))
         return;
-    Int flags = kernel(__NR_fcntl, fd, F_GETFL);
-    path_of_copy(&status, copy);
-    Word fresh = flags & O_ACCMODE ? -1 : kernel(__NR_openat, AT_FDCWD, copy, flags);
+    Word fresh = open_copy(&status, kernel(__NR_fcntl, fd, F_GETFL));
     if (fresh < 0)
         return;
-    kernel(__NR_lseek, fresh, kernel(__NR_lseek, fd, 0, SEEK_CUR), SEEK_SET);
+    if (S_ISREG(status.st_mode))
+        kernel(__NR_lseek, fresh, kernel(__NR_lseek, fd, 0, SEEK_CUR), SEEK_SET);
     kernel(__NR_dup3, fresh, fd, kernel(__NR_fcntl, fd, F_GETFD) & FD_CLOEXEC ? O_CLOEXEC : 0);
     kernel(__NR_close, fresh);
 }
@@ -194,6 +250,7 @@ void copies_refresh_descriptors(void)
     if (copies_seen == run->copy_count)
         return;
     copies_seen = __atomic_load_n(&run->copy_count, __ATOMIC_ACQUIRE);
+    refresh_working_folder();
     XArray *names = names_new();
     Int listing = kernel(__NR_openat, AT_FDCWD, "/proc/self/fd", O_RDONLY), first_private = kernel_first_private_fd();
     kernel_list(listing, names);

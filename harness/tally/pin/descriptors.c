@@ -13,6 +13,7 @@
 #include <linux/fs.h>
 #include <linux/mman.h>
 #include <linux/poll.h>
+#include <linux/sockios.h>
 #include <linux/uio.h>
 
 enum descriptor_kind { UNKNOWN, INERT, REGULAR, RANDOM, OWN_PIPE, EVENT, FOREIGN_PIPE, SOCKET, DEVICE };
@@ -196,12 +197,26 @@ static void end_map(struct call *call)
         touch(call->arguments[5]);
 }
 
+/* Other requests of their family set up the machine's interfaces and routes. */
+static Bool changes_network(UInt request)
+{
+    static const UInt questions[] = {SIOCATMARK,   SIOCOUTQNSD,   SIOCGSTAMP_OLD, SIOCGIFNAME,    SIOCGIFCONF,
+                                     SIOCGIFFLAGS, SIOCGIFADDR,   SIOCGIFDSTADDR, SIOCGIFBRDADDR, SIOCGIFNETMASK,
+                                     SIOCGIFMTU,   SIOCGIFHWADDR, SIOCGIFINDEX};
+    for (UInt i = 0; i < LENGTH(questions); i++)
+        if (request == questions[i])
+            return False;
+    return _IOC_TYPE(request) == SOCK_IOC_TYPE;
+}
+
 static void control(struct call *call)
 {
     UInt request = call->arguments[2];
     enum descriptor_kind kind = describe(call->arguments[1]).kind;
     if (request == FIOCLEX || request == FIONCLEX || request == FIONBIO || !seal_is_on())
         return;
+    if (kind == SOCKET && changes_network(request))
+        seal_stop("the network or the kernel's settings");
     /* Requests on files and folders ask for features of one file system or another, and may change them. */
     if ((kind == REGULAR || kind == INERT) && request != FIONREAD)
         call_answer(call, request == FICLONE ? -EOPNOTSUPP : -ENOTTY);
@@ -220,7 +235,7 @@ static Bool is_lock(const struct call *call)
 static void lock_privately(Int fd)
 {
     struct entry entry;
-    if (view_find((struct file_name){fd, "", True}, &entry) == 0 && S_ISREG(entry.status.st_mode))
+    if (view_find_open(fd, &entry) == 0 && S_ISREG(entry.status.st_mode))
         copies_make(&entry, True);
     copies_refresh_descriptors();
 }

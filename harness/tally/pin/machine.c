@@ -9,6 +9,9 @@
 #include <linux/sysinfo.h>
 #include <linux/utsname.h>
 
+/* Newer than many kernels' headers, and the same on every processor. */
+enum { FCHMODAT2 = 452 };
+
 static void set_name(HChar *field, const HChar *name)
 {
     VG_(strncpy)(field, name, __NEW_UTS_LEN + 1);
@@ -104,6 +107,7 @@ const struct rule machine_rules[] = {
     {__NR_sched_getscheduler, .before = answer_with_kind},
     {__NR_sched_setscheduler, .before = answer_with_kind},
     {__NR_setpriority, .before = answer_with_kind},
+    {__NR_ioprio_set, .before = answer_with_kind},
     {__NR_getpriority, .before = answer_with_kind, .kind = 20 /* nice 0 */},
     /* Optional in the kernel, so programs do without; and ways round the rules for files and time. */
     {__NR_get_mempolicy, .before = refuse_as_absent},
@@ -113,5 +117,7 @@ const struct rule machine_rules[] = {
     {__NR_io_uring_setup, .before = refuse_as_absent},
     {__NR_clone3, .before = refuse_as_absent},
     {__NR_rseq, .before = refuse_as_absent},
+    {__NR_pidfd_send_signal, .before = refuse_as_absent},
+    {FCHMODAT2, .before = refuse_as_absent},
     END_OF_RULES,
 };

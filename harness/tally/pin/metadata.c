@@ -59,7 +59,9 @@ static Bool find_target(struct call *call, struct entry *entry)
     struct file_name name = paths_name(call);
     name.follow |= path_ends_in_slash(name.path);
     Bool by_descriptor = call->rule->fd && (!ARGUMENT(call, path) || (ARGUMENT(call, flags) & AT_EMPTY_PATH));
-    Word result = name.path[0] || by_descriptor ? view_find(name, entry) : -ENOENT;
+    Word result = name.path[0]    ? view_find(name, entry)
+                  : by_descriptor ? view_find_open(name.directory, entry)
+                                  : -ENOENT;
     if (result == 0 && entry->layer == LAYER_ABSENT)
         result = -ENOENT;
     if (result < 0)

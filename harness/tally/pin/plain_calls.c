@@ -72,7 +72,7 @@ static void control_process(struct call *call)
 // clang-format off
 const struct rule plain_rules[] = {
     REPEATS(brk), REPEATS(munmap), REPEATS(mremap), REPEATS(mprotect), REPEATS(madvise), REPEATS(msync),
-    REPEATS(mlock), REPEATS(munlock), REPEATS(munlockall), REPEATS(membarrier),
+    REPEATS(mlock), REPEATS(mlock2), REPEATS(munlock), REPEATS(munlockall), REPEATS(membarrier),
     REPEATS(pkey_alloc), REPEATS(pkey_free), REPEATS(pkey_mprotect),
     REPEATS(rt_sigaction), REPEATS(rt_sigprocmask), REPEATS(rt_sigreturn), REPEATS(rt_sigpending), REPEATS(sigaltstack),
     REPEATS(dup), REPEATS(fchdir), REPEATS(umask), REPEATS(fadvise64), REPEATS(readahead),
@@ -95,6 +95,8 @@ const struct rule plain_rules[] = {
     VARIES(capset, SCHEDULING),
     {__NR_mq_open, .before = use_shared_object}, {__NR_msgget, .before = use_shared_object},
     {__NR_semget, .before = use_shared_object}, {__NR_shmget, .before = use_shared_object},
+    {__NR_semtimedop, .before = use_shared_object}, {__NR_mq_timedsend, .before = use_shared_object},
+    {__NR_mq_timedreceive, .before = use_shared_object},
     {__NR_connect, connect_socket, .kind = SOCKETS},
     {__NR_prctl, .before = control_process},
 #ifdef VGA_amd64

@@ -58,7 +58,7 @@ static HChar *disguise(enum name name, const HChar *shown, const HChar *prefix, 
     return texts[name];
 }
 
-/* Valgrind keeps files of its own there. */
+/* Valgrind makes files of its own there, which only the folder that the run was given may show. */
 static void divert_temporary_folder(struct call *call)
 {
     static HChar **copy;
@@ -71,7 +71,10 @@ static void divert_temporary_folder(struct call *call)
         if (found < 0 && starts_with(variables[count], TEMPORARY))
             found = count;
     const HChar *folder = found < 0 ? "" : variables[found] + VG_(strlen)(TEMPORARY);
-    if (!folder[0] || view_find((struct file_name){AT_FDCWD, folder, True}, &entry) < 0 || !entry.diverted)
+    if (!folder[0])
+        return;
+    Word result = view_find((struct file_name){AT_FDCWD, folder, True}, &entry);
+    if (result == 0 && !entry.diverted && VG_STREQ(entry.path, run->temporary))
         return;
 
     if (copy)
@@ -122,9 +125,9 @@ static void begin_exec(struct call *call)
     struct file_name name = {call_directory(call), call_path(call), True};
     for (UInt i = 0; i < NAMES; i++)
         run_pass_option(option_names[i], NULL);
+    divert_temporary_folder(call);
     if (!run->changed_files)
         return;
-    divert_temporary_folder(call);
     /* Valgrind answers for this one by itself. */
     if (!name.path[0] || VG_STREQ(name.path, "/proc/self/exe"))
         return;

@@ -44,7 +44,7 @@ struct inode {
     UShort mode;      /* if mode_set */
     UChar place;
     Bool modified, mode_set;
-    Bool copied;  /* a regular file, whose content is now in the seal */
+    Bool copied;  /* a regular file or a folder, whose content is now in the seal */
     Bool foreign; /* lies under --pin-foreign, and has not been mentioned */
 };
 

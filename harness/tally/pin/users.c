@@ -40,6 +40,12 @@ static void change_user(struct call *call)
     call_answer(call, names_only_us(call) ? 0 : -EPERM);
 }
 
+/* These calls return the earlier id, whether or not they fail. */
+static void keep_file_user(struct call *call)
+{
+    call_answer(call, USER_ID);
+}
+
 static void refuse(struct call *call)
 {
     call_answer(call, -EPERM);
@@ -62,6 +68,8 @@ const struct rule user_rules[] = {
     {__NR_geteuid, .after = pin_returned_user},
     {__NR_getgid, .after = pin_returned_user},
     {__NR_getegid, .after = pin_returned_user},
+    {__NR_setfsuid, .before = keep_file_user},
+    {__NR_setfsgid, .before = keep_file_user},
     {__NR_getresuid, .after = pin_three_users},
     {__NR_getresgid, .after = pin_three_users},
     {__NR_capget, .after = pin_capabilities},

@@ -10,6 +10,7 @@ enum { MAX_LINKS = 40 };
 
 struct walk {
     HChar rest[PATH_MAX]; /* the whole path that is being walked, from the root */
+    SizeT known;          /* how much of it is a folder that the kernel has named, and so needs no walk */
     Bool in_mirror, in_real;
     UInt links;
 };
@@ -108,6 +109,7 @@ static void restart(struct walk *walk, const HChar *first, const HChar *second)
 {
     HChar joined[PATH_MAX];
     require_room(VG_(strlen)(first) + VG_(strlen)(second) + 2);
+    walk->known = 0;
     VG_(strcpy)(walk->rest, VG_(strcat)(VG_(strcpy)(joined, first), second));
 }
 
@@ -160,12 +162,22 @@ static void start_at_root(struct walk *walk, struct entry *entry)
     entry->status = (struct stat){.st_mode = S_IFDIR};
 }
 
+static void skip_known_folder(struct walk *walk, struct entry *entry)
+{
+    VG_(memcpy)(entry->path, walk->rest, walk->known);
+    entry->path[walk->known] = '\0';
+    walk->in_real = !entry->diverted;
+    entry->layer = entry->diverted ? LAYER_PRIVATE : LAYER_REAL;
+}
+
 /* Returns 1 if the walk has to start again. */
 static Word walk_once(struct walk *walk, struct entry *entry, Bool follow)
 {
-    SizeT used = 0;
+    SizeT used = walk->known;
     start_at_root(walk, entry);
-    for (const HChar *name = walk->rest, *after; *(name += VG_(strspn)(name, "/")); name = after) {
+    if (used)
+        skip_known_folder(walk, entry);
+    for (const HChar *name = walk->rest + used, *after; *(name += VG_(strspn)(name, "/")); name = after) {
         SizeT length = VG_(strcspn)(name, "/");
         after = name + length;
         if (entry->layer == LAYER_ABSENT || !S_ISDIR(entry->status.st_mode))
@@ -187,6 +199,11 @@ static Word walk_once(struct walk *walk, struct entry *entry, Bool follow)
             result = follow_link(walk, entry, after);
         if (result != 0)
             return result;
+    }
+    /* The name was that of the known folder itself. */
+    if (used && used == walk->known) {
+        walk->known = 0;
+        return 1;
     }
     return used ? 0 : status_of("/", &entry->status);
 }
@@ -214,7 +231,11 @@ static Word begin_walk(struct walk *walk, struct file_name name, struct entry *e
     folder[length > 0 ? length : 0] = '\0';
     entry->diverted = path_is_within(folder, run->seal);
     restart(walk, name.path[0] ? "/" : "", name.path);
-    restart(walk, folder[0] == '/' ? view_shown_path(folder) : start, walk->rest);
+    const HChar *shown = view_shown_path(folder);
+    restart(walk, folder[0] == '/' ? shown : start, walk->rest);
+    /* No real folder is hidden before all that are in it. */
+    if (shown[0] == '/' && shown[1] && (entry->diverted ? shown != folder : !is_kernels(folder) && !is_hidden(folder)))
+        walk->known = VG_(strlen)(shown);
     return 0;
 }
 
@@ -233,7 +254,7 @@ Word view_find(struct file_name name, struct entry *entry)
 {
     struct walk walk;
     walk.links = 0;
-    entry->diverted = False;
+    entry->diverted = entry->by_descriptor = False;
     entry->layer = LAYER_ABSENT;
     note_ending(name.path, entry);
     Word result = begin_walk(&walk, name, entry);
@@ -247,6 +268,25 @@ Word view_find(struct file_name name, struct entry *entry)
     if (result == 0 && entry->layer == LAYER_REAL && copies_exist(&entry->status))
         copies_make(entry, True);
     return result;
+}
+
+Word view_find_open(Int fd, struct entry *entry)
+{
+    struct file_name name = {fd, "", True};
+    struct stat status;
+    HChar path[PATH_MAX];
+    if (fd == AT_FDCWD)
+        path[kernel(__NR_getcwd, path, sizeof path) > 0 ? sizeof path - 1 : 0] = '\0';
+    else
+        kernel_path_of(fd, path);
+    Bool is_handed_in = fd != AT_FDCWD && (kernel(__NR_fcntl, fd, F_GETFL) & O_ACCMODE);
+    if (path[0] != '/' || path_is_within(path, run->seal) || is_kernels(path) ||
+        kernel(__NR_newfstatat, fd, "", &status, AT_EMPTY_PATH) != 0 || !status.st_nlink ||
+        (is_handed_in && S_ISREG(status.st_mode)))
+        return view_find(name, entry);
+    *entry = (struct entry){.status = status, .layer = LAYER_REAL, .parent_layer = LAYER_REAL, .by_descriptor = True};
+    VG_(strcpy)(entry->path, path);
+    return 0;
 }
 
 static void drop_hidden(XArray *names, const HChar *folder)

@@ -28,10 +28,14 @@ struct entry {
     Bool diverted;     /* the kernel would make something else of the name */
     Bool wants_folder; /* the name ended in a slash */
     Bool ends_in_dots;
+    Bool by_descriptor; /* a real file, whose path may lead to another by now, or to none */
 };
 
 /* Returns minus errno if the way to the last name fails. Takes @name's follow literally, whatever ends the path. */
 Word view_find(struct file_name name, struct entry *entry);
+
+/* The file that @fd is open on, whatever the run has done to its name. */
+Word view_find_open(Int fd, struct entry *entry);
 
 /* Where the mirror has, or would have, the canonical @path. */
 void view_private_path(const HChar *path, HChar private[PATH_MAX]);

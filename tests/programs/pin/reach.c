@@ -5,8 +5,12 @@
 #include "cases.h"
 
 #include <arpa/inet.h>
+#include <net/if.h>
 #include <poll.h>
 #include <stddef.h>
+#include <sys/fsuid.h>
+#include <sys/ioctl.h>
+#include <sys/sem.h>
 #include <sys/shm.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -108,6 +112,26 @@ static void shared_memory(void)
     CHECK(shmctl(shmget(IPC_PRIVATE, 1, 0600), IPC_RMID, NULL) == 0);
 }
 
+/* No semaphore or interface is named so. */
+static void semaphore(void)
+{
+    semop(-1, &(struct sembuf){0}, 1);
+}
+
+static void interface(void)
+{
+    ioctl(socket(AF_INET, SOCK_DGRAM, 0), SIOCSIFMTU, &(struct ifreq){.ifr_name = "no/such"});
+}
+
+/* What the C library and ncurses do on the way to something else. */
+static void harmless_calls(void)
+{
+    enum { FCHMODAT2 = 452 };
+    CHECK(setfsuid(getuid()) == (int)getuid() && setfsgid(getgid()) == (int)getgid());
+    CHECK(syscall(FCHMODAT2, -1, "", 0, 0) < 0 && syscall(SYS_pidfd_send_signal, -1, 0, NULL, 0) < 0);
+    CHECK(syscall(SYS_ioprio_set, 1, 0, 0) == 0);
+}
+
 static void unknown_call(void)
 {
     syscall(SYS_unshare, 0);
@@ -115,7 +139,8 @@ static void unknown_call(void)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {CASE(itself),       CASE(peer),          CASE(tcp),         CASE(udp),
-                                             CASE(named_socket), CASE(shared_memory), CASE(unknown_call)};
+    static const struct test_case cases[] = {
+        CASE(itself),        CASE(peer),         CASE(tcp),       CASE(udp),       CASE(named_socket),
+        CASE(shared_memory), CASE(unknown_call), CASE(semaphore), CASE(interface), CASE(harmless_calls)};
     return run_case(cases, LENGTH(cases), argc > 1 ? argv[1] : NULL);
 }
