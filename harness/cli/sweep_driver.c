@@ -42,7 +42,7 @@ static bool store_journal(const struct driver *driver, GError **error)
 
 static bool read_executor(struct driver *driver, GError **error)
 {
-    static const struct executor *const executors[] = {&local_executor, &slurm_executor};
+    static const struct scheduler *const executors[] = {&local_executor, &slurm_executor};
     const char *const names[] = {local_executor.name, slurm_executor.name, NULL};
     const char *name = options_text(driver->options, "executor");
     int index = name ? word_choose("executor", name, names, error) : 0;
@@ -135,7 +135,7 @@ bool driver_start(struct driver *driver, GError **error)
     const struct passes *passes = driver->sweep->passes;
     for (GTreeNode *node = passes ? g_tree_node_first(passes->refusals) : NULL; node; node = g_tree_node_next(node))
         console_say("%s is unavailable: %s", field_key(node), field_value(node));
-    const struct executor *executor = driver->round.executor;
+    const struct scheduler *executor = driver->round.executor;
     return (!executor->recover || executor->recover(driver->journal, error)) && store_journal(driver, error);
 }
 

@@ -6,7 +6,7 @@
 #include "harness/process/interrupt.h"
 #include "harness/process/script.h"
 
-static bool run_build(struct side *side, char **log_tail, GError **error)
+bool build_run(struct side *side, char **log_tail, GError **error)
 {
     /* The user's own folder is built at its real path, which tools such as CMake remember. */
     struct checkout *checkout = side->checkout;
@@ -56,7 +56,7 @@ bool side_build(struct side *side, GError **error)
     side->settings->progress("Building", side->results->label, 0, 0);
     g_autoptr(GError) problem = NULL;
     g_autofree char *log_tail = NULL;
-    bool succeeded = run_build(side, &log_tail, &problem);
+    bool succeeded = side->executor->build(side, &log_tail, &problem);
     if (!interrupt_check(error))
         return false;
 

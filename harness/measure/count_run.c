@@ -20,41 +20,52 @@ static struct result *add_up(GPtrArray *profiles, GError **error)
     return totals;
 }
 
+/* A run for a profile is of the whole program. */
+static bool add_rows(struct count_run *run, const struct benchmark *benchmark, const struct request *request,
+                     GError **error)
+{
+    g_autoptr(result) whole = add_up(run->profiles, error);
+    if (!whole)
+        return false;
+    run->instructions = result_count(whole, "Ir")->value;
+    bool in_parts = request->detail == PROFILE_TOTALS;
+    run->rows = in_parts ? regions_of_profiles(run->profiles, error)
+                         : g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
+    if (run->rows && in_parts && benchmark->function) {
+        g_ptr_array_set_size(run->rows, 0);
+        result_free(whole);
+        whole = function_of_profiles(run->profiles, error);
+    }
+    if (!run->rows || !whole)
+        return false;
+    g_ptr_array_insert(run->rows, 0, g_steal_pointer(&whole));
+    array_foreach (struct result *row, run->rows)
+        result_estimate_cycles(row);
+    return true;
+}
+
 struct count_run *count_run_new(struct stage *stage, const struct request *request, GError **error)
 {
-    if (stage->benchmark->function && !request->engine->certifies) {
+    if (stage->benchmark->function && !request->engine->certifies && request->detail == PROFILE_TOTALS) {
         fail(error, ERROR_NOT_COUNTED, "only the engine tally can count inside one function");
         return NULL;
     }
-    g_autoptr(GTimer) timer = g_timer_new();
     GPtrArray *profiles = simulation_run(stage, request, error);
     if (!profiles)
         return NULL;
-    g_autoptr(count_run) run = g_new0(struct count_run, 1);
-    run->profiles = profiles;
-    run->seconds = g_timer_elapsed(timer, NULL);
-    run->certificate = certificate_read(profiles);
-    if (!(run->totals = add_up(profiles, error)) || !(run->regions = regions_of_profiles(profiles, error)))
+    g_autoptr(count_run) run = g_new(struct count_run, 1);
+    *run = (struct count_run){
+        .profiles = profiles, .seconds = stage->last_run.seconds, .certificate = certificate_read(profiles)};
+    if (!add_rows(run, stage->benchmark, request, error))
         return NULL;
-    run->instructions = result_count(run->totals, "Ir")->value;
-    if (stage->benchmark->function) {
-        result_free(run->totals);
-        if (!(run->totals = function_of_profiles(profiles, error)))
-            return NULL;
-    }
-
-    result_estimate_cycles(run->totals);
-    for (guint i = 0; i < run->regions->len; i++)
-        result_estimate_cycles(run->regions->pdata[i]);
     g_autofree char *output = stage_output_digest(stage);
-    fields_set(run->totals->hashes, HASH_OUTPUT, output);
+    fields_set(region_find(run->rows, NULL)->hashes, HASH_OUTPUT, output);
     return g_steal_pointer(&run);
 }
 
 void count_run_free(struct count_run *run)
 {
-    result_free(run->totals);
-    g_clear_pointer(&run->regions, g_ptr_array_unref);
+    g_clear_pointer(&run->rows, g_ptr_array_unref);
     certificate_clear(&run->certificate);
     g_ptr_array_unref(run->profiles);
     g_free(run);
@@ -71,8 +82,8 @@ struct result *region_find(GPtrArray *rows, const char *name)
 
 static bool count_runs_agree(const struct count_run *a, const struct count_run *b)
 {
-    array_foreach (const struct count *count, a->totals->counts) {
-        const struct count *other = result_count(b->totals, count->name);
+    array_foreach (const struct count *count, region_find(a->rows, NULL)->counts) {
+        const struct count *other = result_count(region_find(b->rows, NULL), count->name);
         if (!other || count->value != other->value)
             return false;
     }
@@ -121,7 +132,7 @@ void count_runs_summarise(GPtrArray *runs, struct result *row)
 {
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
     array_foreach (const struct count_run *run, runs) {
-        struct result *part = row->region ? region_find(run->regions, row->region) : run->totals;
+        struct result *part = region_find(run->rows, row->region);
         if (!part)
             result_fail(row, STATUS_FAILED, "this region was not reached in every run");
         if (row->status != STATUS_OK)

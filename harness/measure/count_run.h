@@ -6,10 +6,9 @@
 #include "harness/simulate/engine.h"
 
 struct count_run {
-    struct result *totals; /* of the whole program, or of the benchmark's function */
-    GPtrArray *regions;    /* struct result */
-    int64_t instructions;  /* of the whole program */
-    double seconds;        /* that the simulation took */
+    GPtrArray *rows;      /* struct result: first the whole program or the benchmark's function, then each region */
+    int64_t instructions; /* of the whole program */
+    double seconds;       /* that the simulation took */
     GPtrArray *profiles;
     struct certificate certificate;
 };
@@ -24,7 +23,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(count_run, count_run_free)
 /* Gives @row the medians, spread and stability over @runs, of its region if it has one. */
 void count_runs_summarise(GPtrArray *runs, struct result *row);
 
-/* The row in @rows for the region @name, or NULL. */
+/* The row in @rows for the region @name, or for the whole with NULL; NULL if there is none. */
 struct result *region_find(GPtrArray *rows, const char *name);
 
 #endif

@@ -1,7 +1,5 @@
 #include "harness/measure/counting.h"
 
-#include "harness/measure/count_run.h"
-#include "harness/measure/programs.h"
 #include "harness/measure/region_rows.h"
 #include "harness/measure/worlds.h"
 #include "harness/simulate/simulation.h"
@@ -28,14 +26,14 @@
 #define CLOCK_POLLS_CHANGE 0.01
 #define REAL_CLOCK_BOUND_CHANGE 0.1 /* well above what JIT compilers and collectors move by themselves */
 
-static struct count_run *last_run(const struct trial *trial)
+static struct count_run *latest(const struct trial *trial)
 {
     return trial->runs->pdata[trial->runs->len - 1];
 }
 
 static bool add_run(struct trial *trial, const struct request *request, GError **error)
 {
-    struct count_run *run = count_run_new(trial->stage, request, error);
+    struct count_run *run = trial->side->executor->simulate(trial, request, error);
     if (!run)
         return false;
     g_ptr_array_add(trial->runs, run);
@@ -73,7 +71,7 @@ static bool check_first_run(const struct trial *trial, GError **error)
  */
 static bool check_clock(struct trial *trial, struct request request, GError **error)
 {
-    const struct count_run *usual = last_run(trial);
+    const struct count_run *usual = latest(trial);
     bool is_real = trial->benchmark->real_clock || request.world != WORLD_PINNED;
     if (usual->certificate.clock_steered <= CLOCK_STEERED_SHARE * usual->instructions)
         return true;
@@ -81,7 +79,7 @@ static bool check_clock(struct trial *trial, struct request request, GError **er
         request.simulated = SIMULATE_NONE;
     request.clock_rate = CLOCK_RATE;
     request.hurried = false;
-    g_autoptr(count_run) faster = count_run_new(trial->stage, &request, is_real ? NULL : error);
+    g_autoptr(count_run) faster = trial->side->executor->simulate(trial, &request, is_real ? NULL : error);
     if (!faster)
         return is_real;
 
@@ -99,11 +97,11 @@ static bool check_clock(struct trial *trial, struct request request, GError **er
  */
 static bool check_real_clock(struct trial *trial, struct request request, GError **error)
 {
-    const struct count_run *usual = last_run(trial);
+    const struct count_run *usual = latest(trial);
     if (!usual->certificate.clock_polls)
         return true;
     request.simulated = request.simulated & SIMULATE_CACHE ? SIMULATE_NONE : SIMULATE_ALL;
-    g_autoptr(count_run) other = count_run_new(trial->stage, &request, error);
+    g_autoptr(count_run) other = trial->side->executor->simulate(trial, &request, error);
     if (!other)
         return false;
     bool polls_moved = fabs(other->certificate.clock_polls / usual->certificate.clock_polls - 1) > CLOCK_POLLS_CHANGE;
@@ -116,17 +114,15 @@ static bool check_real_clock(struct trial *trial, struct request request, GError
 /* Saved counts cannot be repeated once they seem to have moved, so random ones get their spread now. */
 static bool needs_second_run(const struct trial *trial)
 {
-    return trial->side->settings->saved && trial->runs->len == 1 && last_run(trial)->certificate.drew_lots;
+    return trial->side->settings->saved && trial->runs->len == 1 && latest(trial)->certificate.drew_lots;
 }
 
 static void summarise(struct trial *trial)
 {
     if (trial->world_cause)
         result_add_cause(trial->result, trial->world_cause);
-    count_runs_summarise(trial->runs, trial->result);
-    GPtrArray *regions = last_run(trial)->regions;
-    for (guint i = 0; i < regions->len && !trial->benchmark->function; i++)
-        count_runs_summarise(trial->runs, trial_region_row(trial, ((struct result *)regions->pdata[i])->region));
+    array_foreach (const struct result *row, latest(trial)->rows)
+        count_runs_summarise(trial->runs, row->region ? trial_region_row(trial, row->region) : trial->result);
 }
 
 bool counts_confirmed(const struct trial *trial)
@@ -139,8 +135,8 @@ bool counts_confirmed(const struct trial *trial)
 bool counts_budget_spent(const struct trial *trial, bool overtime)
 {
     double seconds = 0;
-    array_foreach (struct count_run *count_run, trial->runs)
-        seconds += count_run->seconds;
+    array_foreach (struct count_run *run, trial->runs)
+        seconds += run->seconds;
     if (overtime)
         return trial->runs->len >= OVERTIME_RUNS || (trial->runs->len >= BUDGET_RUNS && seconds >= OVERTIME_SECONDS);
     return trial->runs->len >= BUDGET_RUNS || seconds >= BUDGET_SECONDS;
@@ -148,7 +144,7 @@ bool counts_budget_spent(const struct trial *trial, bool overtime)
 
 static bool count_first(struct trial *trial, struct request request, GError **error)
 {
-    if (!add_run(trial, &request, error) || !programs_inspect(trial, &last_run(trial)->certificate, error))
+    if (!add_run(trial, &request, error) || !trial->side->executor->inspect(trial, &latest(trial)->certificate, error))
         return false;
     request.hurried = false;
     for (summarise(trial); needs_second_run(trial) ||

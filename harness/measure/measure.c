@@ -23,22 +23,14 @@ struct counting {
     unsigned total;
 };
 
-static bool open_trial(struct trial *trial)
-{
-    g_autoptr(GError) problem = NULL;
-    if (!trial_open(trial, &problem))
-        trial_fail(trial, problem);
-    return !problem;
-}
-
 static void count_item(void *item, int cpu, void *data)
 {
     struct trial *trial = item;
     struct counting *counting = data;
-    bool was_open = trial->stage;
+    bool was_open = trial->last_run;
     if (counting->phase)
         trial->side->settings->progress(counting->phase, trial->benchmark->name, counting->done, counting->total);
-    if (was_open || open_trial(trial))
+    if (was_open || trial_open(trial))
         trial_count(trial, cpu);
     if (!was_open)
         trial_close(trial);
@@ -70,8 +62,8 @@ static bool needs_confirming(const struct match *match, const struct trial *tria
         return false;
     if (!counts_confirmed(trial))
         return trials_any_row(old, new, stopping->counts_moved, stopping->data);
-    struct question question = {stopping, new->side->results->rows->len *ROWS_IN_RESERVE,
-                                counts_budget_spent(trial, false)};
+    unsigned rows = ROWS_IN_RESERVE * new->side->results->rows->len;
+    struct question question = {stopping, rows, counts_budget_spent(trial, false)};
     return trial->result->stability == STABILITY_VARIES && !counts_budget_spent(trial, true) &&
            trials_any_row(old, new, is_unsettled, &question);
 }
@@ -125,11 +117,11 @@ static void measure_by_itself(const struct match *match, unsigned phases, const 
 {
     struct trial *old = match->trials[OLD], *new = match->trials[NEW];
     const struct settings *settings = new->side->settings;
-    bool times = phases & new->side->phases &PHASE_TIME;
+    bool times = (phases & PHASE_TIME) && (new->side->phases &PHASE_TIME);
     settings->progress(times ? "Timing" : "Counting", new->benchmark->name, timing->position, timing->total);
     for (int side = OLD; side < SIDES; side++)
         if (trial_alive(match->trials[side]))
-            open_trial(match->trials[side]);
+            trial_open(match->trials[side]);
 
     bool one_folder = old && g_str_equal(old->side->checkout->root, new->side->checkout->root);
     if (phases & PHASE_COUNT)
@@ -151,10 +143,9 @@ static void measure_by_itself(const struct match *match, unsigned phases, const 
 static GArray *match_trials(const struct side *old, const struct side *new)
 {
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; old && i < old->trials->len; i++) {
-        struct trial *trial = old->trials->pdata[i];
-        g_hash_table_insert(by_name, trial->benchmark->name, trial);
-    }
+    if (old)
+        array_foreach (struct trial *trial, old->trials)
+            g_hash_table_insert(by_name, trial->benchmark->name, trial);
     GArray *matches = g_array_new(FALSE, FALSE, sizeof(struct match));
     array_foreach (struct trial *trial, new->trials) {
         struct match match = {{[OLD] = g_hash_table_lookup(by_name, trial->benchmark->name), [NEW] = trial}};
@@ -176,9 +167,10 @@ bool measure(const struct plan *plan, GError **error)
     if (!side_build(new, error))
         return false;
     if (new->broken) {
-        for (guint i = 0; old && i < old->trials->len; i++) {
-            trial_set_pending(old->trials->pdata[i], ALL_COUNTS, false);
-            trial_set_pending(old->trials->pdata[i], ALL_SAMPLES, false);
+        const GPtrArray *unmeasured = old ? old->trials : NULL;
+        array_foreach (struct trial *trial, unmeasured) {
+            trial_set_pending(trial, ALL_COUNTS, false);
+            trial_set_pending(trial, ALL_SAMPLES, false);
         }
         return true;
     }

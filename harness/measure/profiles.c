@@ -1,6 +1,5 @@
 #include "harness/measure/profiles.h"
 
-#include "harness/measure/programs.h"
 #include "harness/measure/worlds.h"
 #include "harness/simulate/simulation.h"
 
@@ -60,14 +59,14 @@ static void remove_kept_after(const char *prefix, unsigned last)
     }
 }
 
-static GPtrArray *simulate(const struct subject *subject, struct request request, GError **error)
+static struct count_run *simulate(const struct subject *subject, struct request request, GError **error)
 {
     g_autofree char *prefix = kept_prefix(subject, request.engine);
     request.keep = prefix;
-    GPtrArray *processes = simulation_run(subject->trial->stage, &request, error);
-    if (processes)
-        remove_kept_after(prefix, processes->len);
-    return processes;
+    struct count_run *run = subject->trial->side->executor->simulate(subject->trial, &request, error);
+    if (run)
+        remove_kept_after(prefix, run->profiles->len);
+    return run;
 }
 
 static bool take_counts(struct trial *trial, const struct request *request, void *data, GError **error)
@@ -75,17 +74,16 @@ static bool take_counts(struct trial *trial, const struct request *request, void
     struct subject *subject = data;
     if (subject->counts)
         return true;
-    g_autoptr(GPtrArray) processes = simulate(subject, *request, error);
-    if (!processes)
+    g_autoptr(count_run) run = simulate(subject, *request, error);
+    if (!run || !trial->side->executor->inspect(trial, &run->certificate, error))
         return false;
-    g_auto(certificate) certificate = certificate_read(processes);
     if (trial->world_cause)
         result_add_cause(trial->result, trial->world_cause);
-    for (guint i = 0; i < certificate.causes->len; i++)
-        result_add_cause(trial->result, certificate.causes->pdata[i]);
-    g_autofree char *output = stage_output_digest(trial->stage);
-    fields_set(trial->result->hashes, HASH_OUTPUT, output);
-    return programs_inspect(trial, &certificate, error) && (subject->counts = simulation_sum(processes, error));
+    array_foreach (const char *cause, run->certificate.causes)
+        result_add_cause(trial->result, cause);
+    fields_set_all(trial->result->hashes, region_find(run->rows, NULL)->hashes);
+    subject->counts = simulation_sum(run->profiles, error);
+    return subject->counts;
 }
 
 /* The counts stand without it, so a failure here is only noted. */
@@ -102,8 +100,9 @@ static void take_graph(struct subject *subject, struct request request)
     if (plan->graph_of_instructions)
         request.simulated = SIMULATE_NONE;
     g_autoptr(GError) problem = NULL;
-    g_autoptr(GPtrArray) processes = simulate(subject, request, &problem);
-    if (!processes || !(subject->graph = simulation_sum(processes, &problem)))
+    g_autoptr(count_run) run = simulate(subject, request, &problem);
+    subject->graph = run ? simulation_sum(run->profiles, &problem) : NULL;
+    if (!subject->graph)
         subject->graph_refusal = g_strdup(problem->message);
 }
 
@@ -123,10 +122,7 @@ static void simulate_subject(void *item, int cpu, void *data)
     struct request request = side_request(trial->side);
     request.detail = subject->plan.detail;
     request.cpu = cpu;
-    g_autoptr(GError) problem = NULL;
-    if (!trial_open(trial, &problem))
-        trial_fail(trial, problem);
-    else if (trial_simulate(trial, request, take_counts, subject))
+    if (trial_open(trial) && trial_simulate(trial, request, take_counts, subject))
         take_graph(subject, request);
     else if (trial->uncountable && trial_alive(trial))
         result_fail(trial->result, STATUS_FAILED, fields_get(trial->result->absent, ALL_COUNTS));

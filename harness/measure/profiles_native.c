@@ -81,10 +81,10 @@ static bool set_probes(struct subject *subject, const char *function, GError **e
 static bool make_ready(struct subject *subject, const char *function, GError **error)
 {
     struct trial *trial = subject->trial;
-    if (!trial_open(trial, error))
+    if (!trial_open(trial))
         return false;
     for (unsigned i = 0; i < trial->side->settings->warm_ups; i++)
-        if (!trial_run(trial, NULL, error))
+        if (!trial_run(trial, NULL))
             return false;
     if (function && !set_probes(subject, function, error))
         return false;
@@ -131,7 +131,7 @@ static void run_session(const struct session *session)
 {
     g_autoptr(GError) problem = NULL;
     struct trial *failed = run_pairs(session, &problem);
-    if (failed)
+    if (problem)
         trial_fail(failed, problem);
     for (int side = 0; side < 2; side++)
         trial_close(session->pair[side]->trial);

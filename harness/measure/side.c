@@ -12,6 +12,7 @@ struct side *side_new(const char *label, struct checkout *checkout, struct suite
     *side = (struct side){
         .phases = PHASE_BUILD | (settings->simulator ? PHASE_COUNT : 0) | (settings->samples ? PHASE_TIME : 0),
         .settings = settings,
+        .executor = &process_executor,
         .checkout = checkout,
         .suite = suite,
         .conditions = {.checkout = checkout,

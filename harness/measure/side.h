@@ -2,6 +2,7 @@
 #ifndef HARNESS_MEASURE_SIDE_H
 #define HARNESS_MEASURE_SIDE_H
 
+#include "harness/measure/executor.h"
 #include "harness/measure/settings.h"
 
 /* In the order in which they come. A benchmark with hooks is counted between its setup and its timed runs. */
@@ -10,6 +11,7 @@ enum phase { PHASE_BUILD = 1, PHASE_COUNT = 2, PHASE_TIME = 4, ALL_PHASES = 7 };
 struct side {
     unsigned phases; /* that it wants: those of the settings, unless some are taken out before trials are added */
     const struct settings *settings;
+    const struct executor *executor;
     struct checkout *checkout;
     struct suite *suite;
     const struct variant *variant; /* may be NULL */

@@ -1,10 +1,6 @@
 #include "harness/measure/timing.h"
 
-#include "harness/measure/count_run.h"
-#include "harness/measure/programs.h"
 #include "harness/measure/region_rows.h"
-#include "harness/native/samples.h"
-#include "parsers/regions/regions.h"
 
 #include <float.h>
 
@@ -36,13 +32,10 @@ static bool run_round(struct session *session)
     for (unsigned i = 0; i < session->size; i++) {
         unsigned index = (first + i) % session->size;
         struct trial *trial = session->trials[index];
-        g_autoptr(GError) problem = NULL;
-        if (!trial_run(trial, session->events, &problem)) {
-            trial_fail(trial, problem);
+        if (!trial_run(trial, session->events))
             return false;
-        }
         if (!session->first_outputs[index])
-            session->first_outputs[index] = stage_output_digest(trial->stage);
+            session->first_outputs[index] = trial->side->executor->output_digest(trial);
     }
     return true;
 }
@@ -52,8 +45,8 @@ static bool add_samples(struct session *session)
     for (unsigned i = 0; i < session->size; i++) {
         struct trial *trial = session->trials[i];
         g_autoptr(GError) problem = NULL;
-        samples_add_last(trial->stage->launcher, trial->result, &session->origin);
-        if (!regions_read_native(trial->stage->regions, session->regions[i], &session->origin, &problem)) {
+        if (!trial->side->executor->add_samples(trial, trial->result, session->regions[i], &session->origin,
+                                                &problem)) {
             trial_fail(trial, problem);
             return false;
         }
@@ -140,7 +133,8 @@ static bool sample_pass(struct session *session, char **events)
         if (!run_round(session))
             return false;
         for (unsigned i = 0; i < session->size; i++)
-            samples_add_last(session->trials[i]->stage->launcher, passes[i], &session->origin);
+            session->trials[i]->side->executor->add_samples(session->trials[i], passes[i], NULL, &session->origin,
+                                                            NULL);
     }
     for (unsigned i = 0; i < session->size; i++)
         keep_events(passes[i], events, session->trials[i]->result);
@@ -149,13 +143,13 @@ static bool sample_pass(struct session *session, char **events)
 
 static void finish(struct trial *trial, const char *first_output)
 {
-    g_autofree char *last_output = stage_output_digest(trial->stage);
+    g_autofree char *last_output = trial->side->executor->output_digest(trial);
     fields_set(trial->result->hashes, HASH_OUTPUT, g_strcmp0(first_output, last_output) ? NULL : last_output);
     trial->timed = true;
     trial_set_pending(trial, ALL_SAMPLES, false);
 
     g_autoptr(GError) problem = NULL;
-    if (!fields_get(trial->result->hashes, HASH_PROGRAMS) && !programs_inspect(trial, NULL, &problem))
+    if (!fields_get(trial->result->hashes, HASH_PROGRAMS) && !trial->side->executor->inspect(trial, NULL, &problem))
         trial_fail(trial, problem);
 }
 
@@ -165,8 +159,8 @@ static void run_session(struct session *session)
     for (unsigned i = 0; i < session->size; i++)
         session->regions[i] = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
     bool complete = sample(session);
-    for (guint i = 0; complete && passes && i < passes->len; i++)
-        complete = sample_pass(session, passes->pdata[i]);
+    array_foreach (char **events, passes)
+        complete = complete && sample_pass(session, events);
     for (unsigned i = 0; i < session->size; i++) {
         if (complete) {
             trial_take_region_samples(session->trials[i], session->regions[i], session->runs);

@@ -1,7 +1,5 @@
 #include "harness/measure/trial.h"
 
-#include "harness/measure/count_run.h"
-
 static void set_all_pending(struct trial *trial)
 {
     trial_set_pending(trial, ALL_COUNTS, trial->side->phases & PHASE_COUNT);
@@ -26,7 +24,7 @@ struct trial *trial_new(struct side *side, const struct benchmark *benchmark)
 
 void trial_free(struct trial *trial)
 {
-    stage_free(trial->stage);
+    trial->side->executor->close(trial);
     g_ptr_array_unref(trial->runs);
     g_ptr_array_unref(trial->regions);
     g_ptr_array_unref(trial->wanted_regions);
@@ -52,38 +50,37 @@ bool trial_alive(const struct trial *trial)
     return trial && trial->result->status == STATUS_OK;
 }
 
-bool trial_open(struct trial *trial, GError **error)
+bool trial_open(struct trial *trial)
 {
-    trial->stage = stage_new(trial->benchmark, &trial->side->conditions, error);
-    return trial->stage && stage_set_up(trial->stage, error);
+    g_autoptr(GError) problem = NULL;
+    if (!trial->side->executor->open(trial, &problem))
+        trial_fail(trial, problem);
+    return !problem;
 }
 
 void trial_close(struct trial *trial)
 {
     g_autoptr(GError) problem = NULL;
-    if (trial->stage && !stage_clean_up(trial->stage, &problem) && trial_alive(trial))
+    if (trial->last_run && !trial->side->executor->clean_up(trial, &problem) && trial_alive(trial))
         trial_fail(trial, problem);
-    g_clear_pointer(&trial->stage, stage_free);
+    trial->side->executor->close(trial);
+    trial->last_run = NULL;
 }
 
-bool trial_run(struct trial *trial, char **events, GError **error)
+bool trial_run(struct trial *trial, char **events)
 {
-    const struct settings *settings = trial->side->settings;
-    struct launch launch;
-    if (!stage_prepare(trial->stage, &launch, error))
-        return false;
-    launch.cpu = settings->cpu;
-    launch.count_events = settings->samples;
-    launch.events = events;
-    return stage_run(trial->stage, &launch, error);
+    g_autoptr(GError) problem = NULL;
+    if (!trial->side->executor->run(trial, events, &problem))
+        trial_fail(trial, problem);
+    return !problem;
 }
 
 void trial_fail(struct trial *trial, const GError *problem)
 {
     if (g_error_matches(problem, BENCHGRIND_ERROR, ERROR_INTERRUPTED))
         return;
-    if (trial->stage)
-        stage_report_failure(trial->stage, problem->message, trial->result);
+    if (trial->last_run)
+        trial->side->executor->report_failure(trial, problem->message);
     else
         result_fail(trial->result, STATUS_FAILED, problem->message);
 }

@@ -7,12 +7,13 @@
 struct trial {
     struct side *side;
     const struct benchmark *benchmark;
-    struct result *result;     /* owned by the side's results */
-    struct stage *stage;       /* while the trial is open */
-    GPtrArray *runs;           /* struct count_run: each simulation so far */
-    GPtrArray *regions;        /* struct result, owned by the side's results too */
-    GPtrArray *wanted_regions; /* char *: globs that some region has to match */
-    char *program;             /* its real path, once it has run */
+    struct result *result;           /* owned by the side's results */
+    const struct last_run *last_run; /* while the trial is open */
+    struct stage *stage;             /* likewise, for the executor */
+    GPtrArray *runs;                 /* struct count_run: each simulation so far */
+    GPtrArray *regions;              /* struct result, owned by the side's results too */
+    GPtrArray *wanted_regions;       /* char *: globs that some region has to match */
+    char *program;                   /* its real path, once it has run */
     bool uncountable;
     bool timed;
 
@@ -34,14 +35,14 @@ void trial_restart(struct trial *trial);
 /* Whether nothing has failed so far. */
 bool trial_alive(const struct trial *trial);
 
-/* Makes the stage and runs setup. Follow it with trial_close() even if it fails. */
-bool trial_open(struct trial *trial, GError **error);
+/* Runs setup; a failure fails the row. Follow it with trial_close() even so. */
+bool trial_open(struct trial *trial);
 
 /* Runs cleanup, if the trial is open. A failure there fails the row. */
 void trial_close(struct trial *trial);
 
-/* Runs the benchmark natively, once, counting @events or the usual ones. The stage's launcher has the samples. */
-bool trial_run(struct trial *trial, char **events, GError **error);
+/* Runs the benchmark natively, once, counting @events or the usual ones. A failure fails the row. */
+bool trial_run(struct trial *trial, char **events);
 
 /* Fails the row because of @problem, unless that is an interruption, which leaves it unfinished. */
 void trial_fail(struct trial *trial, const GError *problem);

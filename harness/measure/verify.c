@@ -56,9 +56,10 @@ static struct profile *profile_on(struct trial *trial, int cpu, GError **error)
     request.detail = PROFILE_FUNCTIONS;
     request.cpu = cpu;
     request.world = trial->world;
-    g_autoptr(GPtrArray) profiles = trial_open(trial, error) ? simulation_run(trial->stage, &request, error) : NULL;
+    const struct executor *executor = trial->side->executor;
+    g_autoptr(count_run) run = executor->open(trial, error) ? executor->simulate(trial, &request, error) : NULL;
     trial_close(trial);
-    return profiles ? simulation_sum(profiles, error) : NULL;
+    return run ? simulation_sum(run->profiles, error) : NULL;
 }
 
 static int by_size(const void *a, const void *b)

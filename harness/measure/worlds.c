@@ -45,19 +45,16 @@ static void give_up_counts(struct trial *trial, const char *reason, const char *
 /* Tells whether the program fails anyway, and shows where it hangs. */
 static bool run_natively(struct trial *trial)
 {
-    g_autoptr(GError) problem = NULL;
-    g_autoptr(GTimer) timer = g_timer_new();
     trial->native_run_due = false;
-    if (!trial_run(trial, NULL, &problem))
-        trial_fail(trial, problem);
-    trial->native_seconds = g_timer_elapsed(timer, NULL);
-    return !problem;
+    bool ran = trial_run(trial, NULL);
+    trial->native_seconds = trial->last_run->seconds;
+    return ran;
 }
 
 static void give_up(struct trial *trial, const struct request *request, const GError *problem)
 {
-    const struct stage *stage = trial->stage;
-    bool may_be_valgrind = stage->command_failed && !stage->crashed && stage->ending != ENDED_OUTLIVED;
+    const struct last_run *last = trial->last_run;
+    bool may_be_valgrind = last->command_failed && !last->crashed && last->ending != ENDED_OUTLIVED;
     bool may_share_files = !request->engine->certifies && trial->side->settings->jobs > 1;
     if (g_error_matches(problem, BENCHGRIND_ERROR, ERROR_NOT_COUNTED)) {
         give_up_counts(trial, problem->message, NULL);
@@ -65,7 +62,7 @@ static void give_up(struct trial *trial, const struct request *request, const GE
         trial_fail(trial, problem);
     } else {
         trial->native_run_due = true;
-        trial->simulated_stderr = g_strdup(stage->stderr_tail);
+        trial->simulated_stderr = g_strdup(last->stderr_tail);
         trial->simulated_failure = g_strconcat(problem->message, " under Valgrind, but not in a native run",
                                                may_share_files ? "; if benchmarks share files, use -j 1" : "", NULL);
     }
@@ -74,24 +71,24 @@ static void give_up(struct trial *trial, const struct request *request, const GE
 /* Whether there is anything left to try. A failure after a success in the same world is the program's own. */
 static bool find_another_way(struct trial *trial, const struct request *request, const GError *problem)
 {
-    const struct stage *stage = trial->stage;
+    const struct last_run *last = trial->last_run;
     if (g_error_matches(problem, BENCHGRIND_ERROR, ERROR_LEAVES_SEAL)) {
         enter_world(trial, WORLD_REAL, g_strdup_printf("not pinned (it reaches %s)", problem->message));
         return true;
     }
-    if (!g_error_matches(problem, BENCHGRIND_ERROR, ERROR_MEASUREMENT) || !stage->command_failed ||
-        stage->ending == ENDED_OUTLIVED || trial->runs->len)
+    if (!g_error_matches(problem, BENCHGRIND_ERROR, ERROR_MEASUREMENT) || !last->command_failed ||
+        last->ending == ENDED_OUTLIVED || trial->runs->len)
         return false;
-    if (stage->ending == ENDED_TIMEOUT && request->hurried) {
+    if (last->ending == ENDED_TIMEOUT && request->hurried) {
         trial->native_run_due = true;
-        trial->outlasted_seconds = stage->seconds;
+        trial->outlasted_seconds = last->seconds;
         return true;
     }
     if (!request->engine->certifies || trial->world == WORLD_REAL)
         return false;
 
     const struct benchmark *benchmark = trial->benchmark;
-    if (trial->world == WORLD_PINNED && stage->ending != ENDED_TIMEOUT &&
+    if (trial->world == WORLD_PINNED && last->ending != ENDED_TIMEOUT &&
         !(benchmark->real_clock && benchmark->real_entropy)) {
         enter_world(trial, WORLD_SEALED, g_strdup("not pinned (it fails on the pinned clock or entropy)"));
     } else {
@@ -111,9 +108,10 @@ static bool watches_for_hangs(const struct trial *trial)
 
 static bool check_after_success(struct trial *trial, const struct request *request, GError **error)
 {
-    bool is_idle = trial->stage->seconds < IDLE_SHARE * trial->outlasted_seconds;
+    bool is_idle = trial->last_run->seconds < IDLE_SHARE * trial->outlasted_seconds;
     trial->outlasted_seconds = 0;
-    trial->native_run_due = request->hurried && trial->stage->seconds > stage_timeout(trial->stage);
+    trial->native_run_due =
+        request->hurried && trial->last_run->seconds > native_timeout(trial->benchmark, &trial->side->conditions);
     return !is_idle || fail(error, ERROR_MEASUREMENT, FIRST_RUN_ONLY);
 }
 

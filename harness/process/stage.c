@@ -94,8 +94,8 @@ void stage_free(struct stage *stage)
     g_free(stage->errors);
     g_free(stage->regions);
     g_free(stage->program);
-    g_free(stage->stderr_tail);
-    g_free(stage->backtrace);
+    g_free(stage->last_run.stderr_tail);
+    g_free(stage->last_run.backtrace);
     g_free(stage);
 }
 
@@ -132,10 +132,10 @@ char *stage_find_program(const struct stage *stage, const char *name)
 
 static void forget_failure(struct stage *stage)
 {
-    stage->ending = ENDED_EXIT;
-    stage->command_failed = stage->crashed = false;
-    g_clear_pointer(&stage->stderr_tail, g_free);
-    g_clear_pointer(&stage->backtrace, g_free);
+    stage->last_run.ending = ENDED_EXIT;
+    stage->last_run.command_failed = stage->last_run.crashed = false;
+    g_clear_pointer(&stage->last_run.stderr_tail, g_free);
+    g_clear_pointer(&stage->last_run.backtrace, g_free);
 }
 
 static bool run_checked(struct stage *stage, struct launcher *launcher, const struct launch *launch,
@@ -147,29 +147,29 @@ static bool run_checked(struct stage *stage, struct launcher *launcher, const st
     g_auto(outcome) outcome = {0};
     gint64 start = g_get_monotonic_time();
     bool ran = launcher_run(launcher, launch, &outcome, error);
-    stage->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+    stage->last_run.seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     checkout_leave(stage->conditions->checkout);
     if (!ran || (outcome.ending == ENDED_EXIT && good_exits[outcome.code]))
         return ran;
 
     g_autofree char *errors = stage_real_path(stage, launch->errors);
     g_autofree char *ending = ending_describe(launch, &outcome);
-    stage->ending = outcome.ending;
-    stage->command_failed = launcher == stage->launcher;
+    stage->last_run.ending = outcome.ending;
+    stage->last_run.command_failed = launcher == stage->launcher;
     /* Shells and other wrappers pass a child's signal on as 128 more. */
-    stage->crashed =
-        stage->command_failed && (outcome.ending == ENDED_SIGNAL ||
-                                  (outcome.ending == ENDED_EXIT && outcome.code > 128 && outcome.code < 128 + SIGSYS));
-    stage->stderr_tail = file_tail(errors, stage->conditions->passed);
-    stage->backtrace = secrets_mask(outcome.backtrace, stage->conditions->passed);
-    g_autofree char *place = script_failure_place(script, stage->stderr_tail);
+    stage->last_run.crashed = stage->last_run.command_failed &&
+                              (outcome.ending == ENDED_SIGNAL ||
+                               (outcome.ending == ENDED_EXIT && outcome.code > 128 && outcome.code < 128 + SIGSYS));
+    stage->last_run.stderr_tail = file_tail(errors, stage->conditions->passed);
+    stage->last_run.backtrace = secrets_mask(outcome.backtrace, stage->conditions->passed);
+    g_autofree char *place = script_failure_place(script, stage->last_run.stderr_tail);
     return fail(error, ERROR_MEASUREMENT, "%s %s%s%s", subject, ending, place,
-                checkout_advice(stage->conditions->checkout, stage->stderr_tail));
+                checkout_advice(stage->conditions->checkout, stage->last_run.stderr_tail));
 }
 
-double stage_timeout(const struct stage *stage)
+double native_timeout(const struct benchmark *benchmark, const struct conditions *conditions)
 {
-    double chosen = stage->conditions->timeout ? stage->conditions->timeout : stage->benchmark->timeout;
+    double chosen = conditions->timeout ? conditions->timeout : benchmark->timeout;
     return chosen ? chosen : DEFAULT_TIMEOUT_SECONDS;
 }
 
@@ -204,7 +204,7 @@ static bool run_hook(struct stage *stage, const char *name, char *script, GError
         .directory = directory,
         .output = log,
         .errors = log,
-        .timeout = MAX(stage_timeout(stage), DEFAULT_TIMEOUT_SECONDS),
+        .timeout = MAX(native_timeout(stage->benchmark, stage->conditions), DEFAULT_TIMEOUT_SECONDS),
         .keep_children = true,
         .fixed_limits = true,
         .cpu = -1,
@@ -227,7 +227,7 @@ static struct launch native_launch(const struct stage *stage)
         .input = stage->input,
         .output = stage->output,
         .errors = stage->errors,
-        .timeout = stage_timeout(stage),
+        .timeout = native_timeout(stage->benchmark, stage->conditions),
         .linger = LINGER_SECONDS,
         .fixed_limits = true,
         .cpu = -1,
@@ -301,14 +301,15 @@ bool stage_run(struct stage *stage, const struct launch *launch, GError **error)
 
 void stage_report_failure(struct stage *stage, const char *message, struct result *result)
 {
-    result_fail(result, stage->ending == ENDED_TIMEOUT ? STATUS_TIMEOUT : STATUS_FAILED, message);
+    result_fail(result, stage->last_run.ending == ENDED_TIMEOUT ? STATUS_TIMEOUT : STATUS_FAILED, message);
     g_free(result->stderr_tail);
     g_free(result->backtrace);
-    result->stderr_tail = g_steal_pointer(&stage->stderr_tail);
-    result->backtrace = g_steal_pointer(&stage->backtrace);
+    result->stderr_tail = g_steal_pointer(&stage->last_run.stderr_tail);
+    result->backtrace = g_steal_pointer(&stage->last_run.backtrace);
 
     struct launch launch;
-    if (stage->crashed && stage_prepare(stage, &launch, NULL) && checkout_enter(stage->conditions->checkout, NULL)) {
+    if (stage->last_run.crashed && stage_prepare(stage, &launch, NULL) &&
+        checkout_enter(stage->conditions->checkout, NULL)) {
         g_autofree char *backtrace = launcher_trace_crash(stage->launcher, &launch);
         result->backtrace = secrets_mask(backtrace, stage->conditions->passed);
         checkout_leave(stage->conditions->checkout);

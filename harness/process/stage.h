@@ -14,6 +14,16 @@ struct conditions {
     double timeout;       /* overrides the benchmark's own; 0 for none */
 };
 
+/* Of a command or a hook. */
+struct last_run {
+    double seconds;
+    enum ending ending;
+    bool command_failed; /* and not a hook */
+    bool crashed;
+    char *stderr_tail;
+    char *backtrace;
+};
+
 struct stage {
     const struct benchmark *benchmark;
     const struct conditions *conditions;
@@ -31,19 +41,12 @@ struct stage {
     struct launcher *launcher;
     struct launcher *hook_launcher;
 
-    double seconds; /* that the last command or hook took */
+    struct last_run last_run;
 
     /* Of simulations. */
     GHashTable *bytecode; /* from a path as the benchmark sees it to the GBytes that sealed runs find there */
     bool left_bytecode, warm;
     bool writes_withheld; /* the last run was sealed, and wrote files that a hook may expect */
-
-    /* Of the last failure. */
-    enum ending ending;
-    bool command_failed; /* and not a hook */
-    bool crashed;
-    char *stderr_tail;
-    char *backtrace;
 };
 
 typedef struct stage stage;
@@ -66,7 +69,7 @@ bool stage_run(struct stage *stage, const struct launch *launch, GError **error)
 void stage_report_failure(struct stage *stage, const char *message, struct result *result);
 
 /* The limit for one native run. */
-double stage_timeout(const struct stage *stage);
+double native_timeout(const struct benchmark *benchmark, const struct conditions *conditions);
 
 /* Makes HOME and TMPDIR as new, unless a setup script has filled them. */
 bool stage_reset(struct stage *stage, GError **error);

@@ -183,7 +183,7 @@ static bool check_children(struct stage *stage, const struct valgrind_log *log, 
         if (!valgrind_log_died_of(log, crashes[i]) || stage->benchmark->good_exits[status])
             continue;
         g_autofree char *errors = stage_real_path(stage, stage->errors);
-        stage->stderr_tail = file_tail(errors, stage->conditions->passed);
+        stage->last_run.stderr_tail = file_tail(errors, stage->conditions->passed);
         return fail(error, ERROR_MEASUREMENT,
                     "a child of the command was killed by SIG%s; if that is meant, expect the exit status %d too",
                     sigabbrev_np(crashes[i]), status);
@@ -216,7 +216,7 @@ static GPtrArray *run_once(struct stage *stage, const struct request *request, G
     }
     /* Even after a good exit: a child may have died of it, or the program may have taken another path. */
     if (valgrind_log_trouble(log) && !g_error_matches(problem, BENCHGRIND_ERROR, ERROR_INTERRUPTED)) {
-        stage->crashed = false;
+        stage->last_run.crashed = false;
         fail(error, ERROR_NOT_COUNTED, "%s", valgrind_log_trouble(log));
         return NULL;
     }

@@ -86,7 +86,7 @@ END
     for option in --jobs=2 --no-namespaces; do
         rm -f log
         benchgrind run --runs 2 $option
-        [[ $(xargs <log) =~ ^build\ setup(\ prepare\ run){5,}\ cleanup$ ]]
+        [[ $(xargs <log) =~ ^build\ setup(\ prepare)+(\ prepare\ run){3}\ cleanup$ ]]
         gone pids
     done
 }
@@ -118,9 +118,10 @@ END
 }
 
 @test "simulations run side by side" {
-    meet='touch $1; until [ -e $2 ]; do sleep 0.1; done'
-    echo "$meet" >meet
-    timeout 120 benchgrind run --measure counts --sim none -j 2 'sh meet a b' 'sh meet b a'
+    timeout 120 benchgrind run --measure counts --sim none -j 2 "sh -c 'until [ -e go ]; do sleep 0.1; done' "{one,two}-$$ 3>&- &
+    for name in one two; do wait_for pgrep -f "^[^ ]*valgrind.* $name-$$"; done
+    touch go
+    wait $!
 }
 
 @test "files are written by extension, through links, and a bad path costs no measurement" {

@@ -104,4 +104,4 @@ static bool run(struct round *round, GError **error)
     return sound;
 }
 
-const struct executor local_executor = {.name = "local", .run = run};
+const struct scheduler local_executor = {.name = "local", .run = run};

@@ -12,7 +12,7 @@
 struct round;
 
 /* It starts tasks. Task I runs job I of the journal's round. */
-struct executor {
+struct scheduler {
     const char *name;
     bool many_machines;
 
@@ -23,10 +23,10 @@ struct executor {
     bool (*run)(struct round *round, GError **error);
 };
 
-extern const struct executor local_executor, slurm_executor;
+extern const struct scheduler local_executor, slurm_executor;
 
 struct round {
-    const struct executor *executor;
+    const struct scheduler *executor;
     const struct journal *journal;
     const char *suite_text;
     char **command;           /* starts a task, when followed by "I" or "I,SEAT/SEATS" */

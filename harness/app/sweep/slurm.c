@@ -144,4 +144,4 @@ static bool run(struct round *round, GError **error)
     return cancel(round->journal, sound ? error : NULL) && sound;
 }
 
-const struct executor slurm_executor = {.name = "slurm", .many_machines = true, .recover = cancel, .run = run};
+const struct scheduler slurm_executor = {.name = "slurm", .many_machines = true, .recover = cancel, .run = run};
