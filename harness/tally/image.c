@@ -1,7 +1,7 @@
 #include "harness/tally/image.h"
 
-#include "harness/tally/costs.h"
-#include "harness/tally/options.h"
+#include "harness/tally/count/costs.h"
+#include "harness/tally/count/options.h"
 #include "harness/tally/report.h"
 #include "harness/tally/watch/watch.h"
 

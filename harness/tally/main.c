@@ -1,10 +1,10 @@
 /* tally: a Valgrind tool that gives Cachegrind's counts in less time. This file ties its parts to Valgrind's core. */
-#include "harness/tally/amd64/splice.h"
-#include "harness/tally/calls.h"
+#include "harness/tally/count/amd64/splice.h"
+#include "harness/tally/count/calls.h"
+#include "harness/tally/count/objects.h"
+#include "harness/tally/count/options.h"
 #include "harness/tally/image.h"
-#include "harness/tally/objects.h"
-#include "harness/tally/options.h"
-#include "harness/tally/pin/pin.h"
+#include "harness/tally/pin.h"
 #include "harness/tally/report.h"
 #include "harness/tally/watch/watch.h"
 

@@ -1,10 +1,10 @@
 #include "harness/tally/report.h"
 
-#include "harness/tally/costs.h"
-#include "harness/tally/objects.h"
-#include "harness/tally/options.h"
-#include "harness/tally/pin/mentions.h"
-#include "harness/tally/pin/pin.h"
+#include "harness/tally/count/costs.h"
+#include "harness/tally/count/objects.h"
+#include "harness/tally/count/options.h"
+#include "harness/tally/pin.h"
+#include "harness/tally/run/mentions.h"
 #include "harness/tally/watch/watch.h"
 
 #include "pub_tool_xarray.h"
@@ -12,25 +12,10 @@
 #include "pub_tool_clientstate.h"
 #include "pub_tool_libcbase.h"
 
-static const HChar *const event_names[EVENT_COUNT] = {"Ir",   "I1mr", "ILmr", "Dr",  "D1mr", "DLmr", "Dw",
-                                                      "D1mw", "DLmw", "Bc",   "Bcm", "Bi",   "Bim",  "Calls"};
-
 struct body {
     VgFile *file;
     const struct place *previous;
 };
-
-static Bool is_counted(enum event event)
-{
-    if (event == EVENT_CALLS)
-        return options.count_calls;
-    return event == EVENT_IR || (event < EVENT_BC ? options.simulate_caches : options.simulate_branches);
-}
-
-const HChar *report_event_name(enum event event)
-{
-    return is_counted(event) ? event_names[event] : NULL;
-}
 
 /* The format has no escapes, and a line break in a name or an argument would start a record. */
 static void write_text(VgFile *file, const HChar *prefix, const HChar *text, const HChar *suffix)
@@ -80,15 +65,15 @@ static void write_header(VgFile *file, ULong instructions)
 
     VG_(fprintf)(file, "\nevents:");
     for (enum event event = 0; event < EVENT_COUNT; event++)
-        if (is_counted(event))
-            VG_(fprintf)(file, " %s", event_names[event]);
+        if (costs_event_name(event))
+            VG_(fprintf)(file, " %s", costs_event_name(event));
     VG_(fprintf)(file, "\n");
 }
 
 static void write_counts(VgFile *file, const ULong counts[EVENT_COUNT])
 {
     for (enum event event = 0; event < EVENT_COUNT; event++)
-        if (is_counted(event))
+        if (costs_event_name(event))
             VG_(fprintf)(file, " %llu", counts[event]);
     VG_(fprintf)(file, "\n");
 }
@@ -134,6 +119,6 @@ void report_log_totals(void)
     ULong totals[EVENT_COUNT] = {0};
     costs_visit(add_to_totals, totals);
     for (enum event event = 0; event < EVENT_COUNT; event++)
-        if (is_counted(event))
-            VG_(umsg)("%-4s %'19llu\n", event_names[event], totals[event]);
+        if (costs_event_name(event))
+            VG_(umsg)("%-4s %'19llu\n", costs_event_name(event), totals[event]);
 }

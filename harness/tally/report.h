@@ -1,12 +1,9 @@
 /* The counts so far, as text. */
 #pragma once
 
-#include "harness/tally/costs.h"
+#include "harness/tally/count/costs.h"
 
 #include "pub_tool_libcprint.h"
-
-/* The name of @event, or NULL if it is not being counted. */
-const HChar *report_event_name(enum event event);
 
 /* Writes Cachegrind's format. The summary line comes last, so a file that has it is whole. */
 void report_write(VgFile *file);

@@ -1,6 +1,6 @@
 /* Work of Valgrind's that tally can do without. The linker sends Valgrind's own calls here, where configure found that
  * it can. No count depends on any of this. */
-#include "harness/tally/options.h"
+#include "harness/tally/count/options.h"
 
 #include "pub_tool_tooliface.h"
 

@@ -1,7 +1,7 @@
 /* The calling convention, and how a marker of benchgrind.h looks. */
 #pragma once
 
-#include "harness/tally/ir.h"
+#include "harness/tally/count/ir.h"
 
 #include "pub_tool_guest.h"
 

@@ -1,6 +1,6 @@
 #include "harness/tally/watch/meter.h"
 
-#include "harness/tally/report.h"
+#include "harness/tally/count/costs.h"
 #include "harness/tally/watch/allocations.h"
 
 #include "pub_tool_libcbase.h"
@@ -77,8 +77,8 @@ void reading_add_span(struct reading *sum, const struct reading *start, const st
 void reading_write(VgFile *file, const struct reading *reading)
 {
     for (UInt i = 0; i < METER_ALLOCS; i++)
-        if (report_event_name(i))
-            VG_(fprintf)(file, " %s=%llu", report_event_name(i), reading->values[i]);
+        if (costs_event_name(i))
+            VG_(fprintf)(file, " %s=%llu", costs_event_name(i), reading->values[i]);
     if (!allocations_hidden())
         allocations_write(file, reading->values[METER_ALLOCS], reading->values[METER_ALLOC_BYTES]);
     VG_(fprintf)(file, "\n");

@@ -1,7 +1,7 @@
 /* Each thread's own share of the counts, to be read at the two ends of a stretch of code. */
 #pragma once
 
-#include "harness/tally/costs.h"
+#include "harness/tally/count/costs.h"
 
 #include "pub_tool_libcprint.h"
 

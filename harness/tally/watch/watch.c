@@ -1,6 +1,6 @@
 #include "harness/tally/watch/watch.h"
 
-#include "harness/tally/options.h"
+#include "harness/tally/count/options.h"
 #include "harness/tally/watch/entries.h"
 #include "harness/tally/watch/frames.h"
 #include "harness/tally/watch/function.h"

@@ -1,0 +1,41 @@
+/* Finds the events in a block of guest code, and hands them to a back end in batches. */
+#pragma once
+
+#include "harness/tally/count/cache.h"
+#include "harness/tally/count/costs.h"
+#include "harness/tally/count/ir.h"
+
+/* An access at base + offset that has to be simulated. */
+struct access {
+    enum cache_level level;
+    IRExpr *base; /* a temporary, or NULL for a constant address */
+    Long offset;  /* fits 32 bits if there is a base */
+    UInt size;
+    Bool starts_in_newest; /* its first line is known to be the newest of its set */
+    ULong *misses;         /* first level, then last */
+};
+
+enum branch_kind { BRANCH_NONE, BRANCH_CONDITIONAL, BRANCH_INDIRECT };
+
+struct branch {
+    enum branch_kind kind;
+    Addr address;
+    IRExpr *value; /* the guard of the exit that follows the batch, or the target */
+    Bool inverted; /* the exit is the way on when the guest's branch is not taken */
+    ULong *misses;
+};
+
+/* What to do at one point of a block: add one to each counter, make the accesses in order, and predict the branch. */
+struct batch {
+    ULong *counters[SHAPE_MAX_ACCESSES + 1];
+    UInt counter_count;
+    struct access accesses[SHAPE_MAX_ACCESSES];
+    UInt access_count;
+    struct branch branch;
+};
+
+/* Appends to @block the statements that carry out @batch. */
+typedef void back_end(IRSB *block, const struct batch *batch);
+
+/* Returns a copy of @block that counts its events. */
+IRSB *instrument_block(const IRSB *block, back_end *add_batch);

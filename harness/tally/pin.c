@@ -1,0 +1,148 @@
+#include "harness/tally/pin.h"
+
+#include "harness/tally/instructions.h"
+#include "harness/tally/run/call.h"
+#include "harness/tally/run/causes.h"
+#include "harness/tally/run/seal.h"
+#include "harness/tally/schedule/clock.h"
+#include "harness/tally/schedule/futexes.h"
+#include "harness/tally/schedule/signals.h"
+#include "harness/tally/schedule/threads.h"
+#include "harness/tally/schedule/turns.h"
+#include "harness/tally/world/inodes.h"
+#include "harness/tally/world/paths.h"
+#include "harness/tally/world/programs.h"
+#include "harness/tally/world/stack.h"
+
+#include "pub_tool_options.h"
+
+struct pin_options pin_options = {
+    .clock = True, .entropy = True, .clock_rate = 1, .checkout = ".", .seal = "yes", .foreign = ""};
+
+Bool pin_take_option(const HChar *option)
+{
+    return VG_BOOL_CLO(option, "--pin", pin_options.enabled) || VG_BOOL_CLO(option, "--pin-clock", pin_options.clock) ||
+           VG_BOOL_CLO(option, "--pin-entropy", pin_options.entropy) ||
+           VG_BINT_CLO(option, "--clock-rate", pin_options.clock_rate, 1, 1000) ||
+           VG_STR_CLO(option, "--pin-checkout", pin_options.checkout) ||
+           VG_STR_CLO(option, "--pin-foreign", pin_options.foreign) || VG_STR_CLO(option, "--seal", pin_options.seal) ||
+           VG_STR_CLO(option, "--pin-run", pin_options.inherited_run) || programs_take_option(option);
+}
+
+void pin_print_usage(void)
+{
+    VG_(printf)
+    ("    --pin=no|yes              fix entropy, time, ids and file metadata [no]\n"
+     "    --seal=yes|no|<dir>       throw away what a pinned run writes, or keep it in <dir>;\n"
+     "                              no: write for real, and so tell the program nothing false [yes]\n"
+     "    --pin-clock=no|yes        no: leave clocks and file times real [yes]\n"
+     "    --pin-entropy=no|yes      no: leave entropy real [yes]\n"
+     "    --pin-checkout=<dir>      pin the times of the files in <dir> [.]\n"
+     "    --pin-foreign=<dir>       list the files met in <dir> [none]\n"
+     "    --clock-rate=<1..1000>    run the clock this many times as fast [1]\n");
+}
+
+void pin_resume(ThreadId thread)
+{
+    if (!pin_options.enabled)
+        return;
+    signals_resume();
+    clock_resume(thread);
+}
+
+static void pause(ThreadId thread, ULong blocks)
+{
+    (void)thread, (void)blocks;
+    seal_follow_stop();
+    clock_pause();
+    turns_check_patience();
+    threads_check_patience();
+}
+
+static void begin_thread(ThreadId thread)
+{
+    if (stack_vectors.arguments)
+        return;
+    stack_pin(thread);
+    programs_restore_names();
+}
+
+static void end_thread(ThreadId thread)
+{
+    call_forget(thread);
+    futexes_end_thread();
+    threads_remove(thread);
+}
+
+void pin_start(void)
+{
+    if (!pin_options.enabled)
+        return;
+    run_attach();
+    seal_follow_stop();
+    pin_options.clock &= seal_is_on();
+    pin_options.entropy &= seal_is_on();
+    run->varies |= !pin_options.clock || !pin_options.entropy;
+    turns_start();
+    call_start();
+    clock_start();
+    threads_start();
+    inodes_start();
+
+    VG_(track_stop_client_code)(pause);
+    VG_(track_pre_thread_first_insn)(begin_thread);
+    VG_(track_pre_thread_ll_exit)(end_thread);
+    VG_(track_pre_deliver_signal)(signals_before_handler);
+}
+
+void pin_finish(void)
+{
+    if (pin_options.enabled)
+        seal_finish();
+}
+
+void pin_instrument(IRSB *block)
+{
+    if (pin_options.enabled)
+        instructions_pin(block);
+}
+
+void pin_after_syscall(ThreadId thread, SysRes result)
+{
+    if (pin_options.enabled)
+        call_end(thread, sr_isError(result) ? -(Word)sr_Err(result) : (Word)sr_Res(result));
+}
+
+void pin_describe(ULong instructions, void (*write)(const HChar *line, void *context), void *context)
+{
+    HChar line[160];
+    if (!pin_options.enabled)
+        return;
+    turns_end_image();
+    write("desc: pinned: yes\n", context);
+    if (!pin_options.clock)
+        write("desc: varies: real clock\n", context);
+    if (!pin_options.entropy)
+        write("desc: varies: real entropy\n", context);
+    for (UInt i = 0; causes_get(i); i++) {
+        VG_(sprintf)(line, "desc: varies: %s\n", causes_get(i));
+        write(line, context);
+    }
+
+    struct clock_use use = clock_use();
+    double instructions_per_tick = use.ticks ? (double)instructions / use.ticks : 0;
+    const struct {
+        const HChar *name;
+        ULong value;
+    } figures[] = {{"reads", use.reads},
+                   {"span", use.span * instructions_per_tick},
+                   {"steered", use.steered * instructions_per_tick}};
+    for (UInt i = 0; i < LENGTH(figures); i++) {
+        VG_(sprintf)(line, "desc: clock-%s: %llu\n", figures[i].name, figures[i].value);
+        write(line, context);
+    }
+    if (paths_wrote_files)
+        write("desc: wrote-files: yes\n", context);
+    if (paths_wrote_bytecode)
+        write("desc: wrote-bytecode: yes\n", context);
+}

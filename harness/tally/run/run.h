@@ -1,0 +1,102 @@
+/* The options, and the memory that all processes of a run share. */
+#pragma once
+
+#include "harness/tally/run/kernel.h"
+
+struct pin_options {
+    Bool enabled, clock, entropy;
+    Long clock_rate;
+    const HChar *checkout;
+    const HChar *seal;          /* "yes", "no" or a folder */
+    const HChar *foreign;       /* canonical, or "" */
+    const HChar *inherited_run; /* "FD,TASK", from the image before exec */
+};
+
+enum { MAX_TASKS = 1 << 20, MAX_INODES = 1 << 22, INODE_BUCKETS = 1 << 16, MARK_BUCKETS = 1 << 14 };
+
+/* What the run's first process sees as its parent and its process group come before it. */
+enum { OUTER_PARENT, OUTER_GROUP, FIRST_TASK };
+
+enum clock_family { DATE_CLOCKS, UPTIME_CLOCKS, CPU_CLOCKS, CLOCK_FAMILIES };
+
+/* A process or a thread. All but real_id and is_thread are used for processes only. */
+struct task {
+    Int real_id;
+    Bool is_thread, held, parked;
+    ULong entropy_drawn;
+    Long cpu_time, children_cpu_time;
+};
+
+enum place {
+    PLACE_INHERITED, /* open when the run began */
+    PLACE_SCRATCH,   /* in HOME, TMPDIR or /dev, or without a name */
+    PLACE_CHECKOUT,
+    PLACE_INSTALLED, /* in /usr */
+    PLACE_OUTSIDE,
+};
+
+struct inode {
+    ULong real_device, real_number;
+    Long time; /* pinned nanoseconds since 1970: of the last change if modified, else from the content, or 0 */
+    UInt next;
+    UInt original;    /* for a private copy: the record that stands for both; else 0 */
+    Int unseen_links; /* how many more names the view has for it than the kernel counts */
+    UShort mode;      /* if mode_set */
+    UChar place;
+    Bool modified, mode_set;
+    Bool copied;  /* a regular file or a folder, whose content is now in the seal */
+    Bool foreign; /* lies under --pin-foreign, and has not been mentioned */
+};
+
+struct mark {
+    ULong hash;
+    UInt next;
+};
+
+struct run {
+    Long elapsed; /* the pinned clock */
+    Long real_start;
+    Long real_clock_offset; /* nonzero once the pinned clock has to keep up with a real timer */
+    struct {
+        Long first;
+        ULong count;
+    } readings[CLOCK_FAMILIES];
+    Bool knows_duration; /* some process has read one clock at two distinct times */
+
+    Bool varies, concurrent;
+    UInt turn_changes; /* a futex */
+    Long patience_end; /* nonzero while a parent's input is put off; when to stop doing so */
+
+    HChar checkout[PATH_MAX], home[PATH_MAX], temporary[PATH_MAX];
+
+    HChar seal[PATH_MAX]; /* its canonical folder, or "" */
+    Bool owns_seal, stopped;
+    Bool changed_files; /* until then, the view is that of the real files */
+
+    UInt task_count, inode_count, mark_count, copy_count;
+    UInt mark_buckets[MARK_BUCKETS];
+    UInt inode_buckets[INODE_BUCKETS];
+    struct task tasks[MAX_TASKS];
+    struct inode inodes[MAX_INODES];
+    struct mark marks[MAX_INODES];
+};
+
+extern struct pin_options pin_options;
+extern struct run *run;
+extern struct task *process;
+
+/* Creates the run, or joins the one from before exec. */
+void run_attach(void);
+Bool run_is_new(void);
+
+/* Makes @task this process, in this image and the next. */
+void run_become(struct task *task);
+
+/* Gives the next image the option that is @prefix and then @value, in place of an earlier one; or none, for NULL. */
+void run_pass_option(const HChar *prefix, const HChar *value);
+
+/* The seal's folder, which is open in every process. */
+Int run_seal_fd(void);
+
+/* Exits with a message if @result is minus errno. */
+void run_require(Word result, const HChar *action);
