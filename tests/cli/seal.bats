@@ -15,7 +15,8 @@ setup() {
     find_valgrind
     mkdir "$BATS_TEST_TMPDIR/checkout"
     cd "$BATS_TEST_TMPDIR/checkout" || return
-    PATH=$BUILD_DIR/bin:$BATS_FILE_TMPDIR:/usr/bin:/bin:$PATH
+    system_path=$(dirname "$(command -v valgrind)"):/usr/bin:/bin
+    PATH=$BUILD_DIR/bin:$BATS_FILE_TMPDIR:$system_path:$PATH
 }
 
 teardown() {
@@ -110,8 +111,8 @@ END
     touch sticky/roots
     chmod 755 .
     for command in 'touch new' 'rm -f sticky/roots' 'chmod 777 sticky/roots' 'echo >>sticky/roots' 'mv bin sticky'; do
-        run -0 setpriv --reuid=nobody --regid=nogroup --clear-groups env -i PATH=/usr/bin bin/benchgrind run \
-            --measure counts --sim none --exit 1 --shell "touch sticky/own || exit 0; $command"
+        run -0 setpriv --reuid=nobody --regid=nogroup --clear-groups env -i PATH="$system_path" bin/benchgrind \
+            run --measure counts --sim none --exit 1 --shell "touch sticky/own || exit 0; $command"
         contains "$output" exact
     done
     rm -r "$place"
