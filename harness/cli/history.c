@@ -1,6 +1,6 @@
-#include "harness/cli/command.h"
-#include "harness/cli/history_io.h"
-#include "harness/store/store.h"
+#include "harness/app/history.h"
+#include "harness/cli/reports.h"
+#include "harness/cli/requests.h"
 
 static const struct option own_options[] = {
     {"bench", 'b', "GLOB", "Only these benchmarks; repeatable"},
@@ -11,42 +11,15 @@ static const struct option own_options[] = {
     {0},
 };
 
-static GPtrArray *chosen_commits(const struct repository *repository, const char *range, GError **error)
-{
-    g_auto(GStrv) ends = g_strsplit(range ? range : "HEAD", "..", 2);
-    bool bounded = ends[0] && ends[1];
-    const char *newest = ends[bounded];
-    g_autofree char *to = repository_resolve(repository, newest && *newest ? newest : "HEAD", error);
-    g_autofree char *from = to && bounded ? repository_resolve(repository, *ends[0] ? ends[0] : "HEAD", error) : NULL;
-    if (!to || (bounded && !from))
-        return NULL;
-    return repository_line(repository, from, to, error);
-}
-
-static bool fetch(const struct repository *repository, GError **error)
-{
-    g_autofree char *remote = repository_default_remote(repository);
-    return remote ? store_fetch(repository, remote, error)
-                  : fail(error, ERROR_INPUT, "--fetch needs a remote, and there is none");
-}
-
 static int show_history(struct options *options, GError **error)
 {
-    g_autoptr(repository) repository = history_check_output(options, error) ? repository_open(".", error) : NULL;
-    if (!repository || (options_flag(options, "fetch") && !fetch(repository, error)))
+    if (!history_check_output(options, error))
         return EXIT_BAD_INPUT;
-    g_autoptr(GPtrArray) commits = chosen_commits(repository, options_text(options, "revs"), error);
-    g_autoptr(history) history = commits ? history_open(repository, commits, options, error) : NULL;
-    if (!history)
-        return EXIT_BAD_INPUT;
-    if (!history->tracks->len && options_flag(options, "bench"))
-        return fail(error, ERROR_INPUT, "no stored benchmark matches '%s'", options_text(options, "bench"));
-    if (!history->tracks->len)
-        return fail(error, ERROR_MEASUREMENT,
-                    "none of these commits has %sstored results: 'benchgrind record' and 'benchgrind sweep' store "
-                    "them, and --fetch gets those of the remote",
-                    history->damaged ? "readable " : "");
-    history_write(options, (struct history_view){.history = history}, error);
+    g_auto(context) context = context_of(options);
+    g_autoptr(history) history =
+        app_history(&context, options_text(options, "revs"), options_flag(options, "fetch"), error);
+    if (history)
+        history_write(options, (struct history_view){.history = history}, error);
     return EXIT_PASS;
 }
 

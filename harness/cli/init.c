@@ -1,6 +1,5 @@
-#include "harness/cli/command.h"
 #include "harness/cli/console.h"
-#include "harness/cli/sides.h"
+#include "harness/cli/requests.h"
 
 /* The first marker that the folder has decides. */
 static const struct {

@@ -1,19 +1,11 @@
 #include "harness/cli/options.h"
 
 #include "harness/cli/command.h"
-#include "harness/cli/console.h"
-#include "harness/measure/parallel.h"
 #include "parsers/model/quantity.h"
 #include "parsers/model/spelling.h"
 #include "parsers/model/thresholds.h"
-#include "parsers/suite/command_line.h"
 
-#include <sched.h>
 #include <string.h>
-
-#define DEFAULT_FALSE_ALARM_RATE 0.001
-#define MAX_RUNS 10000000
-#define MAX_JOBS 1024
 
 static const struct {
     enum option_set set;
@@ -109,11 +101,10 @@ static char **detach_values(GPtrArray *known, char **arguments)
     while (*arguments && !g_str_equal(*arguments, "--")) {
         const char *word = *arguments++;
         const struct option *taker = NULL;
-        for (guint i = 0; word[0] == '-' && word[1] && i < known->len; i++) {
-            const struct option *option = known->pdata[i];
-            if (option->value && (word[1] == '-' ? g_str_equal(word + 2, option->name) : word[1] == option->letter))
+        array_foreach (const struct option *option, known)
+            if (word[0] == '-' && word[1] && option->value &&
+                (word[1] == '-' ? g_str_equal(word + 2, option->name) : word[1] == option->letter))
                 taker = option;
-        }
         if (taker && word[1] != '-' && word[2]) {
             g_strv_builder_add_many(builder, (char[]){'-', taker->letter, 0}, word + 2, NULL);
             continue;
@@ -253,72 +244,17 @@ struct options *options_parse(const struct command *command, char **arguments, G
         return g_steal_pointer(&options);
     if (!read_rules(options, error))
         return NULL;
-    if ((command->option_sets & OPTIONS_OUTPUT) && !(options->output = output_new(options, error)))
-        return NULL;
-    return g_steal_pointer(&options);
+    if (!(command->option_sets & OPTIONS_OUTPUT))
+        return g_steal_pointer(&options);
+    options->output = output_new(options, error);
+    return options->output ? g_steal_pointer(&options) : NULL;
 }
 
 void options_free(struct options *options)
 {
     g_strfreev(options->operands);
     g_hash_table_unref(options->given);
-    simulator_free(options->settings.simulator);
-    g_clear_pointer(&options->settings.variables, g_tree_unref);
     g_clear_pointer(&options->rules.thresholds, g_tree_unref);
     g_clear_pointer(&options->output, output_free);
     g_free(options);
-}
-
-static bool read_variables(struct options *options, GError **error)
-{
-    for (char **variable = options_list(options, "env"); variable && *variable; variable++) {
-        g_auto(GStrv) parts = g_strsplit(**variable ? *variable : "=", "=", 2);
-        if (!variables_set(options->settings.variables, parts[0], parts[1], error))
-            return blame("env", error);
-    }
-    return true;
-}
-
-static bool read_cpu(struct options *options, GError **error)
-{
-    unsigned cpu = 0;
-    if (!options_flag(options, "pin") || !options_number(options, "pin", 0, CPU_SETSIZE - 1, &cpu, error))
-        return !options_flag(options, "pin");
-    options->settings.cpu = cpu;
-    return cpu_is_available(cpu) || fail(error, ERROR_INPUT, "--pin: CPU %u is not one that this process may use", cpu);
-}
-
-bool options_settings(struct options *options, GError **error)
-{
-    enum { COUNTS, TIME, BOTH };
-    static const char *const kinds[] = {[COUNTS] = "counts", [TIME] = "time", [BOTH] = "both", NULL};
-    const char *chosen =
-        options_flag(options, "measure") ? options_text(options, "measure") : options->command->measures;
-    int kind = chosen ? word_choose("--measure", chosen, kinds, error) : BOTH;
-
-    struct settings *settings = &options->settings;
-    *settings = (struct settings){
-        .samples = kind != COUNTS,
-        .namespaces = !options_flag(options, "no-namespaces") && !launcher_namespaces_refused(),
-        .jobs = cpus_available(),
-        .warm_ups = 1,
-        .cpu = -1,
-        .variables = fields_new(),
-        .progress = console_progress,
-    };
-    if (kind < 0 || !options_number(options, "jobs", 1, MAX_JOBS, &settings->jobs, error) ||
-        !options_number(options, "runs", 1, MAX_RUNS, &settings->runs, error) ||
-        !options_number(options, "warmup", 0, MAX_RUNS, &settings->warm_ups, error) ||
-        !options_duration(options, "timeout", &settings->timeout, error) || !read_cpu(options, error) ||
-        !read_variables(options, error))
-        return false;
-
-    scratch_remove_abandoned();
-    if (kind == TIME)
-        return true;
-    char *caches[CACHES];
-    for (int i = 0; i < CACHES; i++)
-        caches[i] = options_text(options, cache_names[i]);
-    settings->simulator = simulator_new(options_text(options, "engine"), options_text(options, "sim"), caches, error);
-    return settings->simulator;
 }

@@ -1,10 +1,9 @@
-/* The command line: options that commands share, checked and turned into settings, rules and outputs. */
+/* The command line: options that commands share, and their text parsed. */
 #ifndef HARNESS_CLI_OPTIONS_H
 #define HARNESS_CLI_OPTIONS_H
 
 #include "compare/verdict/comparison.h"
 #include "harness/cli/output.h"
-#include "harness/measure/settings.h"
 
 #define DEFAULT_SUITE "benchgrind.yaml"
 
@@ -32,9 +31,8 @@ struct options {
     guint operand_count;
     GHashTable *given; /* an option's long name to its values, as a char ** */
 
-    struct settings settings; /* after options_settings() */
-    struct rules rules;       /* with OPTIONS_VERDICT */
-    struct output *output;    /* with OPTIONS_OUTPUT */
+    struct rules rules;    /* with OPTIONS_VERDICT */
+    struct output *output; /* with OPTIONS_OUTPUT */
 };
 
 typedef struct options options;
@@ -58,8 +56,5 @@ char *options_text(const struct options *options, const char *name);
 bool options_number(const struct options *options, const char *name, unsigned least, unsigned most, unsigned *number,
                     GError **error);
 bool options_duration(const struct options *options, const char *name, double *seconds, GError **error);
-
-/* Fills options->settings. Call it before measuring, and only then, since counts need Valgrind to be there. */
-bool options_settings(struct options *options, GError **error);
 
 #endif

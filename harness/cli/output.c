@@ -80,7 +80,9 @@ static bool add_file(struct output *output, const char *argument, GError **error
     g_autofree char *prefix = colon ? g_strndup(argument, colon - argument) : NULL;
     struct target target = {.format = prefix ? format_by_name(prefix, NULL) : NULL};
     target.path = target.format ? colon + 1 : argument;
-    if (!target.format && !(target.format = format_by_extension(argument, error)))
+    if (!target.format)
+        target.format = format_by_extension(argument, error);
+    if (!target.format)
         return false;
     g_array_append_val(output->targets, target);
     return output_check_path(target.path, error);

@@ -1,5 +1,4 @@
-#include "harness/cli/command.h"
-#include "harness/cli/comparing.h"
+#include "harness/cli/reports.h"
 #include "harness/process/interrupt.h"
 #include "parsers/model/results_json.h"
 

@@ -130,7 +130,7 @@ static bool decode_entry(json_t *root, const struct journal_reader *reader, GPtr
         g_autoptr(results) results = results_from_json(json_array_get(items, i), NULL);
         if (!results || !results->commit)
             return false;
-        reader->results(job, results);
+        reader->results(job, results, reader->data);
         g_ptr_array_add(list, g_steal_pointer(&results));
     }
     return job && json_is_array(items);
@@ -145,7 +145,7 @@ static bool read_entry(const char *path, const struct journal_reader *reader, GP
         return false;
     if (!decode_entry(root, reader, list)) {
         g_autofree char *message = g_strdup_printf("%s is damaged, so its job is not finished", path);
-        reader->damage(message);
+        reader->damage(message, reader->data);
     }
     return true;
 }

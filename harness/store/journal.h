@@ -30,8 +30,9 @@ bool journal_add(const char *folder, const struct job *job, const GPtrArray *lis
 GHashTable *journal_finished(const char *folder);
 
 struct journal_reader {
-    void (*results)(const struct job *job, const struct results *results);
-    void (*damage)(const char *message); /* the file is dropped, so that its job runs again */
+    void (*results)(const struct job *job, const struct results *results, const void *data);
+    void (*damage)(const char *message, const void *data); /* the file is dropped, so that its job runs again */
+    const void *data;
 };
 
 /* Moves every finished job into the notes, and shows it to @reader. */

@@ -222,6 +222,65 @@ void results_free(struct results *results)
     g_free(results);
 }
 
+static void copy_series(struct result *result, const struct series *from)
+{
+    struct series *series = add_series(result, from->name);
+    g_array_append_vals(series->values, from->values->data, from->values->len);
+    for (guint i = 0; i < from->batches->len; i++) {
+        struct batch batch = g_array_index(from->batches, struct batch, i);
+        batch.machine = g_strdup(batch.machine);
+        batch.pair = g_strdup(batch.pair);
+        g_array_append_val(series->batches, batch);
+    }
+    series->scope = g_strdup(from->scope);
+    series->running = from->running;
+}
+
+static struct result *result_copy(const struct result *from)
+{
+    struct result *copy = g_memdup2(from, sizeof *from);
+    char **texts[] = {&copy->name,  &copy->variant,     &copy->region,    &copy->command,
+                      &copy->error, &copy->stderr_tail, &copy->backtrace, &copy->engine};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        *texts[i] = g_strdup(*texts[i]);
+    GTree **maps[] = {&copy->params, &copy->absent, &copy->hashes, &copy->thresholds};
+    for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
+        *maps[i] = fields_copy(*maps[i]);
+
+    copy->causes = g_ptr_array_new_with_free_func(g_free);
+    array_foreach (const char *cause, from->causes)
+        g_ptr_array_add(copy->causes, g_strdup(cause));
+    copy->counts = g_ptr_array_new_with_free_func(count_free);
+    array_foreach (const struct count *count, from->counts) {
+        struct count own = {g_strdup(count->name), count->value, count->min, count->max,
+                            count->runs ? g_array_copy(count->runs) : NULL};
+        g_ptr_array_add(copy->counts, g_memdup2(&own, sizeof own));
+    }
+    copy->samples = g_ptr_array_new_with_free_func(series_free);
+    array_foreach (const struct series *series, from->samples)
+        copy_series(copy, series);
+    return copy;
+}
+
+struct results *results_copy(const struct results *from)
+{
+    struct results *copy = results_new();
+    copy->label = g_strdup(from->label);
+    copy->created = g_strdup(from->created);
+    copy->commit = g_strdup(from->commit);
+    copy->dirty = from->dirty;
+    copy->imported = from->imported;
+    fields_set_all(copy->fingerprint, from->fingerprint);
+    fields_set_all(copy->build, from->build);
+    GHashTableIter machines;
+    void *id, *fields;
+    for (g_hash_table_iter_init(&machines, from->machines); g_hash_table_iter_next(&machines, &id, &fields);)
+        g_hash_table_insert(copy->machines, g_strdup(id), fields_copy(fields));
+    array_foreach (const struct result *row, from->rows)
+        g_ptr_array_add(copy->rows, result_copy(row));
+    return copy;
+}
+
 GHashTable *results_index(const struct results *results)
 {
     GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

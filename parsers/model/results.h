@@ -118,6 +118,7 @@ struct series *result_series(const struct result *result, const char *name);
 struct series *result_add_sample(struct result *result, const char *name, double value, const struct batch *origin);
 
 struct results *results_new(void);
+struct results *results_copy(const struct results *from);
 void results_free(struct results *results);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(results, results_free)
 

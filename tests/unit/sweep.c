@@ -1,6 +1,7 @@
 #include "harness/app/sweep/follow.h"
 #include "harness/app/sweep/rates.h"
-#include "harness/app/sweep/stored.h"
+#include "harness/app/sweep/task.h"
+#include "harness/store/store.h"
 
 #include <criterion/criterion.h>
 
@@ -116,4 +117,37 @@ Test(sweep, a_multiplexed_event_becomes_absent)
     result_add_sample(row, "cycles", 100, &(struct batch){0})->running = 0.18;
     passes_finish(passes, row);
     cr_assert(!result_series(row, "cycles") && fields_get(row->absent, "cycles"));
+}
+
+Test(sweep, a_task_gets_every_byte_of_its_settings)
+{
+    g_autoptr(GTree) thresholds = fields_new();
+    fields_set(thresholds, "Ir", "2%");
+    struct context context = {
+        .suite_path = "caf\xe9/it's.yaml",
+        .globs = (char *[]){"a*", "", NULL},
+        .measuring = {.counts = true,
+                      .simulated = "cache",
+                      .caches = {[CACHE_LL] = "1M,4,64"},
+                      .variables = (char *[]){"A=\"1\n\\\xff", NULL},
+                      .runs = 7,
+                      .warm_ups = 2,
+                      .cpu = -1,
+                      .timeout = 0.1},
+        .rules = {.thresholds = thresholds, .false_alarm_rate = 1e-12 / 3, .two_sided = true},
+    };
+    struct sweep_request request = {.events_per_pass = 3, .build_timeout = 60, .retry_failed = true};
+    g_autofree char *text = task_encode(&context, &request);
+    g_auto(task) task = {0};
+    cr_assert(task_decode(text, &task));
+
+    const struct measuring *how = &task.context.measuring;
+    cr_assert_str_eq(task.context.suite_path, context.suite_path);
+    cr_assert(g_strv_equal((const char **)task.context.globs, (const char **)context.globs));
+    cr_assert_str_eq(how->variables[0], context.measuring.variables[0]);
+    cr_assert(how->counts && !how->samples && !how->engine && how->cpu == -1 && how->timeout == 0.1);
+    cr_assert(task.context.rules.false_alarm_rate == context.rules.false_alarm_rate && !task.request.events);
+    g_autofree char *again = task_encode(&task.context, &task.request);
+    cr_assert_str_eq(again, text);
+    cr_assert_not(task_decode("(1, 2)", &(struct task){0}));
 }

@@ -22,34 +22,29 @@ void definitions_swap(struct suite *head, struct suite *base)
 }
 
 /* A report has one row for both definitions, and shows the stderr of that one. */
-static void pass_on_stderr(const struct results *from, struct results *to)
+static void pass_on_stderr(const struct result *source, struct results *to)
 {
-    array_foreach (const struct result *source, from->rows) {
-        for (guint j = 0; source->stderr_tail && j < to->rows->len; j++) {
-            struct result *row = to->rows->pdata[j];
-            if (!row->region && !row->stderr_tail && g_str_equal(row->name, source->name))
-                row->stderr_tail = g_strdup(source->stderr_tail);
-        }
-    }
+    array_foreach (struct result *row, to->rows)
+        if (source->stderr_tail && !row->region && !row->stderr_tail && g_str_equal(row->name, source->name))
+            row->stderr_tail = g_strdup(source->stderr_tail);
 }
 
-struct results *definitions_measure(struct side *head, const struct suite *changed, char **globs)
+struct results *definitions_measure(const struct side *head, const struct suite *changed, char **globs)
 {
-    struct results *own_results = head->results, *results = results_new();
-    GPtrArray *own_trials = head->trials;
     g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func((GDestroyNotify)trial_free);
-    head->results = results;
-    head->trials = trials;
-    for (guint i = 0; !head->broken && i < changed->benchmarks->len; i++)
-        if (name_selected(((struct benchmark *)changed->benchmarks->pdata[i])->name, globs))
-            side_add_trial(head, changed->benchmarks->pdata[i]);
+    /* A second side, which borrows the head's build. */
+    struct side side = *head;
+    side.results = results_new();
+    side.trials = trials;
+    array_foreach (const struct benchmark *benchmark, changed->benchmarks)
+        if (!head->broken && name_selected(benchmark->name, globs))
+            side_add_trial(&side, benchmark);
     /* An interruption leaves the rows unfinished, which fails them. */
     if (trials->len)
-        measure(PLAN_ALONE(head), NULL);
-    head->results = own_results;
-    head->trials = own_trials;
-    pass_on_stderr(results, own_results);
-    return results;
+        measure(PLAN_ALONE(&side), NULL);
+    array_foreach (const struct result *row, side.results->rows)
+        pass_on_stderr(row, head->results);
+    return side.results;
 }
 
 bool definitions_overlap(const struct suite *head, const struct suite *base, char **globs)

@@ -11,7 +11,7 @@
 void definitions_swap(struct suite *head, struct suite *base);
 
 /* Measures those of @changed that @globs select on @head, apart from its own results. It has been built by now. */
-struct results *definitions_measure(struct side *head, const struct suite *changed, char **globs);
+struct results *definitions_measure(const struct side *head, const struct suite *changed, char **globs);
 
 /* Whether @base has any benchmark of @head that @globs select. */
 bool definitions_overlap(const struct suite *head, const struct suite *base, char **globs);

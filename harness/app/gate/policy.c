@@ -64,7 +64,7 @@ void acceptances_add(GPtrArray *acceptances, const struct commit *commit, GPtrAr
         *acceptance = (struct acceptance){g_strdup(trailer->glob), g_strdup(trailer->metric), trailer->bound};
         g_ptr_array_add(acceptances, acceptance);
     }
-    for (guint i = 0; problems && i < own_problems->len; i++)
-        g_ptr_array_add(
-            problems, g_strdup_printf("In commit %.*s, %s.", SHORT_COMMIT, commit->id, (char *)own_problems->pdata[i]));
+    array_foreach (const char *problem, own_problems)
+        if (problems)
+            g_ptr_array_add(problems, g_strdup_printf("In commit %.*s, %s.", SHORT_COMMIT, commit->id, problem));
 }

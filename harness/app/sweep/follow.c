@@ -1,6 +1,6 @@
 #include "harness/app/sweep/follow.h"
 
-#include "harness/app/sweep/stored.h"
+#include "harness/store/store.h"
 
 /* One call's jobs. Rows that need the same commits share a job, and so its builds. */
 struct agenda {
@@ -37,7 +37,8 @@ static bool ask(struct agenda *agenda, const struct clue *clue, struct job wante
     g_autofree char *key = job_key(&wanted);
     struct job *job = g_hash_table_lookup(agenda->by_key, key);
     if (!job) {
-        g_ptr_array_add(agenda->jobs, job = job_copy(&wanted));
+        job = job_copy(&wanted);
+        g_ptr_array_add(agenda->jobs, job);
         g_hash_table_insert(agenda->by_key, g_steal_pointer(&key), job);
     }
     guint count = job->benchmarks ? g_strv_length(job->benchmarks) : 0;

@@ -55,8 +55,9 @@ static bool start_task(const struct round *round, unsigned task, unsigned seat, 
     if (log < 0)
         return fail_errno(error, ERROR_MEASUREMENT, "cannot write in %s", round->journal->folder);
     g_autoptr(GError) problem = NULL;
-    g_spawn_async_with_fds(NULL, arguments, NULL, G_SPAWN_DO_NOT_REAP_CHILD, prepare_child, blocked, &child->id, -1,
-                           log, log, &problem);
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), TASK_VARIABLE, round->settings, TRUE);
+    g_spawn_async_with_fds(NULL, arguments, environment, G_SPAWN_DO_NOT_REAP_CHILD, prepare_child, blocked, &child->id,
+                           -1, log, log, &problem);
     close(log);
     return !problem || fail(error, ERROR_MEASUREMENT, "%s", problem->message);
 }

@@ -22,7 +22,7 @@ bool round_goes_on(const struct round *round)
     }
     g_autofree char *subject = job_title(round->jobs->pdata[first]);
     if (left)
-        round->progress(round->phase, subject, round->end - left, round->total);
+        round->context->progress(round->phase, subject, round->end - left, round->total);
     return left && g_get_monotonic_time() < round->limit && !interrupt_signal();
 }
 
@@ -54,7 +54,9 @@ static void drop_finished(struct round *round, bool last_attempt)
     g_autofree char *log = journal_log_path(round->journal->folder, task), *tail = file_tail(log, NULL);
     if (!g_file_test(log, G_FILE_TEST_EXISTS))
         tail = g_strdup_printf("Its task never started, or its machine does not see %s.", round->journal->folder);
-    round->lost(round->jobs, tail, last_attempt);
+    g_autofree char *title = job_title(round->jobs->pdata[0]);
+    round->context->say("%s %u lost job%s, starting with %s%s%s", last_attempt ? "giving up" : "retrying",
+                        round->jobs->len, round->jobs->len == 1 ? "" : "s", title, tail ? "\n" : "", tail ? tail : "");
 }
 
 bool round_run(struct round *round, const GPtrArray *jobs, unsigned start, unsigned *unfinished, GError **error)

@@ -2,12 +2,16 @@
 #ifndef HARNESS_APP_SWEEP_ROUND_H
 #define HARNESS_APP_SWEEP_ROUND_H
 
+#include "harness/app/context.h"
 #include "harness/store/journal.h"
 
 #define ROUND_ATTEMPTS 3
 
 /* Slurm's default MaxArraySize is 1001. It also keeps the journal small, which every task reads. */
 #define ROUND_MAX_JOBS 1000
+
+/* Tasks find their settings here. They may hold secrets, which the journal and the list of processes would show. */
+#define TASK_VARIABLE "BENCHGRIND_TASK"
 
 struct round;
 
@@ -30,12 +34,12 @@ struct round {
     const struct journal *journal;
     const char *suite_text;
     char **command;           /* starts a task, when followed by "I" or "I,SEAT/SEATS" */
+    char *settings;           /* for TASK_VARIABLE */
     char **submit_options;    /* the user's, for the executor; may be NULL */
     unsigned width;           /* tasks at a time on this machine */
     gint64 last_start, limit; /* in monotonic time: no task starts after one, and none runs after the other */
     const char *phase;
-    void (*progress)(const char *phase, const char *subject, double done, unsigned total);
-    void (*lost)(const GPtrArray *jobs, const char *first_log_tail, bool for_good);
+    const struct context *context; /* for progress and messages */
 
     /* Of the attempt under way. */
     GPtrArray *jobs;

@@ -21,22 +21,25 @@ static void leave_group(void *unused G_GNUC_UNUSED)
 }
 
 /* Variables such as SQUEUE_PARTITION would hide our own array from us. Tasks get sbatch's, so that keeps them all. */
-static char **environment_for(const char *program)
+static char **environment_for(const char *task_settings)
 {
     char **environment = g_get_environ();
+    if (task_settings)
+        return g_environ_setenv(environment, TASK_VARIABLE, task_settings, TRUE);
     g_auto(GStrv) names = g_listenv();
-    for (char **name = names; *name && !g_str_equal(program, "sbatch"); name++)
+    for (char **name = names; *name; name++)
         if (g_regex_match_simple("^(SQUEUE|SCANCEL|SINFO|SACCT)_", *name, G_REGEX_RAW, 0))
             environment = g_environ_unsetenv(environment, *name);
     return environment;
 }
 
-static char *call(const char *const *arguments, GError **error)
+/* @task_settings are for sbatch, and otherwise NULL. */
+static char *call(const char *const *arguments, const char *task_settings, GError **error)
 {
     g_autofree char *output = NULL, *complaint = NULL;
     g_autoptr(GError) problem = NULL;
     int status;
-    g_auto(GStrv) environment = environment_for(arguments[0]);
+    g_auto(GStrv) environment = environment_for(task_settings);
     if (!g_spawn_sync(NULL, (char **)arguments, environment, G_SPAWN_SEARCH_PATH, leave_group, NULL, &output,
                       &complaint, &status, &problem)) {
         fail(error, ERROR_MEASUREMENT, "%s; Debian has Slurm's commands in slurm-client", problem->message);
@@ -64,7 +67,7 @@ static char *user_option(void)
 static bool cancel_where(const struct journal *journal, const char *filter, GError **error)
 {
     g_autofree char *name = name_option(journal, "--name"), *user = user_option();
-    g_autofree char *output = call(WORDS("scancel", "--quiet", name, user, filter), error);
+    g_autofree char *output = call(WORDS("scancel", "--quiet", name, user, filter), NULL, error);
     return output;
 }
 
@@ -103,14 +106,14 @@ static bool submit(const struct round *round, GError **error)
     g_strv_builder_add_many(builder, "--nodes=1", "--export=ALL", "--no-requeue", name, tasks, "--output", log,
                             "--wrap", script, timed ? "--exclusive" : NULL, NULL);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
-    g_autofree char *output = call((const char *const *)arguments, error);
+    g_autofree char *output = call((const char *const *)arguments, round->settings, error);
     return output;
 }
 
 /* Slurm waits minutes before it gives up on a node, and its tasks with it. */
 static void cancel_on_dead_nodes(const struct journal *journal)
 {
-    g_autofree char *dead = call(WORDS("sinfo", "--noheader", "--dead", "--format=%N"), NULL);
+    g_autofree char *dead = call(WORDS("sinfo", "--noheader", "--dead", "--format=%N"), NULL, NULL);
     g_autofree char *filter = dead && *dead ? g_strconcat("--nodelist=", g_strdelimit(dead, "\n", ','), NULL) : NULL;
     if (filter)
         cancel_where(journal, filter, NULL);
@@ -126,7 +129,7 @@ static bool watch(const struct round *round, GError **error)
         bool patient = g_timer_elapsed(silence, NULL) < PATIENCE_SECONDS;
         g_autofree char *alive = call(WORDS("squeue", "--noheader", "--all", name, user, "--format=%i",
                                             "--states=PENDING,CONFIGURING,RUNNING,SUSPENDED"),
-                                      patient ? NULL : error);
+                                      NULL, patient ? NULL : error);
         if (alive ? !*alive : !patient)
             return alive;
         if (alive) {

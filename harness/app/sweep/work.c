@@ -1,12 +1,18 @@
 #include "harness/app/sweep/work.h"
 
+#include "compare/verdict/couples.h"
+#include "compare/verdict/pair_rule.h"
+#include "harness/app/compare.h"
 #include "harness/app/sweep/quiet.h"
 #include "harness/app/sweep/rates.h"
-#include "harness/app/sweep/stored.h"
 #include "harness/measure/measure.h"
 #include "harness/process/interrupt.h"
+#include "parsers/model/thresholds.h"
 
 #include <sched.h>
+
+/* A benchmark whose medians are within their thresholds after this many pairs is not timed any further. */
+#define SCREENING_PAIRS 20
 
 /* Simulations are pinned, and two jobs that chose for themselves would often choose the same CPU. */
 static void take_seat(struct seat seat, const cpu_set_t *available)
@@ -20,11 +26,46 @@ static void take_seat(struct seat seat, const cpu_set_t *available)
     sched_setaffinity(0, sizeof own, &own);
 }
 
-static bool take_samples(const struct worker *worker, const struct job *job, struct job_sides *sides, GError **error)
+static unsigned no_fewest_pairs(const struct result *row G_GNUC_UNUSED, const void *rules G_GNUC_UNUSED)
+{
+    return 0;
+}
+
+static bool seems_moved(const struct series *old, const struct series *new, double threshold)
+{
+    g_autoptr(GArray) pairs = couples_of_pairs(old, new);
+    g_autofree double *fractions = pair_changes(pairs);
+    return median_reaches(fractions, pairs->len, threshold, 1) || median_reaches(fractions, pairs->len, threshold, -1);
+}
+
+/* While both commits are built, more pairs settle a suspicion far more cheaply than a rerun would. */
+static bool is_screened(const struct result *old, const struct result *new, unsigned rows, bool overtime,
+                        const void *rules)
+{
+    if (overtime || pairs_settled(old, new, rules, rows))
+        return true;
+    g_autoptr(GTree) thresholds = fields_copy(new->thresholds);
+    thresholds_override(thresholds, ((const struct rules *)rules)->thresholds);
+    array_foreach (const struct series *after, new->samples) {
+        const struct series *before = result_series(old, after->name);
+        struct threshold threshold = thresholds_get(thresholds, after->name);
+        if (before && threshold.gates &&
+            (after->values->len < SCREENING_PAIRS || seems_moved(before, after, threshold.fraction)))
+            return false;
+    }
+    return true;
+}
+
+/* Pairs are timed briefly, or for a rerun until there is a verdict. */
+static bool take_samples(const struct rules *rules, const struct job *job, struct job_sides *sides, GError **error)
 {
     if (!sides->old)
         return measure(PLAN_ALONE(sides->new), error);
-    return worker->time_pairs(job, sides->old, sides->new, worker->data, error) && interrupt_check(error);
+    if (job->rerun)
+        return measure_for_verdict(rules, sides->old, sides->new, error) && interrupt_check(error);
+    /* The old side is not counted, so there are no counts to judge. */
+    struct stopping_rule screening = {.pairs_needed = no_fewest_pairs, .pairs_settled = is_screened, .data = rules};
+    return measure(&(struct plan){sides->old, sides->new, ALL_PHASES, &screening}, error);
 }
 
 /* With both commits in the id, either's note tells what its samples can be compared with. */
@@ -60,13 +101,12 @@ static void collect(const struct sweep *sweep, const struct job *job, struct sid
         g_ptr_array_add(list, g_steal_pointer(&side->results));
 }
 
-GPtrArray *work_on(const struct worker *worker, const struct job *job, GError **error)
+GPtrArray *work_on(struct sweep *sweep, struct seat seat, const struct job *job, GError **error)
 {
-    struct sweep *sweep = worker->sweep;
     g_autoptr(GPtrArray) list = g_ptr_array_new_with_free_func((GDestroyNotify)results_free);
     g_autoptr(quiet) quiet = quiet_join(error);
     /* The driver has looked too, but it may run on a machine with another fingerprint. */
-    g_autoptr(store) store = quiet ? store_open(sweep->repository, error) : NULL;
+    g_autoptr(store) store = quiet ? store_open(sweep->project->repository, error) : NULL;
     bool stored;
     if (!store || !job_is_stored(sweep, store, job, &stored, error))
         return NULL;
@@ -78,14 +118,14 @@ GPtrArray *work_on(const struct worker *worker, const struct job *job, GError **
         return NULL;
     if (!sides->new->trials->len)
         return g_steal_pointer(&list);
-    sides->settings.jobs = MAX(sides->settings.jobs / worker->seat.count, 1);
+    sides->settings.jobs = MAX(sides->settings.jobs / seat.count, 1);
     cpu_set_t available;
     sched_getaffinity(0, sizeof available, &available);
-    take_seat(worker->seat, &available);
+    take_seat(seat, &available);
     bool counted = measure(&(struct plan){sides->old, sides->new, PHASE_BUILD | PHASE_COUNT, NULL}, error);
     sched_setaffinity(0, sizeof available, &available);
     if (!counted || (job->samples && !sides->new->broken &&
-                     !(quiet_take_machine(quiet, error) && take_samples(worker, job, sides, error))))
+                     !(quiet_take_machine(quiet, error) && take_samples(&sweep->context->rules, job, sides, error))))
         return NULL;
 
     collect(sweep, job, sides->new, list);

@@ -1,0 +1,171 @@
+#include "harness/app/bisect/bisect.h"
+
+#include "harness/app/bisect/line.h"
+#include "harness/app/history.h"
+
+static struct reading reading_of(const struct row *row, const char *metric)
+{
+    const struct change *change = row && row->verdict != VERDICT_FAILED ? row_change(row, metric) : NULL;
+    if (!change || !change->verdict)
+        return (struct reading){VERDICT_FAILED, NAN};
+    double fraction = change->relative.value;
+    return (struct reading){change->verdict,
+                            isnan(fraction) ? relative_change(change->old.value, change->new.value) : fraction};
+}
+
+static const struct row *find_row(const struct comparison *comparison, const struct result *wanted)
+{
+    g_autofree char *key = result_key(wanted);
+    if (!comparison)
+        return NULL;
+    array_foreach (const struct row *row, comparison->rows) {
+        g_autofree char *other = result_key(row_result(row));
+        if (g_str_equal(key, other))
+            return row;
+    }
+    return NULL;
+}
+
+static bool was_counted_once_blindly(const struct row *row)
+{
+    return row && row->old && row->new &&
+           (row->old->stability == STABILITY_UNCHECKED || row->new->stability == STABILITY_UNCHECKED);
+}
+
+/* Commits that were counted one at a time have too few runs for a rank test. */
+static bool needs_more_runs(const struct row *row)
+{
+    for (const struct change *change = row ? row_next_change(row, NULL) : NULL; change;
+         change = row_next_change(row, change))
+        if (change->verdict == VERDICT_INCONCLUSIVE && change->reach)
+            return true;
+    return false;
+}
+
+static bool any_needs_more_runs(const struct comparison *comparison)
+{
+    array_foreach (const struct row *row, comparison->rows)
+        if (needs_more_runs(row))
+            return true;
+    return false;
+}
+
+static bool probe(const struct hunt *hunt, unsigned from, unsigned to, bool decisive, struct reading *reading,
+                  void *line, GError **error)
+{
+    const struct comparison *comparison =
+        line_compare(line, from, to, hunt->timed ? METHOD_TIME : METHOD_COUNTS, error);
+    const struct row *row = find_row(comparison, hunt->row);
+    if (!hunt->timed && (needs_more_runs(row) || (decisive && was_counted_once_blindly(row))))
+        comparison = line_compare(line, from, to, METHOD_RECOUNTED, error);
+    *reading = reading_of(find_row(comparison, hunt->row), hunt->metric);
+    return comparison;
+}
+
+/* A row is followed by its first count with that verdict, or by the time that moved most. */
+static void add_hunt(GArray *hunts, const struct row *row, enum verdict verdict, bool timed, unsigned newest)
+{
+    struct hunt hunt = {.row = row->new, .timed = timed, .to = newest};
+    changes_foreach (change, row) {
+        struct reading reading = reading_of(row, change->metric);
+        if (reading.verdict == verdict && (!hunt.metric || (timed && fabs(reading.change) > fabs(hunt.whole.change)))) {
+            hunt.metric = change->metric;
+            hunt.whole = reading;
+        }
+    }
+    if (hunt.metric)
+        g_array_append_val(hunts, hunt);
+}
+
+/* The first note of a row that failed or is in doubt; NULL if there is none. */
+static char *describe_trouble(const struct comparison *comparison, enum verdict verdict)
+{
+    array_foreach (const struct row *row, comparison->rows) {
+        g_autofree char *title = row->verdict == verdict ? result_title(row_result(row)) : NULL;
+        if (title)
+            return g_strdup_printf("'%s' %s%s%s", title, verdict == VERDICT_FAILED ? "failed" : "is inconclusive",
+                                   row->notes->len ? ": " : "", row->notes->len ? (char *)row->notes->pdata[0] : "");
+    }
+    return NULL;
+}
+
+/* Looks for a slowdown in counts, then in time, and only then for a speed-up. */
+static bool choose_hunts(struct line *line, GArray *hunts, GError **error)
+{
+    const struct measuring *wanted = &line->context->measuring;
+    unsigned newest = line->commits->len - 1;
+    g_autofree char *failure = NULL, *doubt = NULL;
+    for (int turn = 0; turn < 4 && !hunts->len; turn++) {
+        bool timed = turn % 2;
+        if (timed ? !wanted->samples : !wanted->counts)
+            continue;
+        const struct comparison *ends = line_compare(line, 0, newest, timed ? METHOD_TIME : METHOD_COUNTS, error);
+        if (ends && !timed && any_needs_more_runs(ends))
+            ends = line_compare(line, 0, newest, METHOD_RECOUNTED, error);
+        if (!ends)
+            return false;
+        array_foreach (const struct row *row, ends->rows)
+            add_hunt(hunts, row, turn < 2 ? VERDICT_REGRESSED : VERDICT_IMPROVED, timed, newest);
+        failure = failure ? failure : describe_trouble(ends, VERDICT_FAILED);
+        doubt = doubt ? doubt : describe_trouble(ends, VERDICT_INCONCLUSIVE);
+    }
+    const char *good = line->request->good, *bad = line->request->bad;
+    if (hunts->len && failure)
+        line->context->say("passing over what cannot be compared: %s", failure);
+    if (!hunts->len && failure)
+        return fail(error, ERROR_MEASUREMENT, "%s and %s cannot be compared: %s", good, bad, failure);
+    return hunts->len ||
+           fail(error, ERROR_MEASUREMENT, "%s and %s do not differ past a threshold, so there is nothing to find%s%s",
+                good, bad, doubt ? "; " : "", doubt ? doubt : "");
+}
+
+/* Drops the benchmarks that the hunts from @first on do not need. */
+static void keep_benchmarks(struct line *line, const GArray *hunts, guint first)
+{
+    g_autoptr(GHashTable) needed = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = first; i < hunts->len; i++)
+        g_hash_table_add(needed, g_array_index(hunts, struct hunt, i).row->name);
+    for (guint i = line->benchmarks->len; i--;)
+        if (!g_hash_table_contains(needed, ((struct benchmark *)line->benchmarks->pdata[i])->name))
+            g_ptr_array_remove_index(line->benchmarks, i);
+}
+
+/* Settles a hunt in time by a commit that stored pairs convict of half of the change or more, if there is one. */
+static bool take_stored_step(struct hunt *hunt, const struct history *history)
+{
+    g_autofree char *key = result_key(hunt->row);
+    array_foreach (const struct step *step, history->steps) {
+        g_autofree char *other = !hunt->timed || step->state == STEP_SUSPECTED ? NULL : result_key(step->track->row);
+        for (guint j = 0; !g_strcmp0(key, other) && step->to - step->from == 1 && j < step->effects->len; j++) {
+            const struct effect *effect = step_effect(step, j);
+            if (g_str_equal(effect->metric, hunt->metric) && log1p(effect->change) / log1p(hunt->whole.change) >= 0.5) {
+                hunt->from = step->from;
+                hunt->to = step->to;
+                hunt->last = (struct reading){hunt->whole.verdict, effect->change};
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+bool app_bisect(const struct context *context, const struct bisect_request *request, GError **error)
+{
+    g_autoptr(line) line = line_open(context, request, error);
+    g_autoptr(history) history = line ? history_open(context, line->project->repository, line->commits, error) : NULL;
+    g_autoptr(GArray) hunts = g_array_new(FALSE, FALSE, sizeof(struct hunt));
+    if (!history || !choose_hunts(line, hunts, error))
+        return false;
+
+    for (guint i = 0; i < hunts->len; i++) {
+        struct hunt *hunt = &g_array_index(hunts, struct hunt, i);
+        keep_benchmarks(line, hunts, i);
+        if (take_stored_step(hunt, history))
+            line->reused += 2;
+        else if (!hunt_run(hunt, probe, line, error))
+            return false;
+    }
+    struct bisection bisection = {history, hunts, line->builds, line->reused};
+    request->show(&bisection, request->data, error);
+    return bisection_culprit(&bisection);
+}

@@ -1,0 +1,181 @@
+#include "harness/app/bisect/line.h"
+
+#include "harness/app/compare.h"
+#include "harness/measure/measure.h"
+#include "harness/process/interrupt.h"
+#include "harness/store/reuse.h"
+#include "parsers/model/spelling.h"
+
+struct counted {
+    struct results *results; /* each comparison takes over a copy */
+    bool stored;
+};
+
+static void counted_free(void *data)
+{
+    results_free(((struct counted *)data)->results);
+    g_free(data);
+}
+
+static bool read_line(struct line *line, GError **error)
+{
+    const struct repository *repository = line->project->repository;
+    g_autofree char *good = repository_resolve(repository, line->request->good, error);
+    g_autofree char *bad = good ? repository_resolve(repository, line->request->bad, error) : NULL;
+    line->commits = bad ? repository_line(repository, good, bad, error) : NULL;
+    if (!line->commits)
+        return false;
+    if (line->commits->len < 2)
+        fail(error, ERROR_INPUT, "GOOD and BAD are the same commit");
+    else
+        line->suite = project_suite(line->project, bad, NULL, error);
+    return line->suite;
+}
+
+static bool choose_benchmarks(struct line *line, GError **error)
+{
+    char **globs = line->context->globs;
+    array_foreach (struct benchmark *benchmark, line->suite->benchmarks)
+        if (name_selected(benchmark->name, globs))
+            g_ptr_array_add(line->benchmarks, benchmark);
+    return line->benchmarks->len ||
+           fail(error, ERROR_INPUT, "no benchmark of %s matches '%s'", line->request->bad, globs ? *globs : "*");
+}
+
+static bool check_variant(const struct project *project, const char *chosen, GError **error)
+{
+    if (!chosen || project_variant(project, chosen))
+        return true;
+    g_autofree const char **names = g_new0(const char *, project->suite->variants->len + 1);
+    unsigned count = 0;
+    array_foreach (const struct variant *variant, project->suite->variants)
+        names[count++] = variant->name;
+    return count ? fail_unknown(error, "variant", chosen, names)
+                 : fail(error, ERROR_INPUT, "--variant: the suite has no variants");
+}
+
+struct line *line_open(const struct context *context, const struct bisect_request *request, GError **error)
+{
+    g_autoptr(line) line = g_new(struct line, 1);
+    *line = (struct line){
+        .context = context,
+        .request = request,
+        .project = project_open(context->suite_path, error),
+        .benchmarks = g_ptr_array_new(),
+        .counted = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, counted_free),
+        .comparisons = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)comparison_free),
+    };
+    if (!line->project || !read_line(line, error) || !choose_benchmarks(line, error) ||
+        !project_hold_suite(line->project, NULL, error) ||
+        !settings_open_for_commits(&line->settings, context, 0, error) ||
+        !check_variant(line->project, request->variant, error))
+        return NULL;
+    line->store = store_open(line->project->repository, error);
+    return line->store ? g_steal_pointer(&line) : NULL;
+}
+
+void line_free(struct line *line)
+{
+    g_hash_table_unref(line->comparisons);
+    g_hash_table_unref(line->counted);
+    g_ptr_array_unref(line->benchmarks);
+    g_clear_pointer(&line->suite, suite_free);
+    g_clear_pointer(&line->commits, g_ptr_array_unref);
+    store_free(line->store);
+    settings_clear(&line->settings);
+    g_clear_pointer(&line->project, project_free);
+    g_free(line);
+}
+
+/* The side is either counted or @timed, and the settings follow it until the next is opened. */
+static struct side *open_side(struct line *line, const char *commit, bool timed, bool outline, GError **error)
+{
+    line->settings.samples = timed;
+    struct side *side =
+        side_of_commit(line->project, commit, line->request->variant, outline, &line->settings, NULL, error);
+    if (!side)
+        return NULL;
+    if (timed)
+        side->phases &= ~PHASE_COUNT;
+    array_foreach (const struct benchmark *benchmark, line->benchmarks)
+        side_add_trial(side, benchmark);
+    line->builds += !outline;
+    return side;
+}
+
+/* Notes are only a cache, so whatever goes wrong here shows again when the commit is measured. */
+static struct results *stored_counts(struct line *line, const char *commit)
+{
+    g_autoptr(side) side = store_has(line->store, commit) ? open_side(line, commit, false, true, NULL) : NULL;
+    return side ? reuse_counts(line->store, side->results) : NULL;
+}
+
+static struct results *counts_of(struct line *line, unsigned position, bool afresh, GError **error)
+{
+    char *commit = line->commits->pdata[position];
+    const struct counted *known = g_hash_table_lookup(line->counted, commit);
+    if (known && !(afresh && known->stored))
+        return results_copy(known->results);
+    line->reused -= known != NULL;
+
+    struct counted counted = {afresh ? NULL : stored_counts(line, commit), true};
+    line->reused += counted.results != NULL;
+    if (!counted.results) {
+        line->context->say("counting %.*s", SHORT_COMMIT, commit);
+        g_autoptr(side) side = open_side(line, commit, false, false, error);
+        if (!side || !measure(PLAN_ALONE(side), error))
+            return NULL;
+        counted = (struct counted){g_steal_pointer(&side->results), false};
+    }
+    g_hash_table_insert(line->counted, commit, g_memdup2(&counted, sizeof counted));
+    return results_copy(counted.results);
+}
+
+static bool ran_with_other_libraries(const struct comparison *comparison)
+{
+    array_foreach (const struct row *row, comparison->rows) {
+        if (row->old && row->new &&
+            row->verdict != VERDICT_FAILED &&g_strcmp0(fields_get(row->old->hashes, HASH_OUTSIDE),
+                                                       fields_get(row->new->hashes, HASH_OUTSIDE)))
+            return true;
+    }
+    return false;
+}
+
+static struct comparison *compare_counts(struct line *line, unsigned from, unsigned to, bool afresh, GError **error)
+{
+    g_autoptr(results) old = counts_of(line, from, afresh, error);
+    struct results *new = old ? counts_of(line, to, afresh, error) : NULL;
+    g_autoptr(comparison) comparison =
+        new ? comparison_new(g_steal_pointer(&old), new, &line->context->rules, error) : NULL;
+    /* An update of the system since the counts were stored is no commit's doing. */
+    if (comparison && !afresh && ran_with_other_libraries(comparison))
+        return compare_counts(line, from, to, true, error);
+    return g_steal_pointer(&comparison);
+}
+
+static struct comparison *compare_live(struct line *line, unsigned from, unsigned to, bool timed, GError **error)
+{
+    const char *earlier = line->commits->pdata[from], *later = line->commits->pdata[to];
+    const struct rules *rules = &line->context->rules;
+    line->context->say("%s %.*s against %.*s", timed ? "timing" : "counting", SHORT_COMMIT, later, SHORT_COMMIT,
+                       earlier);
+    g_autoptr(side) new = open_side(line, later, timed, false, error);
+    g_autoptr(side) old = new ? open_side(line, earlier, timed, false, error) : NULL;
+    if (!old || !measure_for_verdict(rules, old, new, error) || !interrupt_check(error))
+        return NULL;
+    return comparison_new(g_steal_pointer(&old->results), g_steal_pointer(&new->results), rules, error);
+}
+
+const struct comparison *line_compare(struct line *line, unsigned from, unsigned to, enum method method, GError **error)
+{
+    g_autofree char *key = g_strdup_printf("%u %u %d", from, to, method);
+    struct comparison *comparison = g_hash_table_lookup(line->comparisons, key);
+    if (comparison)
+        return comparison;
+    comparison = method == METHOD_COUNTS ? compare_counts(line, from, to, false, error)
+                                         : compare_live(line, from, to, method == METHOD_TIME, error);
+    if (comparison)
+        g_hash_table_insert(line->comparisons, g_steal_pointer(&key), comparison);
+    return comparison;
+}

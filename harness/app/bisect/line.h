@@ -1,0 +1,39 @@
+/* Compares any two commits of a line, each built by its own suite and running the benchmarks of the newest. */
+#ifndef HARNESS_APP_BISECT_LINE_H
+#define HARNESS_APP_BISECT_LINE_H
+
+#include "harness/app/bisect/bisect.h"
+#include "harness/app/project.h"
+#include "harness/store/store.h"
+
+enum method {
+    METHOD_COUNTS,    /* each commit alone and once, from the notes where they have it */
+    METHOD_RECOUNTED, /* both afresh, and again if they differ */
+    METHOD_TIME,      /* in pairs */
+};
+
+struct line {
+    const struct context *context;
+    const struct bisect_request *request;
+    struct settings settings;
+    struct project *project;
+    struct store *store;
+    GPtrArray *commits;    /* char *: GOOD first, BAD last */
+    struct suite *suite;   /* BAD's */
+    GPtrArray *benchmarks; /* struct benchmark: those to measure. The caller may drop some */
+    GHashTable *counted;   /* from a commit to its struct counted */
+    GHashTable *comparisons;
+    unsigned builds, reused;
+};
+
+typedef struct line line;
+
+struct line *line_open(const struct context *context, const struct bisect_request *request, GError **error);
+void line_free(struct line *line);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(line, line_free)
+
+/* It stays the line's. A commit that does not build gives failed rows. */
+const struct comparison *line_compare(struct line *line, unsigned from, unsigned to, enum method method,
+                                      GError **error);
+
+#endif

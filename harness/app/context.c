@@ -1,0 +1,49 @@
+#include "harness/app/context.h"
+
+#include "harness/measure/parallel.h"
+#include "parsers/suite/command_line.h"
+
+bool check_refusal(const GError *refusal, GError **error)
+{
+    if (refusal)
+        g_propagate_error(error, g_error_copy(refusal));
+    return !refusal;
+}
+
+bool settings_open(struct settings *settings, const struct context *context, GError **error)
+{
+    const struct measuring *wanted = &context->measuring;
+    *settings = (struct settings){
+        .samples = wanted->samples,
+        .namespaces = wanted->namespaces && !launcher_namespaces_refused(),
+        .jobs = wanted->jobs ? wanted->jobs : cpus_available(),
+        .runs = wanted->runs,
+        .warm_ups = wanted->warm_ups,
+        .cpu = wanted->cpu,
+        .timeout = wanted->timeout,
+        .variables = fields_new(),
+        .progress = context->progress,
+    };
+    if (!check_refusal(wanted->refusal, error))
+        return false;
+    if (wanted->cpu >= 0 && !cpu_is_available(wanted->cpu))
+        return fail(error, ERROR_INPUT, "--pin: CPU %d is not one that this process may use", wanted->cpu);
+    for (char **variable = wanted->variables; variable && *variable; variable++) {
+        g_auto(GStrv) parts = g_strsplit(**variable ? *variable : "=", "=", 2);
+        if (!variables_set(settings->variables, parts[0], parts[1], error)) {
+            g_prefix_error(error, "--env: ");
+            return false;
+        }
+    }
+
+    scratch_remove_abandoned();
+    if (wanted->counts)
+        settings->simulator = simulator_new(wanted->engine, wanted->simulated, wanted->caches, error);
+    return settings->simulator || !wanted->counts;
+}
+
+void settings_clear(struct settings *settings)
+{
+    g_clear_pointer(&settings->simulator, simulator_free);
+    g_clear_pointer(&settings->variables, g_tree_unref);
+}

@@ -1,0 +1,196 @@
+#include "harness/app/explain.h"
+
+#include "harness/app/explaining.h"
+#include "harness/measure/build.h"
+#include "parsers/import/import.h"
+#include "parsers/profile/parts.h"
+
+#include <unistd.h>
+
+/* A pipe has been used up by now. */
+static bool is_result_file(const char *path)
+{
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || import_is_profile(path))
+        return false;
+    g_autoptr(results) results = import_file(path, NULL);
+    return results || g_str_has_suffix(path, ".json");
+}
+
+static struct profile *read_side(const struct explain_request *request, const char *path, char **portion,
+                                 GError **error)
+{
+    g_autoptr(GError) problem = NULL;
+    struct profile *profile =
+        profile_read_process(path, request->view.function ? PROFILE_LINES : PROFILE_FUNCTIONS, portion, &problem);
+    if (!profile && is_result_file(path))
+        fail(error, ERROR_INPUT,
+             "%s: result files hold no functions; give two Cachegrind or Callgrind profiles, or --commands, --dirs or "
+             "--revs",
+             path);
+    else if (!profile)
+        g_propagate_error(error, g_steal_pointer(&problem));
+    return profile;
+}
+
+/* As when --toggle-collect named a function that never ran; it would read as a fall of 100%. */
+static bool check_not_empty(const struct profile *profile, const char *path, GError **error)
+{
+    for (guint event = 0; event < profile->events->len; event++)
+        if (profile->totals[event])
+            return true;
+    return fail(error, ERROR_MEASUREMENT, "%s: this profile counted nothing", path);
+}
+
+static GPtrArray *explain_files(const struct explain_request *request, GError **error)
+{
+    const char *old_path = request->sides.operands[0], *new_path = request->sides.operands[1];
+    g_autofree char *old_portion = NULL, *new_portion = NULL;
+    g_autoptr(profile) old = read_side(request, old_path, &old_portion, error);
+    g_autoptr(profile) new = old ? read_side(request, new_path, &new_portion, error) : NULL;
+    if (!new || !check_not_empty(old, old_path, error) || !check_not_empty(new, new_path, error))
+        return NULL;
+    if (g_strcmp0(old_portion, new_portion)) {
+        fail(error, ERROR_MEASUREMENT, "%s holds %s of its process, but %s holds %s", old_path,
+             old_portion ? old_portion : "all", new_path, new_portion ? new_portion : "all");
+        return NULL;
+    }
+
+    struct evidence evidence[] = {{old_path, old->command, old, old}, {new_path, new->command, new, new}};
+    g_autoptr(GPtrArray) explanations = g_ptr_array_new_with_free_func((GDestroyNotify)explanation_free);
+    g_ptr_array_add(explanations, explanation_new(*new->command ? new->command : new_path, evidence));
+    if (new_portion)
+        explanation_note(explanations->pdata[0], "this is only %s of each process", new_portion);
+    if (!explanation_add_counts(explanations->pdata[0], evidence, request->metric, error))
+        return NULL;
+    return g_steal_pointer(&explanations);
+}
+
+static bool check_metric(const char *typed, enum simulated simulated, GError **error)
+{
+    const struct metric *metric = metric_choose(typed, error);
+    if (!metric)
+        return false;
+    if (!counted_by_function(metric))
+        return fail(error, ERROR_INPUT, "--metric takes one of Cachegrind's counts or est_cycles, not '%s'", typed);
+    enum simulated needed = g_str_equal(metric->name, "Ir")           ? SIMULATE_NONE
+                            : g_str_equal(metric->name, "est_cycles") ? SIMULATE_ALL
+                            : metric->name[0] == 'B'                  ? SIMULATE_BRANCH
+                                                                      : SIMULATE_CACHE;
+    return (simulated & needed) == needed || fail(error, ERROR_INPUT, "--sim leaves out %s", metric->name);
+}
+
+/* Refuses now what would otherwise fail after all the runs. */
+static bool check_plan(const struct explain_request *request, const struct settings *settings, GError **error)
+{
+    if (!settings->simulator && request->draws_stacks)
+        return fail(error, ERROR_INPUT, "stacks are drawn from counts; use --measure both");
+    const char *metric = request->metric, *keep = request->keep;
+    if (!settings->simulator && (keep || metric))
+        return fail(error, ERROR_INPUT, "--keep and --metric need counts; use --measure both");
+    if (request->view.ranking == RANK_TIME && !settings->samples)
+        return fail(error, ERROR_INPUT, "--sort time needs --measure time or --measure both");
+    if (metric && !check_metric(metric, settings->simulator->simulated, error))
+        return false;
+    if (keep && (g_mkdir_with_parents(keep, 0777) != 0 || access(keep, W_OK | X_OK) != 0))
+        return fail_errno(error, ERROR_INPUT, "--keep: cannot write to %s", keep);
+    return true;
+}
+
+static struct inquiry inquiry_of(const struct explain_request *request, const struct trial *trial)
+{
+    const char *metric = request->metric, *keep = request->keep;
+    return (struct inquiry){
+        .benchmark = trial->benchmark,
+        .metric = metric,
+        .counts = trial->side->settings->simulator,
+        .samples = trial->side->settings->samples,
+        .probe = request->probe,
+        .plan = {.detail = keep || request->view.function ? PROFILE_LINES : PROFILE_FUNCTIONS,
+                 .graph = request->no_graph ? GRAPH_NEVER : GRAPH_ALWAYS,
+                 .graph_of_instructions = !metric || metric_find_typed(metric) == metric_find("Ir"),
+                 .keep = keep},
+    };
+}
+
+static bool build(struct side *side, GError **error)
+{
+    if (!side_build(side, error))
+        return false;
+    if (!side->broken)
+        return true;
+    const struct result *row = ((struct trial *)side->trials->pdata[0])->result;
+    return fail(error, ERROR_MEASUREMENT, "%s: %s\n%s", side->results->label, row->error,
+                row->stderr_tail ? row->stderr_tail : "");
+}
+
+static GPtrArray *explain_live(const struct explain_request *request, const struct sides *sides, GError **error)
+{
+    g_autoptr(GHashTable) old_trials = trials_by_name(sides->old);
+    g_autoptr(GArray) inquiries = g_array_new(false, false, sizeof(struct inquiry));
+    array_foreach (struct trial *trial, sides->new->trials) {
+        struct inquiry inquiry = inquiry_of(request, trial);
+        if (g_hash_table_contains(old_trials, inquiry.benchmark->name))
+            g_array_append_val(inquiries, inquiry);
+        else
+            sides->context->say("'%s' is new, so there is nothing to explain", inquiry.benchmark->name);
+    }
+    if (inquiries->len == 0) {
+        fail(error, ERROR_MEASUREMENT, "no benchmark is on both sides");
+        return NULL;
+    }
+    if (!build(sides->new, error) || !build(sides->old, error))
+        return NULL;
+
+    const char *labels[] = {sides->old->results->label, sides->new->results->label};
+    GPtrArray *explanations = inquiries_answer(sides->old, sides->new, inquiries, labels, error);
+    array_foreach (struct explanation *explanation, explanations)
+        if (sides->caveat)
+            explanation_note(explanation, "%s", sides->caveat);
+    return explanations;
+}
+
+/* Sorts each explanation. A function that no benchmark has is an error. */
+static bool conclude(const struct explain_request *request, GPtrArray *explanations, GError **error)
+{
+    const struct view_options *view = &request->view;
+    bool failed = false, found = !view->function, probed = !request->probe;
+    array_foreach (struct explanation *explanation, explanations) {
+        explanation_sort(explanation, view->ranking);
+        failed |= explanation->error != NULL;
+        probed |= explanation->probed != NULL;
+        if (explanation->error)
+            continue;
+        if (request->ranking_chosen && !ranking_possible(explanation, view->ranking))
+            explanation_note(explanation, "cannot sort by %s, which was not measured", ranking_names[view->ranking]);
+        g_autoptr(GPtrArray) matches = view->function ? explanation_find(explanation, view->function) : NULL;
+        found |= matches && matches->len;
+        if (matches && !matches->len)
+            explanation_note(explanation, "no function '%s' ran", view->function);
+    }
+    return failed || (found && probed) ||
+           fail(error, ERROR_INPUT, "found no function '%s' on either side; is it misspelled, inlined or stripped?",
+                found ? request->probe : view->function);
+}
+
+bool app_explain(const struct context *context, const struct explain_request *request, struct explained *explained,
+                 GError **error)
+{
+    *explained = (struct explained){.view = request->view};
+    if (request->sides.kind == SIDES_FILES) {
+        explained->explanations = explain_files(request, error);
+    } else {
+        const struct sides *sides = explained->sides = sides_open(context, &request->sides, error);
+        if (!sides || !check_plan(request, &sides->settings, error))
+            return false;
+        explained->explanations = explain_live(request, sides, error);
+        explained->view.roots[OLD] = (struct source_root){sides->old->checkout->shown, sides->old->checkout->root};
+        explained->view.roots[NEW] = (struct source_root){sides->new->checkout->shown, sides->new->checkout->root};
+    }
+    return explained->explanations && conclude(request, explained->explanations, error);
+}
+
+void explained_clear(struct explained *explained)
+{
+    g_clear_pointer(&explained->explanations, g_ptr_array_unref);
+    g_clear_pointer(&explained->sides, sides_free);
+}

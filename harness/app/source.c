@@ -1,0 +1,108 @@
+#include "harness/app/source.h"
+
+#include "harness/git/worktree.h"
+#include "harness/store/toolchain.h"
+#include "parsers/suite/reader.h"
+
+/* Without a limit, one commit whose build hangs would stall the sweep of every night. */
+#define DEFAULT_BUILD_SECONDS (4 * 3600)
+
+static struct checkout *check_out(const struct source *source, const struct settings *settings, GError **error)
+{
+    const struct project *project = source->project;
+    if (!source->silent)
+        settings->progress("Checking out", source->label, 0, 0);
+    if (!source->commit && !source->outline && !project_check_paths(project, source->suite, error))
+        return NULL;
+    struct checkout *checkout = source->outline ? checkout_new_temporary(project->folder, settings->namespaces, error)
+                                                : worktree_of_revision(project->repository, source->commit,
+                                                                       project->folder, settings->namespaces, error);
+    if (!checkout)
+        return NULL;
+    if (source->outline)
+        checkout->foreign = g_strdup(project->repository->root);
+    /* A commit from before the suite may lack its folder too. */
+    g_autofree char *folder = g_build_filename(checkout->root, checkout->folder, NULL);
+    g_mkdir_with_parents(folder, 0777);
+    return checkout;
+}
+
+static void describe_origin(const struct source *source, struct side *side)
+{
+    g_autofree char *git = g_build_filename(side->checkout->root, ".git", NULL);
+    g_autoptr(repository) own =
+        source->folder && g_file_test(git, G_FILE_TEST_EXISTS) ? repository_open(side->checkout->root, NULL) : NULL;
+    const struct repository *repository = source->folder ? own : source->project->repository;
+    struct results *results = side->results;
+    enum changes changes;
+    results->commit = repository ? repository_resolve(repository, "HEAD", NULL) : NULL;
+    results->dirty = results->commit && (!repository_changes(repository, &changes, NULL) || changes == CHANGES_TRACKED);
+}
+
+/* A variant's variables are described as if the command set them, so that a compiler named there counts too. */
+static void describe_build(const struct project *project, struct side *side)
+{
+    const char *command = side_build_command(side);
+    g_autofree char *variables = side->variant ? fields_join(side->variant->variables, " ") : NULL;
+    g_autofree char *whole =
+        g_strconcat(command ? command : "", variables && *variables ? "\n" : NULL, variables, NULL);
+    GTree *build = g_hash_table_lookup(project->builds, whole);
+    if (!build) {
+        build = fields_new();
+        toolchain_describe(project->repository, project->folder, command ? whole : NULL, build);
+        g_hash_table_insert(project->builds, g_steal_pointer(&whole), build);
+    }
+    fields_set_all(side->results->build, build);
+}
+
+struct side *side_open(struct source source, const struct settings *settings, GError **error)
+{
+    g_autoptr(suite) suite = source.suite;
+    g_autoptr(checkout) checkout = source.folder || !suite ? source.folder : check_out(&source, settings, error);
+    if (!suite || !checkout)
+        return NULL;
+    struct side *side = side_new(source.label, g_steal_pointer(&checkout), g_steal_pointer(&suite), settings);
+    if (source.commit)
+        side->results->commit = g_strdup(source.commit);
+    else if (!source.no_origin)
+        describe_origin(&source, side);
+    if (source.variant)
+        side_use_variant(side, source.variant);
+    if (source.described)
+        describe_build(source.project, side);
+    return side;
+}
+
+bool settings_open_for_commits(struct settings *settings, const struct context *context, double build_timeout,
+                               GError **error)
+{
+    if (!settings_open(settings, context, error))
+        return false;
+    settings->saved = true;
+    settings->build_timeout = build_timeout ? build_timeout : DEFAULT_BUILD_SECONDS;
+    return true;
+}
+
+struct side *side_of_commit(const struct project *project, const char *commit, const char *variant, bool outline,
+                            const struct settings *settings, GError **fault, GError **error)
+{
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(GString) text =
+        project->suite_file ? repository_read_file(project->repository, commit, project->suite_file, &problem) : NULL;
+    if (!check_refusal(problem, error))
+        return NULL;
+    struct suite *own = text ? suite_parse_stored(project->suite_file, text->str, text->len, fault) : NULL;
+    g_autofree char *label = g_strndup(commit, SHORT_COMMIT);
+    struct source source = {label,
+                            own ? own : project_copy_suite(project),
+                            project_variant(project, variant),
+                            .project = project,
+                            .commit = commit,
+                            .outline = outline,
+                            .silent = true,
+                            .described = true};
+    struct side *side = side_open(source, settings, error);
+    if (side)
+        side->built = side->broken = text && !own;
+    return side;
+}

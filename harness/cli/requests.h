@@ -1,0 +1,30 @@
+/* From options to the parts that several commands' requests have. */
+#ifndef HARNESS_CLI_REQUESTS_H
+#define HARNESS_CLI_REQUESTS_H
+
+#include "harness/app/sides.h"
+#include "harness/cli/command.h"
+
+#define SIDES_HELP                                                                                                     \
+    "SIDES is one of:\n"                                                                                               \
+    "  OLD_FILE NEW_FILE\n"                                                                                            \
+    "  --commands 'OLD' 'NEW'\n"                                                                                       \
+    "  --dirs OLD NEW\n"                                                                                               \
+    "  --revs OLD [NEW]\n\n"
+
+typedef struct context context;
+
+struct context context_of(const struct options *options);
+void context_clear(struct context *context);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(context, context_clear)
+
+/* The path that --suite gives, or the default. */
+const char *suite_path(const struct options *options);
+
+/* The operands, with what the options say about commands. */
+struct sides_request operands_of(const struct options *options);
+
+/* The same for two sides, of the kind that the options say. */
+bool read_sides(const struct options *options, struct sides_request *request, GError **error);
+
+#endif
