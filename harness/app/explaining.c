@@ -14,9 +14,8 @@ bool counted_by_function(const struct metric *metric)
 GHashTable *trials_by_name(const struct side *side)
 {
     GHashTable *trials = g_hash_table_new(g_str_hash, g_str_equal);
-    array_foreach (struct trial *trial, side->trials) {
+    array_foreach (struct trial *trial, side->trials)
         g_hash_table_insert(trials, trial->benchmark->name, trial);
-    }
     return trials;
 }
 

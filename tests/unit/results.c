@@ -32,6 +32,16 @@ Test(results, format_1_opens_whole)
     cr_expect(json_equal(stored, again));
 }
 
+Test(results, a_copy_is_whole_and_outlives_the_original)
+{
+    g_autoptr(json_t) stored = load(format_1);
+    struct results *original = results_from_json(stored, NULL);
+    g_autoptr(results) copy = results_copy(original);
+    results_free(original);
+    g_autoptr(json_t) again = results_to_json(copy);
+    cr_expect(json_equal(stored, again));
+}
+
 Test(results, a_value_that_could_pass_for_a_measurement_is_refused)
 {
     static const char *const rows[][2] = {

@@ -1,6 +1,7 @@
 #include "harness/app/sweep/follow.h"
 #include "harness/app/sweep/rates.h"
 #include "harness/app/sweep/task.h"
+#include "harness/native/passes.h"
 #include "harness/store/store.h"
 
 #include <criterion/criterion.h>

@@ -46,10 +46,9 @@ static bool take_rows(struct results *stored, const struct baseline_request *req
         fields_set(row->absent, ALL_SAMPLES, NULL);
         g_ptr_array_add(base->rows, g_steal_pointer(&stored->rows->pdata[i]));
     }
-    array_foreach (const struct benchmark *benchmark, request->suite->benchmarks) {
+    array_foreach (const struct benchmark *benchmark, request->suite->benchmarks)
         if (!g_hash_table_contains(in_head, benchmark->name) && name_selected(benchmark->name, request->globs))
             g_ptr_array_add(base->rows, benchmark_result(benchmark));
-    }
     return true;
 }
 

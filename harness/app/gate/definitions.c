@@ -50,10 +50,9 @@ struct results *definitions_measure(const struct side *head, const struct suite 
 bool definitions_overlap(const struct suite *head, const struct suite *base, char **globs)
 {
     g_autoptr(GHashTable) earlier = suite_index(base);
-    array_foreach (const struct benchmark *benchmark, head->benchmarks) {
+    array_foreach (const struct benchmark *benchmark, head->benchmarks)
         if (name_selected(benchmark->name, globs) && g_hash_table_contains(earlier, benchmark->name))
             return true;
-    }
     return false;
 }
 

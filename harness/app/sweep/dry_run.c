@@ -18,10 +18,9 @@ static json_t *describe_passes(const struct passes *passes)
 static json_t *describe_benchmarks(const struct sweep *sweep)
 {
     json_t *names = json_array();
-    array_foreach (const struct benchmark *benchmark, sweep->project->suite->benchmarks) {
+    array_foreach (const struct benchmark *benchmark, sweep->project->suite->benchmarks)
         if (name_selected(benchmark->name, sweep->context->globs))
             json_array_append_new(names, json_from_text(benchmark->name));
-    }
     return names;
 }
 
@@ -45,9 +44,11 @@ static char *plan_as_text(const struct driver *driver, const GPtrArray *jobs, js
         append_line(text, heading, json_array_get(passes, i));
     }
     unsigned left = 0, commits = 0;
-    for (guint i = 0; i < jobs->len; i++) {
-        bool done = json_is_true(json_object_get(json_array_get(json_object_get(root, "jobs"), i), "done"));
-        g_autofree char *title = job_title(jobs->pdata[i]), *shown = text_harmless(title);
+    size_t position = 0;
+    array_foreach (const struct job *job, jobs) {
+        const json_t *item = json_array_get(json_object_get(root, "jobs"), position++);
+        bool done = json_is_true(json_object_get(item, "done"));
+        g_autofree char *title = job_title(job), *shown = text_harmless(title);
         g_string_append_printf(text, "%s  %s\n", done ? "done " : "to do", shown);
         left += !done;
     }

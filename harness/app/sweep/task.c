@@ -56,8 +56,12 @@ bool task_decode(const char *text, struct task *task)
                         &gate_stored_times);
     g_variant_get_child(task->value, 4, "(m^aayudb)", &request->events, &request->events_per_pass,
                         &request->build_timeout, &retry_failed);
-    how->counts = counts, how->samples = samples, how->namespaces = namespaces;
-    rules->strict = strict, rules->two_sided = two_sided, rules->gate_stored_times = gate_stored_times;
+    how->counts = counts;
+    how->samples = samples;
+    how->namespaces = namespaces;
+    rules->strict = strict;
+    rules->two_sided = two_sided;
+    rules->gate_stored_times = gate_stored_times;
     request->retry_failed = retry_failed;
     rules->thresholds = fields_new();
     for (const char *metric, *limit; g_variant_iter_next(thresholds, "(^&ay^&ay)", &metric, &limit);)
