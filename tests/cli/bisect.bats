@@ -27,6 +27,14 @@ blames() {
     contains "$output" "Take 1200 steps"
 }
 
+@test "bisect counts both commits again before it blames one on counts that nothing vouches for" {
+    need valgrind
+    steps 1200
+    bisect 0 --engine cachegrind --measure counts
+    contains "$output" "counting $(git rev-parse --short=12 HEAD) against"
+    blames HEAD
+}
+
 @test "bisect lists the candidates when a broken commit hides the culprit" {
     need valgrind
     steps 'no number'
