@@ -1,21 +1,11 @@
 #include "parsers/shell.h"
 
+#include "parsers/shell_conditions.h"
+
 #include <string.h>
 
 #define DEPTH_LIMIT 200
 #define WORD_ENDS " \t\n;&|()<>"
-
-/* Commands whose status is an answer: always, or if their arguments match a pattern. */
-#define QUIET "\\s(-[a-zA-Z]*q|--quiet|--silent)|[^2]>\\s*/dev/null"
-static const char *const conditions[][2] = {
-    {"\\[|test|which|type|hash|read|pgrep|pidof|mountpoint", ""},
-    {"[efz]?grep|rg|diff|id|getent|expr", QUIET},
-    {"cmp", QUIET "|\\s-s"},
-    {"command", "\\s-p?[vV]"},
-    {"kill", "\\s-0"},
-    {"pkg-config|pkgconf", "\\s--(exists|atleast)"},
-    {"git", "\\s(diff|diff-index|diff-files|grep|show-ref|rev-parse)\\s(.*\\s)?(-q|--quiet)|\\s--is-"},
-};
 
 struct here_document {
     char *delimiter;
@@ -126,7 +116,7 @@ static void forget_status(struct reader *reader)
     reader->settled = reader->lists->len;
 }
 
-static void note_status_read(struct reader *reader)
+static void mark_status_read(struct reader *reader)
 {
     bool status = sees(reader, "$?") || sees(reader, "${?");
     bool parts = sees(reader, "${PIPESTATUS") || sees(reader, "$PIPESTATUS");
@@ -181,7 +171,7 @@ static void read_backquoted(struct reader *reader)
 /* One character of a word, or a whole quotation or expansion. */
 static void read_expansion(struct reader *reader)
 {
-    note_status_read(reader);
+    mark_status_read(reader);
     if (take(reader, "\\")) {
         reader->at += peek(reader) != 0;
     } else if (take(reader, "'")) {
@@ -263,19 +253,6 @@ static bool read_redirection(struct reader *reader)
     return false;
 }
 
-static bool is_condition(const struct reader *reader, const char *name, const char *arguments)
-{
-    if (g_hash_table_contains(reader->predicates, name))
-        return true;
-    const char *slash = g_str_has_prefix(name, "/bin/") || g_str_has_prefix(name, "/usr/") ? strrchr(name, '/') : NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++) {
-        g_autofree char *whole = g_strdup_printf("^(%s)$", conditions[i][0]);
-        if (g_regex_match_simple(whole, slash ? slash + 1 : name, G_REGEX_RAW, 0))
-            return g_regex_match_simple(conditions[i][1], arguments, G_REGEX_RAW, 0);
-    }
-    return false;
-}
-
 static bool read_command(struct reader *reader);
 
 static void read_function(struct reader *reader, const char *name)
@@ -315,7 +292,7 @@ static bool read_simple_command(struct reader *reader)
         read_function(reader, name);
     forget_status(reader);
     g_autofree char *rest = name ? g_strndup(arguments, reader->at - arguments) : NULL;
-    return name && is_condition(reader, name, rest);
+    return name && (g_hash_table_contains(reader->predicates, name) || shell_is_condition(name, rest));
 }
 
 static bool read_until(struct reader *reader, const char *keyword)

@@ -127,8 +127,7 @@ GPtrArray *trailers_parse(const char *message, GPtrArray *problems)
 {
     GPtrArray *trailers = g_ptr_array_new_with_free_func(trailer_free);
     g_autoptr(GArray) parts = message_parts(message);
-    for (guint i = 0; i < parts->len; i++) {
-        const struct message_part *part = &g_array_index(parts, struct message_part, i);
+    items_foreach (const struct message_part, part, parts) {
         g_autofree char *text = g_strndup(message + part->start, part->length);
         read_part(text, trailers, problems);
     }

@@ -1,32 +1,8 @@
 #include "compare/explain/cells.h"
 
-#include "compare/verdict/row.h"
 #include "compare/wording.h"
 
-char *cell_exact(double number)
-{
-    return isnan(number) ? g_strdup("-") : number_exact(round(number * 100) / 100);
-}
-
-char *cell_brief(double number)
-{
-    return isnan(number) ? g_strdup("-") : number_brief(number, UNIT_EVENTS);
-}
-
-char *cell_rise(const double values[OLD_AND_NEW])
-{
-    g_autofree char *digits = cell_exact(rise(values));
-    return g_strconcat(rise(values) > 0 ? "+" : "", digits, NULL);
-}
-
-char *cell_change(const double values[OLD_AND_NEW])
-{
-    g_autofree char *old = cell_exact(values[OLD]);
-    g_autofree char *new = cell_exact(values[NEW]);
-    double relative = relative_change(values[OLD], values[NEW]);
-    g_autofree char *change = isfinite(relative) ? number_percent(relative) : cell_rise(values);
-    return g_strdup_printf("%s -> %s (%s)", old, new, change);
-}
+#include <math.h>
 
 char *cell_time(double nanoseconds, double error)
 {
@@ -42,10 +18,4 @@ char *cell_time_rise(const struct sampled_time *time)
         return g_strdup("-");
     g_autofree char *size = number_brief(fabs(rise(time->mean)), UNIT_NANOSECONDS);
     return g_strconcat(time->sure ? "" : "~", rise(time->mean) < 0 ? "-" : "+", size, NULL);
-}
-
-void grid_add_headings(struct grid *grid, const char *const *headings)
-{
-    for (; *headings; headings++)
-        grid_add(grid, *headings, NULL);
 }

@@ -3,25 +3,14 @@
 #define COMPARE_EXPLAIN_CELLS_H
 
 #include "compare/explain/view.h"
+#include "compare/report/cells.h"
 #include "compare/report/grid.h"
-
-char *cell_exact(double number);
-char *cell_brief(double number);
-
-/* "+1,200" */
-char *cell_rise(const double values[OLD_AND_NEW]);
-
-/* "1,000 -> 1,100 (+10.0%)" */
-char *cell_change(const double values[OLD_AND_NEW]);
 
 /* "12.40 ms +/-3%" */
 char *cell_time(double nanoseconds, double error);
 
 /* "+1.200 ms", after a "~" if that is within noise. */
 char *cell_time_rise(const struct sampled_time *time);
-
-/* Adds a cell for each of the NULL-terminated @headings. */
-void grid_add_headings(struct grid *grid, const char *const *headings);
 
 /* Appends @function in depth: every event, callers, callees and source lines. */
 void function_append_detail(GString *out, const struct explanation *explanation,

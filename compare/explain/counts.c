@@ -20,8 +20,8 @@ static bool choose_events(struct explanation *explanation, const struct evidence
                           GError **error)
 {
     GPtrArray *events = explanation->events, *offered = sides[NEW].counts->events;
-    for (guint i = 0; i < offered->len; i++)
-        add_event_if_shared(explanation, sides, offered->pdata[i]);
+    array_foreach (const char *event, offered)
+        add_event_if_shared(explanation, sides, event);
     add_event_if_shared(explanation, sides, "est_cycles");
     if (events->len == 0)
         return fail(error, ERROR_MEASUREMENT, "%s and %s have no event in common", sides[OLD].label, sides[NEW].label);

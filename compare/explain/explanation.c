@@ -33,7 +33,7 @@ struct explanation *explanation_new(const char *title, const struct evidence sid
         explanation->programs[side] = object_name(program);
         explanation->labels[side] = g_strdup(sides[side].label);
     }
-    explanation->notes = g_ptr_array_new_with_free_func(g_free);
+    explanation->footnotes = g_ptr_array_new_with_free_func(g_free);
     explanation->events = g_ptr_array_new_with_free_func(g_free);
     explanation->functions = g_ptr_array_new_with_free_func(function_free);
     explanation->edges = g_ptr_array_new_with_free_func(g_free);
@@ -50,7 +50,7 @@ void explanation_free(struct explanation *explanation)
         g_free(explanation->labels[side]);
         g_free(explanation->programs[side]);
     }
-    g_ptr_array_unref(explanation->notes);
+    g_ptr_array_unref(explanation->footnotes);
     g_ptr_array_unref(explanation->events);
     g_ptr_array_unref(explanation->functions);
     g_ptr_array_unref(explanation->edges);
@@ -67,14 +67,14 @@ void explanation_free(struct explanation *explanation)
     g_free(explanation);
 }
 
-void explanation_note(struct explanation *explanation, const char *format, ...)
+void explanation_footnote(struct explanation *explanation, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *note = g_strdup_vprintf(format, arguments);
+    g_autofree char *footnote = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    if (!g_ptr_array_find_with_equal_func(explanation->notes, note, g_str_equal, NULL))
-        g_ptr_array_add(explanation->notes, g_steal_pointer(&note));
+    if (!g_ptr_array_find_with_equal_func(explanation->footnotes, footnote, g_str_equal, NULL))
+        g_ptr_array_add(explanation->footnotes, g_steal_pointer(&footnote));
 }
 
 /* Addresses move with every build, so code without symbols can be matched only object by object. */

@@ -2,10 +2,9 @@
 #ifndef COMPARE_EXPLAIN_EXPLANATION_H
 #define COMPARE_EXPLAIN_EXPLANATION_H
 
+#include "compare/verdict/flames.h"
 #include "parsers/function_name.h"
 #include "parsers/model/profile.h"
-
-enum { OLD, NEW, OLD_AND_NEW };
 
 /* What is known of one side. Either profile may be NULL, on both sides alike. */
 struct evidence {
@@ -66,7 +65,7 @@ struct explanation {
     char *programs[OLD_AND_NEW];
     char *error; /* why the benchmark could not be measured in full, or NULL */
     char *stderr_tail;
-    GPtrArray *notes;
+    GPtrArray *footnotes;
 
     GPtrArray *events; /* those of both sides, and est_cycles; empty without counts */
     guint metric;      /* the event that is being explained */
@@ -101,8 +100,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(explanation, explanation_free)
 bool explanation_add_counts(struct explanation *explanation, const struct evidence sides[OLD_AND_NEW],
                             const char *metric, GError **error);
 
-/* Equal notes are kept once. */
-void explanation_note(struct explanation *explanation, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Equal footnotes are kept once. */
+void explanation_footnote(struct explanation *explanation, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Finds or adds the entry that a profile's @function belongs to. @traits may be NULL. */
 struct explained_function *explanation_function(struct explanation *explanation,
@@ -111,10 +110,5 @@ struct explained_function *explanation_function(struct explanation *explanation,
 
 /* The functions that a user means by @typed, in their present order: the one of that very name, if there is one. */
 GPtrArray *explanation_find(const struct explanation *explanation, const char *typed);
-
-static inline double rise(const double values[OLD_AND_NEW])
-{
-    return values[NEW] - values[OLD];
-}
 
 #endif

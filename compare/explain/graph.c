@@ -109,7 +109,7 @@ static void walk(struct explained_function *start, bool upwards, bool *seen, GPt
     while (path->len) {
         struct visit *visit = &g_array_index(path, struct visit, path->len - 1);
         GPtrArray *edges = upwards ? visit->function->callers : visit->function->callees;
-        if (visit->next == edge_count(edges)) {
+        if (visit->next == array_length(edges)) {
             g_ptr_array_add(finished, visit->function);
             g_array_set_size(path, path->len - 1);
             continue;
@@ -127,8 +127,8 @@ bool *graph_reach(const struct explanation *explanation, const GPtrArray *roots)
 {
     bool *seen = g_new0(bool, explanation->functions->len);
     g_autoptr(GPtrArray) reached = g_ptr_array_new();
-    for (guint i = 0; i < roots->len; i++)
-        walk(roots->pdata[i], false, seen, reached);
+    array_foreach (struct explained_function *root, roots)
+        walk(root, false, seen, reached);
     return seen;
 }
 
@@ -149,8 +149,8 @@ GPtrArray *graph_callees_first(const struct explanation *explanation)
     g_ptr_array_sort(starts, outermost_first);
     g_autofree bool *seen = g_new0(bool, starts->len);
     GPtrArray *order = g_ptr_array_sized_new(starts->len);
-    for (guint i = 0; i < starts->len; i++)
-        walk(starts->pdata[i], false, seen, order);
+    array_foreach (struct explained_function *start, starts)
+        walk(start, false, seen, order);
     return order;
 }
 
@@ -160,14 +160,11 @@ static void bound_cycle(GPtrArray *members, const guint *cycles, guint cycle, in
     double bound = 0;
     array_foreach (const struct explained_function *function, members) {
         bound += function->graph_self[side];
-        for (guint j = 0; j < edge_count(function->callees); j++) {
-            const struct explained_edge *edge = function->callees->pdata[j];
+        array_foreach (const struct explained_edge *edge, function->callees)
             bound += cycles[edge->callee->index] == cycle ? 0 : edge->inclusive[side];
-        }
     }
-    array_foreach (struct explained_function *function, members) {
+    array_foreach (struct explained_function *function, members)
         function->inclusive[side] = MIN(function->inclusive[side], bound);
-    }
 }
 
 /*
@@ -193,8 +190,8 @@ static void bound_cycles(struct explanation *explanation)
 static double calls_to(const struct explained_function *function, int side)
 {
     double calls = 0;
-    for (guint i = 0; i < edge_count(function->callers); i++)
-        calls += ((struct explained_edge *)function->callers->pdata[i])->calls[side];
+    array_foreach (const struct explained_edge *edge, function->callers)
+        calls += edge->calls[side];
     return calls;
 }
 
@@ -212,9 +209,9 @@ static void add_sides(struct explanation *explanation, const struct evidence *si
     g_autoptr(GHashTable) index = g_hash_table_new(edge_hash, edge_equal);
     for (int side = OLD; side <= NEW; side++)
         add_side(explanation, side, sides[side].graph, &formulas[side], index);
-    for (guint i = 0; i < explanation->functions->len; i++)
+    array_foreach (struct explained_function *function, explanation->functions)
         for (int side = OLD; side <= NEW; side++)
-            add_inclusive(explanation->functions->pdata[i], side, 0);
+            add_inclusive(function, side, 0);
     explanation->has_graph = true;
 }
 

@@ -13,9 +13,4 @@ GPtrArray *graph_callees_first(const struct explanation *explanation);
 /* By index, whether a function is one of @roots or is called from one, however indirectly. */
 bool *graph_reach(const struct explanation *explanation, const GPtrArray *roots);
 
-static inline guint edge_count(const GPtrArray *edges)
-{
-    return edges ? edges->len : 0;
-}
-
 #endif

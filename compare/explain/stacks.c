@@ -42,29 +42,13 @@ static struct node *weigh_nodes(const struct explanation *explanation)
         const double *self = explanation->has_graph ? function->graph_self : function->self[explanation->metric];
         for (int side = OLD; side <= NEW; side++) {
             node->total[side] = node->self[side] = fmax(self[side], 0);
-            for (guint j = 0; j < edge_count(function->callers); j++)
-                node->incoming[side] += edge_weight(nodes, function->callers->pdata[j], side);
-            for (guint j = 0; j < edge_count(function->callees); j++) {
-                const struct explained_edge *edge = function->callees->pdata[j];
+            array_foreach (const struct explained_edge *caller, function->callers)
+                node->incoming[side] += edge_weight(nodes, caller, side);
+            array_foreach (const struct explained_edge *edge, function->callees)
                 node->total[side] += edge_share(nodes, edge, side) * nodes[edge->callee->index].total[side];
-            }
         }
     }
     return nodes;
-}
-
-struct frame *frame_new(const char *name)
-{
-    struct frame *frame = g_new0(struct frame, 1);
-    frame->name = name;
-    frame->children = g_ptr_array_new_with_free_func((GDestroyNotify)frame_free);
-    return frame;
-}
-
-void frame_free(struct frame *frame)
-{
-    g_ptr_array_unref(frame->children);
-    g_free(frame);
 }
 
 static int by_name(const void *left, const void *right)
@@ -84,8 +68,7 @@ static struct frame *expand(const struct builder *builder, const struct explaine
     const struct node *node = &builder->nodes[function->index];
     struct frame *frame = frame_new(function->name);
     double rest[OLD_AND_NEW] = {0};
-    for (guint i = 0; i < edge_count(function->callees); i++) {
-        const struct explained_edge *edge = function->callees->pdata[i];
+    array_foreach (const struct explained_edge *edge, function->callees) {
         double part[OLD_AND_NEW] = {share[OLD] * edge_share(builder->nodes, edge, OLD),
                                     share[NEW] * edge_share(builder->nodes, edge, NEW)};
         if (depth < STACK_DEPTH_LIMIT && stands_alone(builder, edge->callee, part))
@@ -136,8 +119,8 @@ static void merge_namesakes(struct frame *frame, bool is_root)
         }
     }
     g_ptr_array_sort(children, by_name);
-    for (guint i = 0; i < children->len; i++)
-        merge_namesakes(children->pdata[i], false);
+    array_foreach (struct frame *child, children)
+        merge_namesakes(child, false);
 }
 
 struct frame *stacks_new(const struct explanation *explanation)

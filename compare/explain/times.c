@@ -77,9 +77,8 @@ void explanation_add_sampled_pair(struct explanation *explanation, const struct 
     struct factors factors = {pairs, student_factor(pairs, INTERVAL_MISS_RATE),
                               student_factor(pairs, FALSE_ALARM_RATE / fmax(sampled_functions, 1))};
     g_array_set_size(readings, explanation->functions->len);
-    array_foreach (struct explained_function *function, explanation->functions) {
+    array_foreach (struct explained_function *function, explanation->functions)
         update(&function->time, &g_array_index(readings, struct reading, function->index), &factors);
-    }
     factors.sure = student_factor(pairs, FALSE_ALARM_RATE);
     update(&explanation->total_time, &total, &factors);
 }

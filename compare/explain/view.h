@@ -16,11 +16,6 @@ struct view_options {
 typedef void view_writer(GString *out, const GPtrArray *explanations, const struct view_options *options);
 view_writer view_table, view_json, view_flame_graph, view_folded;
 
-/* Both sides' flame graphs as one element of an HTML page, which styles it and ends with the script. */
-struct frame;
-void flame_graph_append(GString *out, const struct frame *root);
-extern const char flame_graph_script[];
-
 struct view {
     const char *name;
     const char *extension;

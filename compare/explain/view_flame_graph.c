@@ -1,174 +1,42 @@
-/* Each side's flame graph on one scale, so that code which vanished shows as well as code which appeared. */
 #include "compare/explain/cells.h"
 #include "compare/explain/stacks.h"
-#include "compare/explain/view.h"
-#include "compare/report/text.h"
-#include "compare/wording.h"
-
-#include <math.h>
-
-enum { ROW_HEIGHT = 17, CAPTION_HEIGHT = 22, LABEL_WIDTH = 160 };
-#define NARROWEST_PERCENT 0.01
-#define FULL_COLOUR_FLOOR 0.01 /* of the total, so that a trifling change is never drawn in full colour */
+#include "compare/report/flame_graph.h"
 
 static const char style[] = "<style>text{font:12px monospace;fill:#111;pointer-events:none}"
                             ".title{font-weight:bold;font-size:14px}"
                             "g>svg{cursor:pointer}g rect{stroke:#fff}"
                             "g>svg:hover rect{stroke:#111;stroke-width:2}</style>\n";
 
-/* A click stretches a frame to the full width. The picture is complete without it. */
-const char flame_graph_script[] =
-    "<script>for (const graph of document.querySelectorAll('g')) {\n"
-    "  const frames = new Map([...graph.children].map(frame =>\n"
-    "    [frame, ['x', 'width'].map(key => parseFloat(frame.getAttribute(key)))]));\n"
-    "  graph.onclick = event => {\n"
-    "    const chosen = event.target.closest('svg');\n"
-    "    const [left, span] = chosen === graph.firstElementChild ? [0, 100] : frames.get(chosen);\n"
-    "    for (const [frame, [x, width]] of frames) {\n"
-    "      const start = Math.max(x, left), end = Math.min(x + width, left + span);\n"
-    "      frame.setAttribute('x', 100 * (start - left) / span + '%');\n"
-    "      frame.setAttribute('width', 100 * Math.max(end - start, 0) / span + '%');\n"
-    "    }\n"
-    "  };\n"
-    "}</script>\n";
-
-struct canvas {
-    GString *out;
-    int bottom; /* of what is drawn so far */
-    int side;
-    double percent_per_cost;
-    double full_colour; /* the change in self cost that gets it */
-};
-
-static char *markup(const char *text, int width)
-{
-    g_autofree char *harmless = text_harmless(text);
-    g_autofree char *shortened = text_shorten(harmless, width);
-    return g_markup_escape_text(shortened, -1);
-}
-
-static void draw_caption(struct canvas *canvas, const char *class, const char *lead, const char *text)
-{
-    g_autofree char *escaped = markup(text, LABEL_WIDTH);
-    canvas->bottom += CAPTION_HEIGHT;
-    g_string_append_printf(canvas->out, "<text class=\"%s\" x=\"4\" y=\"%d\">%s%s</text>\n", class, canvas->bottom - 6,
-                           lead, escaped);
-}
-
-static bool is_visible(const struct canvas *canvas, const struct frame *frame)
-{
-    return frame->total[canvas->side] * canvas->percent_per_cost >= NARROWEST_PERCENT;
-}
-
-static int visible_depth(const struct canvas *canvas, const struct frame *frame)
-{
-    int depth = 0;
-    for (guint i = 0; i < frame->children->len; i++) {
-        int child_depth = visible_depth(canvas, frame->children->pdata[i]);
-        depth = MAX(depth, child_depth);
-    }
-    return is_visible(canvas, frame) ? depth + 1 : 0;
-}
-
-static double largest_change(const struct frame *frame)
-{
-    double largest = fabs(rise(frame->self));
-    for (guint i = 0; i < frame->children->len; i++)
-        largest = fmax(largest, largest_change(frame->children->pdata[i]));
-    return largest;
-}
-
-static char *frame_colour(const struct canvas *canvas, const struct frame *frame)
-{
-    static const int grey[] = {228, 228, 228}, red[] = {255, 96, 80}, blue[] = {88, 150, 255};
-    const int *full = rise(frame->self) > 0 ? red : blue;
-    double strength = sqrt(fabs(rise(frame->self)) / canvas->full_colour);
-    GString *colour = g_string_new("#");
-    for (int i = 0; i < 3; i++)
-        g_string_append_printf(colour, "%02x", (int)lround(grey[i] + strength * (full[i] - grey[i])));
-    return g_string_free(colour, false);
-}
-
-static char *whole_change(const double values[OLD_AND_NEW])
-{
-    return cell_change((double[]){round(values[OLD]), round(values[NEW])});
-}
-
-static void draw_frame(const struct canvas *canvas, const struct frame *frame, double start, int top)
-{
-    if (!is_visible(canvas, frame))
-        return;
-    g_autofree char *x = number_format("%.4f", start * canvas->percent_per_cost);
-    g_autofree char *width = number_format("%.4f", frame->total[canvas->side] * canvas->percent_per_cost);
-    g_autofree char *name = markup(frame->name, LABEL_WIDTH);
-    g_autofree char *self = whole_change(frame->self);
-    g_autofree char *total = whole_change(frame->total);
-    g_autofree char *colour = frame_colour(canvas, frame);
-    /* A nested svg element clips its label. */
-    g_string_append_printf(
-        canvas->out,
-        "<svg x=\"%s%%\" y=\"%d\" width=\"%s%%\" height=\"%d\"><title>%s\nself: %s\ninclusive: %s"
-        "</title><rect width=\"100%%\" height=\"100%%\" fill=\"%s\"/><text x=\"3\" y=\"13\">%s</text>"
-        "</svg>\n",
-        x, top, width, ROW_HEIGHT, name, self, total, colour, name);
-    array_foreach (const struct frame *child, frame->children) {
-        draw_frame(canvas, child, start, top - ROW_HEIGHT);
-        start += child->total[canvas->side];
-    }
-}
-
-static void draw_sides(struct canvas *canvas, const struct frame *root, char *const *labels)
-{
-    double widest = fmax(fmax(root->total[OLD], root->total[NEW]), 1);
-    canvas->percent_per_cost = 100 / widest;
-    canvas->full_colour = fmax(largest_change(root), FULL_COLOUR_FLOOR * widest);
-    for (canvas->side = OLD; canvas->side <= NEW; canvas->side++) {
-        draw_caption(canvas, "", canvas->side == OLD ? "old: " : "new: ", labels[canvas->side]);
-        canvas->bottom += visible_depth(canvas, root) * ROW_HEIGHT;
-        g_string_append(canvas->out, "<g>\n");
-        draw_frame(canvas, root, 0, canvas->bottom - ROW_HEIGHT);
-        g_string_append(canvas->out, "</g>\n");
-    }
-}
-
 static void draw_explanation(struct canvas *canvas, const struct explanation *explanation)
 {
-    canvas->bottom += ROW_HEIGHT;
-    draw_caption(canvas, "title", "", explanation->title);
+    canvas->bottom += FRAME_HEIGHT;
+    canvas_caption(canvas, "title", "", explanation->title);
     if (explanation->error)
-        draw_caption(canvas, "", "Failed: ", explanation->error);
+        canvas_caption(canvas, "", "Failed: ", explanation->error);
     if (explanation->events->len == 0)
         return;
     g_autofree char *change = cell_change(explanation->totals[explanation->metric]);
     g_autofree char *totals = g_strconcat(explanation->events->pdata[explanation->metric], ": ", change, NULL);
-    draw_caption(canvas, "", "", totals);
+    canvas_caption(canvas, "", "", totals);
 
     g_autoptr(frame) root = stacks_new(explanation);
-    draw_sides(canvas, root, explanation->labels);
-}
-
-void flame_graph_append(GString *out, const struct frame *root)
-{
-    g_autoptr(GString) body = g_string_new(NULL);
-    struct canvas canvas = {.out = body};
-    draw_sides(&canvas, root, (char *[]){"", ""});
-    g_string_append_printf(out, "<svg class=\"flame\" width=\"100%%\" height=\"%d\">\n%s</svg>\n", canvas.bottom,
-                           body->str);
+    canvas_sides(canvas, root, explanation->labels);
 }
 
 void view_flame_graph(GString *out, const GPtrArray *explanations, G_GNUC_UNUSED const struct view_options *options)
 {
     g_autoptr(GString) body = g_string_new(NULL);
     struct canvas canvas = {.out = body};
-    draw_caption(&canvas, "", "",
-                 "Red: its own cost rose. Blue: it fell. Point at a frame for numbers, click it to zoom, and click the "
-                 "bottom one to return.");
-    for (guint i = 0; i < explanations->len; i++)
-        draw_explanation(&canvas, explanations->pdata[i]);
+    canvas_caption(
+        &canvas, "", "",
+        "Red: its own cost rose. Blue: it fell. Point at a frame for numbers, click it to zoom, and click the "
+        "bottom one to return.");
+    array_foreach (const struct explanation *explanation, explanations)
+        draw_explanation(&canvas, explanation);
     g_string_append_printf(out,
                            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
                            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"100%%\" height=\"%d\">\n"
                            "<title>Differential flame graph</title>\n%s"
                            "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n%s%s</svg>\n",
-                           canvas.bottom + ROW_HEIGHT, style, body->str, flame_graph_script);
+                           canvas.bottom + FRAME_HEIGHT, style, body->str, flame_graph_script);
 }

@@ -12,8 +12,8 @@ static void append_frame(GString *out, GString *stack, const struct frame *frame
     g_string_append_printf(stack, "%s%s", length ? ";" : "", g_strdelimit(name, ";", ','));
     if (round(frame->self[OLD]) || round(frame->self[NEW]))
         g_string_append_printf(out, "%s %.0f %.0f\n", stack->str, round(frame->self[OLD]), round(frame->self[NEW]));
-    for (guint i = 0; i < frame->children->len; i++)
-        append_frame(out, stack, frame->children->pdata[i]);
+    array_foreach (const struct frame *child, frame->children)
+        append_frame(out, stack, child);
     g_string_truncate(stack, length);
 }
 

@@ -59,8 +59,7 @@ static json_t *encode_lines(const struct explained_function *function, const cha
 {
     g_autoptr(GArray) listing = listing_new(function, options->roots);
     json_t *array = json_array();
-    for (guint i = 0; i < listing->len; i++) {
-        const struct listed_line *line = &g_array_index(listing, struct listed_line, i);
+    items_foreach (const struct listed_line, line, listing) {
         double numbers[] = {line->number[OLD] ? line->number[OLD] : NAN, line->number[NEW] ? line->number[NEW] : NAN};
         json_t *object = json_pack("{so so so*}", "file", json_from_text(line->file), "line", pair(numbers), "text",
                                    json_from_text(line->text));
@@ -139,10 +138,7 @@ static json_t *encode_explanation(const struct explanation *explanation, const s
     if (explanation->probed)
         put(object, "probe", encode_probe(explanation->probed));
 
-    json_t *notes = json_array();
-    for (guint i = 0; i < explanation->notes->len; i++)
-        json_array_append_new(notes, json_from_text(explanation->notes->pdata[i]));
-    put(object, "notes", notes);
+    put(object, "notes", json_from_texts(explanation->footnotes));
     put(object, "functions", encode_functions(explanation, options));
     return object;
 }
@@ -150,8 +146,8 @@ static json_t *encode_explanation(const struct explanation *explanation, const s
 void view_json(GString *out, const GPtrArray *explanations, const struct view_options *options)
 {
     json_t *benchmarks = json_array();
-    for (guint i = 0; i < explanations->len; i++)
-        json_array_append_new(benchmarks, encode_explanation(explanations->pdata[i], options));
+    array_foreach (const struct explanation *explanation, explanations)
+        json_array_append_new(benchmarks, encode_explanation(explanation, options));
     g_autoptr(json_t) root =
         json_pack("{si ss so}", "format", FORMAT_VERSION, "kind", "explanation", "benchmarks", benchmarks);
     g_autofree char *text = json_to_text(root, true);

@@ -125,9 +125,9 @@ static void append_probe(GString *out, const struct probed_function *probed)
     grid_print(table, out, "    ");
 }
 
-static void append_note(GString *out, const char *lead, const char *note)
+static void append_footnote(GString *out, const char *lead, const char *footnote)
 {
-    g_autofree char *harmless = text_harmless(note);
+    g_autofree char *harmless = text_harmless(footnote);
     text_append_wrapped(out, lead, harmless);
 }
 
@@ -152,12 +152,12 @@ static void append_explanation(GString *out, const struct explanation *explanati
     if (explanation->probed)
         append_probe(out, explanation->probed);
 
-    if (explanation->notes->len || (explanation->error && shown))
+    if (explanation->footnotes->len || (explanation->error && shown))
         g_string_append_c(out, '\n');
-    for (guint i = 0; i < explanation->notes->len; i++)
-        append_note(out, "  Note: ", explanation->notes->pdata[i]);
+    array_foreach (const char *footnote, explanation->footnotes)
+        append_footnote(out, "  Note: ", footnote);
     if (explanation->error)
-        append_note(out, "  Failed: ", explanation->error);
+        append_footnote(out, "  Failed: ", explanation->error);
     if (explanation->stderr_tail) {
         g_autofree char *tail = text_harmless_lines(explanation->stderr_tail, "    | ");
         g_string_append(out, tail);

@@ -74,8 +74,7 @@ static void suspect_steps(const struct track *track, const struct trend *trend, 
         logarithms[i] = log(value);
     }
     g_autoptr(GArray) found = change_points_find(logarithms, points->len, log1p(trend->threshold));
-    for (guint i = 0; i < found->len; i++) {
-        const struct change_point *change = &g_array_index(found, struct change_point, i);
+    items_foreach (const struct change_point, change, found) {
         if (fabs(exp(change->after) - exp(change->before)) < resolution_of(trend->metric))
             continue;
         struct step *step = step_new(track, STEP_SUSPECTED, g_array_index(points, struct point, change->from).commit,
@@ -105,17 +104,17 @@ static void analyse_trend(const struct history *history, const struct track *tra
 void history_analyse(struct history *history, GPtrArray *paired)
 {
     g_autoptr(GHashTable) by_track = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    for (guint i = 0; i < history->tracks->len; i++)
-        g_hash_table_insert(by_track, history->tracks->pdata[i], g_ptr_array_new());
-    for (guint i = 0; i < paired->len; i++)
-        g_ptr_array_add(g_hash_table_lookup(by_track, ((struct step *)paired->pdata[i])->track), paired->pdata[i]);
+    array_foreach (struct track *track, history->tracks)
+        g_hash_table_insert(by_track, track, g_ptr_array_new());
+    array_foreach (struct step *step, paired)
+        g_ptr_array_add(g_hash_table_lookup(by_track, step->track), step);
     g_ptr_array_unref(paired);
 
     array_foreach (struct track *track, history->tracks) {
         GPtrArray *steps = g_hash_table_lookup(by_track, track);
         put_in_order(track);
-        for (guint j = 0; j < track->trends->len; j++)
-            analyse_trend(history, track, track->trends->pdata[j], steps);
+        array_foreach (struct trend *trend, track->trends)
+            analyse_trend(history, track, trend, steps);
         counts_find_ruptures(history, track);
         steps_reduce(steps);
         array_foreach (struct step *step, steps)

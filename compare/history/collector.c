@@ -5,7 +5,7 @@
 #include "compare/verdict/count_rule.h"
 #include "compare/verdict/judge.h"
 #include "parsers/model/suite.h"
-#include "parsers/notes/glance.h"
+#include "parsers/notes/details.h"
 
 #include <string.h>
 
@@ -224,7 +224,7 @@ static void add_point(struct collector *collector, const struct reader *reader, 
         if (!point.exact && !strcmp(row->state, NOTE_CLOCK_BOUND))
             point.spread = INFINITY;
         else if (!point.exact && !strcmp(row->state, stability_names[STABILITY_VARIES]))
-            point.spread = spread_of_varying(glance_range(row, trend->metric), glance_count_runs(row));
+            point.spread = spread_of_varying(details_range(row, trend->metric), details_count_runs(row));
     }
     point.basis = basis_of(collector, trend, basis);
     for (guint i = trend->points->len; i-- && trend_point(trend, i)->commit == point.commit;)

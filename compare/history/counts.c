@@ -78,8 +78,8 @@ static void examine(const struct track *track, struct trend *trend, const GArray
 void counts_find_steps(const struct track *track, struct trend *trend, GPtrArray *steps)
 {
     g_autoptr(GPtrArray) parts = trend_split(trend);
-    for (guint i = 0; i < parts->len; i++)
-        examine(track, trend, parts->pdata[i], steps);
+    array_foreach (GArray *part, parts)
+        examine(track, trend, part, steps);
 }
 
 static const char *cause_of(const struct basis *old, const struct basis *new)

@@ -51,8 +51,7 @@ static void draw_line(const struct plot *plot, const GArray *points, const char 
 
 static void draw_dots(const struct plot *plot, const struct history *history, const struct trend *trend)
 {
-    for (guint i = 0; i < trend->points->len; i++) {
-        const struct point *point = trend_point(trend, i);
+    items_foreach (const struct point, point, trend->points) {
         const char *machine = history_basis(history, point->basis)->machine;
         g_autofree char *value = machine ? plot_metric_label(point->value, trend->metric) : number_exact(point->value);
         g_autofree char *commit = commit_words(history, point->commit);
@@ -129,8 +128,8 @@ static void draw_date(const struct plot *plot, const struct history *history, un
 void graph_append(GString *out, const struct graph *graph, const struct trend *trend)
 {
     unsigned first = G_MAXUINT, last = graph->history->revisions->len - 1;
-    for (guint i = 0; i < graph->track->trends->len; i++)
-        first = MIN(first, trend_point((struct trend *)graph->track->trends->pdata[i], 0)->commit);
+    array_foreach (const struct trend *trend, graph->track->trends)
+        first = MIN(first, trend_point(trend, 0)->commit);
     struct plot plot = {
         out, HEIGHT, {.low = first, .high = last}, {INFINITY, 0, plot_metric_label, trend->metric, NULL}};
     for (guint i = 0; i < trend->points->len; i++) {
@@ -153,9 +152,8 @@ void graph_append(GString *out, const struct graph *graph, const struct trend *t
         draw_date(&plot, graph->history, first, "start");
     draw_steps(&plot, graph, trend->metric);
     draw_troubles(&plot, graph, trend);
-    array_foreach (const GArray *points, parts) {
+    array_foreach (const GArray *points, parts)
         draw_line(&plot, points, g_array_index(points, struct point, 0).basis == trend->basis ? "main" : "other");
-    }
     if (graph->dots && trend->points->len <= MOST_DOTS)
         draw_dots(&plot, graph->history, trend);
     plot_close(&plot);

@@ -49,8 +49,8 @@ struct history *history_new(const GPtrArray *commits)
         .steps = g_ptr_array_new_with_free_func((GDestroyNotify)step_free),
         .strings = g_string_chunk_new(4096),
     };
-    for (guint i = 0; i < commits->len; i++) {
-        struct revision revision = {.id = g_string_chunk_insert(history->strings, commits->pdata[i])};
+    array_foreach (const char *commit, commits) {
+        struct revision revision = {.id = g_string_chunk_insert(history->strings, commit)};
         g_array_append_val(history->revisions, revision);
     }
     return history;
@@ -71,10 +71,9 @@ void history_free(struct history *history)
 
 bool history_regressed(const struct history *history)
 {
-    array_foreach (const struct step *step, history->steps) {
+    array_foreach (const struct step *step, history->steps)
         if (step->state != STEP_SUSPECTED && step->track->row->gates && step_regressed(step))
             return true;
-    }
     array_foreach (const struct track *track, history->tracks) {
         const struct trend *trend = track_drifting_trend(track);
         if (track->row->gates && trend && trend->drift > 0)
@@ -85,10 +84,9 @@ bool history_regressed(const struct history *history)
 
 const struct trend *track_trend(const struct track *track, const char *metric)
 {
-    array_foreach (const struct trend *trend, track->trends) {
+    array_foreach (const struct trend *trend, track->trends)
         if (g_str_equal(trend->metric, metric))
             return trend;
-    }
     return NULL;
 }
 

@@ -1,14 +1,12 @@
 /*
  * Paired runs of two commits. Both keep their samples under a pair id that starts with "OLD..NEW/", where each is
- * PAIR_DIGITS digits of a commit.
+ * SHORT_COMMIT digits of a commit.
  */
 #ifndef COMPARE_HISTORY_PAIRED_H
 #define COMPARE_HISTORY_PAIRED_H
 
 #include "compare/history/history.h"
 #include "parsers/notes/scan.h"
-
-#define PAIR_DIGITS 12
 
 /* Two commits on which a row was timed in pairs. */
 struct timing {

@@ -219,8 +219,8 @@ static void write_failures(struct writer *writer)
 
 static bool any_track_has(const struct history *history, const char *metric)
 {
-    for (guint i = 0; i < history->tracks->len; i++)
-        if (track_trend(history->tracks->pdata[i], metric))
+    array_foreach (const struct track *track, history->tracks)
+        if (track_trend(track, metric))
             return true;
     return false;
 }
@@ -256,8 +256,8 @@ static void write_benchmarks(struct writer *writer)
 
     array_foreach (const struct track *track, history->tracks) {
         add_name(writer, track);
-        for (guint j = 0; j < shown->len; j++)
-            add_trend(writer, track_trend(track, shown->pdata[j]));
+        array_foreach (const char *metric, shown)
+            add_trend(writer, track_trend(track, metric));
         unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(steps, track));
         add(writer, count ? g_strdup_printf("%u", count) : g_strdup("-"), count, TONE_PLAIN);
         const struct trend *drifting = track_drifting_trend(track);

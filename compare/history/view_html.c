@@ -70,8 +70,8 @@ static void append_graphs(const struct page *page)
         bool changed = graph.steps->len || track_drifting_trend(graph.track);
         html_open_fold(page->out, i, graph.track->title, NULL, TONE_PLAIN,
                        (changed || tracks->len == 1) && opened++ < MOST_OPEN_FOLDS);
-        for (guint j = 0; j < graph.track->trends->len; j++)
-            graph_append(page->out, &graph, graph.track->trends->pdata[j]);
+        array_foreach (const struct trend *trend, graph.track->trends)
+            graph_append(page->out, &graph, trend);
         html_close_fold(page->out);
     }
 }
@@ -114,10 +114,9 @@ char *history_render_html(const struct history_view *view)
         g_hash_table_insert(numbers, history->tracks->pdata[i], GUINT_TO_POINTER(i));
         g_ptr_array_add(steps, g_ptr_array_new());
     }
-    array_foreach (struct step *step, history->steps) {
+    array_foreach (struct step *step, history->steps)
         if (step->state != STEP_SUSPECTED || !view->hide_suspicions)
             g_ptr_array_add(steps->pdata[GPOINTER_TO_UINT(g_hash_table_lookup(numbers, step->track))], step);
-    }
 
     struct page page = {html_open(sheet->conclusion, sheet->tone), history, numbers, steps};
     html_paragraph(page.out, sheet->scope);

@@ -27,8 +27,7 @@ json_t *json_about_row(const struct result *row, json_t *rest)
 static json_t *step_to_json(const struct history *history, const struct step *step)
 {
     json_t *effects = json_object();
-    for (guint i = 0; i < step->effects->len; i++) {
-        const struct effect *effect = step_effect(step, i);
+    items_foreach (const struct effect, effect, step->effects) {
         json_object_set_new(effects, effect->metric,
                             json_pack("{so*so*so*}", "old", json_if_finite(effect->old), "new",
                                       json_if_finite(effect->new), "change", json_if_finite(effect->change)));
@@ -46,10 +45,9 @@ static json_t *step_to_json(const struct history *history, const struct step *st
 static json_t *steps_to_json(const struct history *history, bool suspected)
 {
     json_t *list = json_array();
-    array_foreach (const struct step *step, history->steps) {
+    array_foreach (const struct step *step, history->steps)
         if ((step->state == STEP_SUSPECTED) == suspected)
             json_array_append_new(list, step_to_json(history, step));
-    }
     return list;
 }
 
@@ -69,8 +67,7 @@ static void add_drifts_and_breaks(json_t *root, const struct history *history)
             json_array_append_new(drifts,
                                   json_about_row(track->row, span_to_json(history, trend->drift_from, trend->drift_to,
                                                                           trend->metric, trend->drift)));
-        for (guint j = 0; j < track->ruptures->len; j++) {
-            const struct rupture *rupture = &g_array_index(track->ruptures, struct rupture, j);
+        items_foreach (const struct rupture, rupture, track->ruptures) {
             json_t *item = span_to_json(history, rupture->from, rupture->to, rupture->metric, rupture->change);
             json_object_set_new(item, "cause", json_string(rupture->cause));
             json_array_append_new(breaks, json_about_row(track->row, item));

@@ -13,10 +13,9 @@
 static void append_grid(GString *out, const struct section *section, bool colour)
 {
     g_autoptr(grid) grid = grid_new(section->alignments->str);
-    for (guint i = 0; i < section->headings->len; i++)
-        grid_add(grid, section->headings->pdata[i], NULL);
-    for (guint i = 0; i < section->entries->len; i++) {
-        const struct entry *entry = section_entry(section, i);
+    array_foreach (const char *heading, section->headings)
+        grid_add(grid, heading, NULL);
+    items_foreach (const struct entry, entry, section->entries) {
         g_autofree char *harmless = text_harmless(entry->text);
         g_autofree char *text = text_shorten(harmless, entry->track ? LONGEST_NAME : PAGE_WIDTH);
         grid_add(grid, text, colour ? tone_colours[entry->tone] : NULL);

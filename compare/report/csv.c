@@ -56,10 +56,10 @@ static void append_record(GString *out, const struct table *table, const struct 
     if (table->comparison)
         append_text(out, change && change->verdict ? verdict_names[change->verdict] : "", ",");
 
-    g_autoptr(GString) notes = g_string_new(change && change->scaled ? "scaled" : "");
-    array_foreach (const char *text, line->row->notes)
-        g_string_append_printf(notes, "%s%s", notes->len ? "; " : "", text);
-    append_text(out, notes->str, "\r\n");
+    g_autoptr(GString) footnotes = g_string_new(change && change->scaled ? "scaled" : "");
+    array_foreach (const char *text, line->row->footnotes)
+        g_string_append_printf(footnotes, "%s%s", footnotes->len ? "; " : "", text);
+    append_text(out, footnotes->str, "\r\n");
 }
 
 char *render_csv(const struct table *table)

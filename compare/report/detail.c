@@ -47,12 +47,6 @@ static char *signed_exact(double number)
     return g_strconcat(number > 0 ? "+" : "", digits, NULL);
 }
 
-static void add_headings(struct grid *grid, const char *const *headings)
-{
-    while (*headings)
-        grid_add(grid, *headings++, NULL);
-}
-
 void detail_append_functions(GString *out, const struct row *row)
 {
     if (!row->functions->len)
@@ -61,9 +55,8 @@ void detail_append_functions(GString *out, const struct row *row)
     bool has_calls = false;
     for (guint i = 0; i < row->functions->len; i++)
         has_calls |= !isnan(g_array_index(row->functions, struct function_change, i).new_calls);
-    add_headings(grid, (const char *[]){"Function", "Metric", "Change", "", has_calls ? "Calls" : "", NULL});
-    for (guint i = 0; i < row->functions->len; i++) {
-        const struct function_change *function = &g_array_index(row->functions, struct function_change, i);
+    grid_add_headings(grid, (const char *[]){"Function", "Metric", "Change", "", has_calls ? "Calls" : "", NULL});
+    items_foreach (const struct function_change, function, row->functions) {
         g_autofree char *name = text_harmless(function->name);
         double fraction = relative_change(function->old, function->new);
         grid_take(grid, text_shorten(name, FUNCTION_WIDTH));
@@ -156,7 +149,7 @@ static void append_kind(GString *out, const struct table *table, const struct ro
     const char *const compared[] = {name, "Old", "New", "Change", range, "", "Verdict", NULL};
     const char *const measured[] = {name, "Value", range, "Runs", "", NULL};
     g_autoptr(grid) grid = grid_new(table->comparison ? "lrrrrrl" : "lrrrl");
-    add_headings(grid, table->comparison ? compared : measured);
+    grid_add_headings(grid, table->comparison ? compared : measured);
     bool any = false;
     changes_foreach (change, row) {
         if (change->kind != kind)
@@ -193,9 +186,8 @@ void detail_append_predictions(GString *out, const struct table *table)
     if (!predictions->len)
         return;
     g_autoptr(grid) grid = grid_new("lrrr");
-    add_headings(grid, (const char *[]){"Count", "Benchmarks", "Correlation", "Median error", NULL});
-    for (guint i = 0; i < predictions->len; i++) {
-        const struct prediction *prediction = &g_array_index(predictions, struct prediction, i);
+    grid_add_headings(grid, (const char *[]){"Count", "Benchmarks", "Correlation", "Median error", NULL});
+    items_foreach (const struct prediction, prediction, predictions) {
         g_autofree char *points = number_format("%.1f", prediction->median_error * 100);
         grid_add(grid, prediction->metric, NULL);
         grid_take(grid, g_strdup_printf("%u", prediction->benchmarks));

@@ -17,8 +17,7 @@ char *render_github_action(const struct table *table)
 {
     g_autoptr(json_t) root = json_array();
     array_foreach (const struct line *line, table->lines) {
-        for (guint j = 0; j < table->columns->len; j++) {
-            const struct column *column = table_column(table, j);
+        items_foreach (const struct column, column, table->columns) {
             const struct change *change = row_change(line->row, column->metric);
             if (change && !isnan(change->new.value) && !column->shows_drift)
                 json_array_append_new(root, entry_to_json(line, change));

@@ -86,3 +86,9 @@ void grid_print(const struct grid *grid, GString *out, const char *indent)
         }
     }
 }
+
+void grid_add_headings(struct grid *grid, const char *const *headings)
+{
+    for (; *headings; headings++)
+        grid_add(grid, *headings, NULL);
+}

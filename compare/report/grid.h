@@ -24,4 +24,7 @@ void grid_widen_column(struct grid *grid, unsigned column, int width);
 
 void grid_print(const struct grid *grid, GString *out, const char *indent);
 
+/* Adds a cell for each of the NULL-terminated @headings. */
+void grid_add_headings(struct grid *grid, const char *const *headings);
+
 #endif

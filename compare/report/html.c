@@ -1,17 +1,16 @@
 /* One page for a comparison, or for one side's results. */
-#include "compare/explain/view.h"
 #include "compare/report/detail.h"
+#include "compare/report/flame_graph.h"
 #include "compare/report/formats.h"
 #include "compare/report/html_plot.h"
 #include "compare/report/text.h"
-#include "compare/verdict/flames.h"
 
 #define MOST_OPEN_FOLDS 10
 
 static void append_paragraphs(GString *out, const GPtrArray *texts)
 {
-    for (guint i = 0; i < texts->len; i++)
-        html_paragraph(out, texts->pdata[i]);
+    array_foreach (const char *text, texts)
+        html_paragraph(out, text);
 }
 
 static double order_of(const struct table *table, const struct row *row, const struct column *column)
@@ -69,8 +68,8 @@ static void append_table(GString *out, const struct table *table)
         g_string_append_printf(legend, "%s%s", i ? "; " : "", (char *)table->legend->pdata[i]);
     html_paragraph(out, legend->str);
     for (guint i = 0; i < footnotes->texts->len; i++) {
-        g_autofree char *note = g_strdup_printf("(%u) %s", i + 1, (char *)footnotes->texts->pdata[i]);
-        html_paragraph(out, note);
+        g_autofree char *footnote = g_strdup_printf("(%u) %s", i + 1, (char *)footnotes->texts->pdata[i]);
+        html_paragraph(out, footnote);
     }
 }
 
@@ -79,8 +78,8 @@ static void append_trailers(GString *out, const struct table *table)
     g_autoptr(GString) lines = g_string_new(NULL);
     array_foreach (struct row *row, table->rows) {
         const GPtrArray *trailers = row->trailers;
-        for (guint j = 0; j < trailers->len; j++)
-            text_append_line(lines, trailers->pdata[j]);
+        array_foreach (const char *trailer, trailers)
+            text_append_line(lines, trailer);
     }
     if (lines->len)
         html_paragraph(out, TRAILER_ADVICE);
@@ -111,7 +110,7 @@ static void append_flame_graph(GString *out, const struct flames *flames)
 
 static void append_benchmark(GString *out, const struct table *table, const struct row *row)
 {
-    append_paragraphs(out, row->notes);
+    append_paragraphs(out, row->footnotes);
     g_autoptr(GString) block = g_string_new(NULL);
     detail_append_functions(block, row);
     detail_append_failures(block, row);

@@ -82,9 +82,8 @@ static void draw(GString *out, const struct table *table, const char *metric)
                         HEIGHT,
                         {INFINITY, -INFINITY, label, table->comparison ? NULL : metric, snap},
                         {INFINITY, -INFINITY, label, table->comparison ? NULL : "wall_ns", snap}};
-    for (guint i = 0; i < table->rows->len; i++) {
-        double x = place_of(table, table->rows->pdata[i], metric),
-               y = place_of(table, table->rows->pdata[i], "wall_ns");
+    array_foreach (const struct row *row, table->rows) {
+        double x = place_of(table, row, metric), y = place_of(table, row, "wall_ns");
         if (isfinite(x + y)) {
             include(&plot.x, x);
             include(&plot.y, y);

@@ -31,17 +31,6 @@ const struct change_key change_flags[] = {
     {NULL, 0},
 };
 
-/* Takes over @value, and leaves the key out if that is NULL or an empty container. */
-static void put(json_t *object, const char *key, json_t *value)
-{
-    bool empty =
-        (json_is_array(value) && !json_array_size(value)) || (json_is_object(value) && !json_object_size(value));
-    if (value && !empty)
-        json_object_set_new(object, key, value);
-    else
-        json_decref(value);
-}
-
 /* A number that 15 digits cannot tell from a whole one is written as it will be read back. */
 static json_t *finite_number(double number)
 {
@@ -55,23 +44,15 @@ static json_t *rounded_number(double number)
     return finite_number(round(number * 1e6) / 1e6);
 }
 
-static json_t *texts_to_json(const GPtrArray *texts)
-{
-    json_t *array = json_array();
-    for (guint i = 0; i < texts->len; i++)
-        json_array_append_new(array, json_from_text(texts->pdata[i]));
-    return array;
-}
-
 static json_t *change_to_json(const struct change *change)
 {
     json_t *object = json_object();
     for (const struct change_key *number = change_numbers; number->key; number++)
-        put(object, number->key, finite_number(G_STRUCT_MEMBER(double, change, number->offset)));
-    put(object, "verdict", change->verdict ? json_string(verdict_names[change->verdict]) : NULL);
-    put(object, "direction", change->direction ? json_integer(change->direction) : NULL);
+        json_put(object, number->key, finite_number(G_STRUCT_MEMBER(double, change, number->offset)));
+    json_put(object, "verdict", change->verdict ? json_string(verdict_names[change->verdict]) : NULL);
+    json_put(object, "direction", change->direction ? json_integer(change->direction) : NULL);
     for (const struct change_key *flag = change_flags; flag->key; flag++)
-        put(object, flag->key, G_STRUCT_MEMBER(bool, change, flag->offset) ? json_true() : NULL);
+        json_put(object, flag->key, G_STRUCT_MEMBER(bool, change, flag->offset) ? json_true() : NULL);
     return object;
 }
 
@@ -83,11 +64,10 @@ static json_t *sides_to_json(double old, double new)
 static json_t *functions_to_json(const GArray *functions)
 {
     json_t *array = json_array();
-    for (guint i = 0; i < functions->len; i++) {
-        const struct function_change *function = &g_array_index(functions, struct function_change, i);
+    items_foreach (const struct function_change, function, functions) {
         json_t *object = json_pack("{so}", "name", json_from_text(function->name));
-        put(object, function->metric, sides_to_json(function->old, function->new));
-        put(object, "calls", sides_to_json(function->old_calls, function->new_calls));
+        json_put(object, function->metric, sides_to_json(function->old, function->new));
+        json_put(object, "calls", sides_to_json(function->old_calls, function->new_calls));
         json_array_append_new(array, object);
     }
     return array;
@@ -109,21 +89,21 @@ static json_t *row_to_json(const struct row *row)
     changes_foreach (change, row)
         json_object_set_new(changes, change->metric, change_to_json(change));
 
-    put(object, "name", json_from_text(result->name));
-    put(object, "params", json_from_fields(result->params));
-    put(object, "variant", json_from_text(result->variant));
-    put(object, "region", json_from_text(result->region));
-    put(object, "verdict", json_string(verdict_names[row->verdict]));
-    put(object, "fails_with", row->outcome ? json_string(overall_names[row->outcome]) : NULL);
-    put(object, "gated", json_boolean(row->gated));
+    json_put(object, "name", json_from_text(result->name));
+    json_put(object, "params", json_from_fields(result->params));
+    json_put(object, "variant", json_from_text(result->variant));
+    json_put(object, "region", json_from_text(result->region));
+    json_put(object, "verdict", json_string(verdict_names[row->verdict]));
+    json_put(object, "fails_with", row->outcome ? json_string(overall_names[row->outcome]) : NULL);
+    json_put(object, "gated", json_boolean(row->gated));
     json_object_set_new(object, "metrics", changes);
-    put(object, "functions", functions_to_json(row->functions));
-    put(object, "stacks", row->flames ? flames_to_json(row->flames) : NULL);
-    put(object, "notes", texts_to_json(row->notes));
-    put(object, "trailers", texts_to_json(row->trailers));
-    put(object, "drift_since", json_from_text(row->drift_commit));
-    put(object, "slow_runs",
-        json_pack("{so*so*}", "old", companion_to_json(row->old), "new", companion_to_json(row->new)));
+    json_put(object, "functions", functions_to_json(row->functions));
+    json_put(object, "stacks", row->flames ? flames_to_json(row->flames) : NULL);
+    json_put(object, "notes", json_from_texts(row->footnotes));
+    json_put(object, "trailers", json_from_texts(row->trailers));
+    json_put(object, "drift_since", json_from_text(row->drift_commit));
+    json_put(object, "slow_runs",
+             json_pack("{so*so*}", "old", companion_to_json(row->old), "new", companion_to_json(row->new)));
     return object;
 }
 
@@ -131,12 +111,11 @@ static json_t *predictions_to_json(const GPtrArray *rows)
 {
     g_autoptr(GArray) predictions = predictions_of_time(rows);
     json_t *object = json_object();
-    for (guint i = 0; i < predictions->len; i++) {
-        const struct prediction *prediction = &g_array_index(predictions, struct prediction, i);
-        put(object, prediction->metric,
-            json_pack("{siso*so*}", "benchmarks", prediction->benchmarks, "correlation",
-                      rounded_number(prediction->correlation), "median_error",
-                      rounded_number(prediction->median_error)));
+    items_foreach (const struct prediction, prediction, predictions) {
+        json_put(object, prediction->metric,
+                 json_pack("{siso*so*}", "benchmarks", prediction->benchmarks, "correlation",
+                           rounded_number(prediction->correlation), "median_error",
+                           rounded_number(prediction->median_error)));
     }
     return object;
 }
@@ -145,15 +124,15 @@ static json_t *comparison_to_json(const struct table *table)
 {
     const struct comparison *comparison = table->comparison;
     json_t *rows = json_array();
-    for (guint i = 0; i < comparison->rows->len; i++)
-        json_array_append_new(rows, row_to_json(comparison->rows->pdata[i]));
+    array_foreach (const struct row *row, comparison->rows)
+        json_array_append_new(rows, row_to_json(row));
 
     json_t *root = json_pack("{sissssso}", "format", FORMAT_VERSION, "verdict", comparison_verdict_name(comparison),
                              "summary", table->conclusion, "benchmarks", rows);
-    put(root, "remarks", texts_to_json(comparison->remarks));
-    put(root, "time_predicted_by", predictions_to_json(comparison->rows));
-    put(root, "old", results_to_json(comparison->old));
-    put(root, "new", results_to_json(comparison->new));
+    json_put(root, "remarks", json_from_texts(comparison->remarks));
+    json_put(root, "time_predicted_by", predictions_to_json(comparison->rows));
+    json_put(root, "old", results_to_json(comparison->old));
+    json_put(root, "new", results_to_json(comparison->new));
     return root;
 }
 
@@ -162,7 +141,7 @@ static json_t *one_side_to_json(const struct results *results)
     json_t *root = results_to_json(results), *row;
     size_t i;
     json_array_foreach (json_object_get(root, "benchmarks"), i, row)
-        put(row, "slow_runs", companion_to_json(results->rows->pdata[i]));
+        json_put(row, "slow_runs", companion_to_json(results->rows->pdata[i]));
     return root;
 }
 

@@ -101,9 +101,10 @@ static bool read_row(json_t *object, struct row *row, GError **error)
         if (!read_function(value, row, error))
             return false;
     json_t *stacks = json_object_get(object, "stacks");
-    if (stacks && !(row->flames = flames_from_json(stacks, error)))
+    row->flames = stacks ? flames_from_json(stacks, error) : NULL;
+    if (stacks && !row->flames)
         return false;
-    return read_texts(object, "notes", row->notes, error) && read_texts(object, "trailers", row->trailers, error);
+    return read_texts(object, "notes", row->footnotes, error) && read_texts(object, "trailers", row->trailers, error);
 }
 
 static bool read_rows(json_t *rows, struct comparison *comparison, GError **error)

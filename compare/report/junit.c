@@ -34,7 +34,7 @@ static char *message_of(const struct line *line)
             g_autofree char *amount = change_text(change);
             g_string_append_printf(message, "; %s %s", change->metric, amount);
         }
-    array_foreach (const char *text, line->row->notes)
+    array_foreach (const char *text, line->row->footnotes)
         g_string_append_printf(message, "; %s", text);
     return text_harmless(message->str);
 }
@@ -56,8 +56,8 @@ static void append_case(GString *out, const struct table *table, const struct li
     detail_append_metrics(body, table, row);
     detail_append_functions(body, row);
     detail_append_failures(body, row);
-    for (guint i = 0; i < row->trailers->len; i++)
-        text_append_line(body, row->trailers->pdata[i]);
+    array_foreach (const char *trailer, row->trailers)
+        text_append_line(body, trailer);
 
     const char *element = elements[ending_of(table, row)];
     if (element)
@@ -70,16 +70,16 @@ static void append_case(GString *out, const struct table *table, const struct li
 char *render_junit(const struct table *table)
 {
     unsigned tally[ENDINGS] = {0};
-    for (guint i = 0; i < table->rows->len; i++)
-        tally[ending_of(table, table->rows->pdata[i])]++;
+    array_foreach (const struct row *row, table->rows)
+        tally[ending_of(table, row)]++;
     g_autofree char *totals = g_strdup_printf("name=\"benchgrind\" tests=\"%u\" failures=\"%u\" errors=\"%u\"",
                                               table->rows->len, tally[ENDING_FAILURE], tally[ENDING_ERROR]);
 
     GString *out = g_string_new("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
     g_string_append_printf(out, "<testsuites %s>\n  <testsuite %s skipped=\"%u\">\n", totals, totals,
                            tally[ENDING_SKIPPED]);
-    for (guint i = 0; i < table->lines->len; i++)
-        append_case(out, table, table->lines->pdata[i]);
+    array_foreach (const struct line *line, table->lines)
+        append_case(out, table, line);
     g_string_append(out, "  </testsuite>\n</testsuites>\n");
     return g_string_free(out, FALSE);
 }

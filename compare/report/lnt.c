@@ -55,10 +55,9 @@ static json_t *run_to_json(const struct results *results)
 char *render_lnt(const struct table *table)
 {
     json_t *tests = json_array();
-    array_foreach (const struct line *line, table->lines) {
+    array_foreach (const struct line *line, table->lines)
         if (line->row->new)
             json_array_append_new(tests, test_to_json(line));
-    }
     g_autoptr(json_t) root =
         json_pack("{sss{so}soso}", "format_version", "2", "machine", "name",
                   json_from_text(machine_name(table->results)), "run", run_to_json(table->results), "tests", tests);

@@ -15,7 +15,7 @@
 #define MOST_CAPTION_BYTES 8000
 
 /* The parts of the report that grow with each row, in the order that they are printed. */
-enum part { PART_ROWS, PART_NOTES, PART_TRAILERS, PART_BLOCKS, PARTS };
+enum part { PART_ROWS, PART_FOOTNOTES, PART_TRAILERS, PART_BLOCKS, PARTS };
 
 static char *clip(const char *harmless, glong length)
 {
@@ -70,8 +70,8 @@ static void append_fenced(GString *out, const char *harmless)
 static void append_captions(GString *out, const GPtrArray *captions)
 {
     size_t start = out->len;
-    for (guint i = 0; i < captions->len; i++) {
-        g_auto(GStrv) lines = g_strsplit(captions->pdata[i], "\n", -1);
+    array_foreach (const char *caption, captions) {
+        g_auto(GStrv) lines = g_strsplit(caption, "\n", -1);
         for (char **line = lines; *line; line++) {
             size_t before = out->len;
             append_paragraph(out, *line);
@@ -106,8 +106,7 @@ void markdown_append_cell(GString *out, const char *text, enum tone tone)
 static void append_line(GString *out, const struct line *line, struct footnotes *footnotes)
 {
     markdown_append_cell(g_string_append_c(out, '|'), line->title, TONE_PLAIN);
-    for (guint i = 0; i < line->cells->len; i++) {
-        const struct cell *cell = line_cell(line, i);
+    items_foreach (const struct cell, cell, line->cells) {
         g_autofree char *text = g_strconcat(cell->text, (char[]){cell->mark, 0}, NULL);
         markdown_append_cell(out, text, cell->tone);
     }
@@ -118,15 +117,15 @@ static void append_line(GString *out, const struct line *line, struct footnotes 
 
 static void add_row(GString **parts, const struct table *table, const struct line *line, struct footnotes *footnotes)
 {
-    guint known_notes = footnotes->texts->len;
+    guint known = footnotes->texts->len;
     append_line(parts[PART_ROWS], line, footnotes);
-    for (guint i = known_notes; i < footnotes->texts->len; i++) {
-        g_string_append_printf(parts[PART_NOTES], "(%u) ", i + 1);
-        append_paragraph(parts[PART_NOTES], footnotes->texts->pdata[i]);
+    for (guint i = known; i < footnotes->texts->len; i++) {
+        g_string_append_printf(parts[PART_FOOTNOTES], "(%u) ", i + 1);
+        append_paragraph(parts[PART_FOOTNOTES], footnotes->texts->pdata[i]);
     }
-    for (guint i = 0; i < line->row->trailers->len; i++)
-        if (strlen(line->row->trailers->pdata[i]) <= LONGEST_SENTENCE)
-            text_append_line(parts[PART_TRAILERS], line->row->trailers->pdata[i]);
+    array_foreach (const char *trailer, line->row->trailers)
+        if (strlen(trailer) <= LONGEST_SENTENCE)
+            text_append_line(parts[PART_TRAILERS], trailer);
 
     g_autoptr(GString) block = g_string_new(NULL);
     detail_append_functions(block, line->row);
@@ -203,11 +202,12 @@ char *render_markdown(const struct table *table)
 
     g_autoptr(footnotes) footnotes = footnotes_new();
     g_autoptr(GString) summary = g_string_new(NULL), ending = g_string_new(NULL), rows = g_string_new(NULL),
-                       notes = g_string_new(NULL), trailers = g_string_new(NULL), blocks = g_string_new(NULL);
-    for (guint i = 0; i < table->summary->len; i++)
-        append_line(summary, table->summary->pdata[i], footnotes);
+                       listed = g_string_new(NULL), trailers = g_string_new(NULL), blocks = g_string_new(NULL);
+    array_foreach (const struct line *line, table->summary)
+        append_line(summary, line, footnotes);
     append_ending(ending, table);
-    GString *parts[] = {[PART_ROWS] = rows, [PART_NOTES] = notes, [PART_TRAILERS] = trailers, [PART_BLOCKS] = blocks};
+    GString *parts[] = {
+        [PART_ROWS] = rows, [PART_FOOTNOTES] = listed, [PART_TRAILERS] = trailers, [PART_BLOCKS] = blocks};
     size_t fixed = out->len + summary->len + ending->len;
     guint left_out = table->lines->len - add_rows(parts, table, footnotes, MOST_BYTES - MIN(fixed, MOST_BYTES));
 
@@ -219,7 +219,7 @@ char *render_markdown(const struct table *table)
         append_escaped(out, table->legend->pdata[i], LONGEST_SENTENCE);
         g_string_append(out, i + 1 < table->legend->len ? "; " : "\n\n");
     }
-    g_string_append(out, notes->str);
+    g_string_append(out, listed->str);
     if (trailers->len)
         append_fenced(g_string_append(out, TRAILER_ADVICE "\n\n"), trailers->str);
     g_string_append(g_string_append(out, blocks->str), ending->str);

@@ -26,8 +26,8 @@ static void add_lines(struct table *table)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) shared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < table->rows->len; i++) {
-        char *title = result_title(row_result(table->rows->pdata[i]));
+    array_foreach (const struct row *row, table->rows) {
+        char *title = result_title(row_result(row));
         g_hash_table_add(g_hash_table_contains(seen, title) ? shared : seen, title);
     }
 
@@ -100,7 +100,7 @@ void footnotes_free(struct footnotes *footnotes)
     g_free(footnotes);
 }
 
-unsigned footnotes_add(struct footnotes *footnotes, const char *text)
+static unsigned footnotes_add(struct footnotes *footnotes, const char *text)
 {
     if (!g_hash_table_contains(footnotes->numbers, text)) {
         char *copy = g_strdup(text);
@@ -113,9 +113,9 @@ unsigned footnotes_add(struct footnotes *footnotes, const char *text)
 char *footnotes_cite(struct footnotes *footnotes, const struct line *line)
 {
     GString *text = g_string_new(line->verdict);
-    guint count = line->row ? line->row->notes->len : 0;
+    guint count = line->row ? line->row->footnotes->len : 0;
     for (guint i = 0; i < count; i++)
-        g_string_append_printf(text, "%s%u%s", i ? "," : " (", footnotes_add(footnotes, line->row->notes->pdata[i]),
+        g_string_append_printf(text, "%s%u%s", i ? "," : " (", footnotes_add(footnotes, line->row->footnotes->pdata[i]),
                                i + 1 == count ? ")" : "");
     return g_string_free(text, FALSE);
 }

@@ -73,10 +73,10 @@ char *change_text(const struct change *change);
 /* "pass", "regressed", "error", or "inconclusive" where nothing gates. */
 const char *comparison_verdict_name(const struct comparison *comparison);
 
-/* Numbers notes in the order that they turn up, equal ones once. */
+/* Numbers footnotes in the order that they turn up, equal ones once. */
 struct footnotes {
     GHashTable *numbers;
-    GPtrArray *texts; /* char *; note N is at N - 1 */
+    GPtrArray *texts; /* char *; footnote N is at N - 1 */
 };
 
 struct footnotes *footnotes_new(void);
@@ -84,9 +84,7 @@ void footnotes_free(struct footnotes *footnotes);
 typedef struct footnotes footnotes;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(footnotes, footnotes_free)
 
-unsigned footnotes_add(struct footnotes *footnotes, const char *text);
-
-/* The verdict of @line with the numbers of its notes: "regressed (1,2)". */
+/* The verdict of @line with the numbers of its footnotes: "regressed (1,2)". */
 char *footnotes_cite(struct footnotes *footnotes, const struct line *line);
 
 #endif

@@ -6,8 +6,6 @@
 /* Beyond this many reasons, the detail view and the JSON have the rest. */
 #define MOST_ABSENCES 5
 
-#define ABBREVIATED_COMMIT 12
-
 static const struct {
     char mark;
     const char *meaning;
@@ -22,7 +20,7 @@ static void describe_side(struct table *table, const char *lead, const struct re
 {
     if (!side->label && !side->commit)
         return;
-    g_autofree char *commit = g_strndup(side->commit, ABBREVIATED_COMMIT);
+    g_autofree char *commit = g_strndup(side->commit, SHORT_COMMIT);
     GString *text = g_string_new(lead);
     g_string_append(text, side->label ? side->label : commit);
     if (commit && !strstr(text->str, commit))
@@ -34,9 +32,9 @@ static void describe_side(struct table *table, const char *lead, const struct re
 
 static bool uses_mark(const struct table *table, char mark)
 {
-    for (guint i = 0; i < table->lines->len; i++)
+    array_foreach (const struct line *line, table->lines)
         for (guint column = 0; column < table->columns->len; column++) {
-            const struct cell *cell = line_cell((struct line *)table->lines->pdata[i], column);
+            const struct cell *cell = line_cell(line, column);
             if (cell->mark == mark || strchr(cell->text, mark))
                 return true;
         }
@@ -53,7 +51,7 @@ static void write_legend(struct table *table)
             g_ptr_array_add(table->legend, g_strdup("Drift: Ir since its last accepted change"));
 }
 
-/* A whole kind that is absent fails its row, and the row's note says why. */
+/* A whole kind that is absent fails its row, and the row's footnote says why. */
 static void write_absences(struct table *table)
 {
     g_autoptr(GTree) reasons =

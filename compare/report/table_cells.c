@@ -56,8 +56,7 @@ static const char *state_of(const struct row *row)
 void table_fill_line(const struct table *table, struct line *line)
 {
     const struct row *row = line->row;
-    for (guint i = 0; i < table->columns->len; i++) {
-        const struct column *column = table_column(table, i);
+    items_foreach (const struct column, column, table->columns) {
         const struct change *change = row_change(row, column->metric);
         struct cell cell = !change               ? (struct cell){.text = g_strdup(NOTHING)}
                            : column->shows_drift ? cell_of_drift(change)

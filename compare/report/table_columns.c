@@ -18,8 +18,8 @@ static bool offer(struct table *table, const char *metric, bool wanted)
 
     const struct metric *known = metric_find(metric);
     struct column column = {.importance = table->options->columns ? IMPORTANCE_ESSENTIAL : IMPORTANCE_USUAL};
-    for (guint i = 0; i < table->rows->len; i++) {
-        const struct change *change = row_change(table->rows->pdata[i], metric);
+    array_foreach (const struct row *row, table->rows) {
+        const struct change *change = row_change(row, metric);
         if (!change)
             continue;
         column.metric = change->metric;
@@ -43,16 +43,16 @@ static void offer_usual(struct table *table)
         offer(table, metrics[i].name, false);
     if (table->columns->len)
         return;
-    for (guint i = 0; i < table->rows->len; i++)
-        changes_foreach (change, (struct row *)table->rows->pdata[i])
+    array_foreach (const struct row *row, table->rows)
+        changes_foreach (change, row)
             if (table->columns->len < STAND_INS)
                 offer(table, change->metric, true);
 }
 
 static void offer_drift(struct table *table)
 {
-    for (guint i = 0; i < table->rows->len; i++) {
-        const struct change *change = row_change(table->rows->pdata[i], DRIFT_METRIC);
+    array_foreach (const struct row *row, table->rows) {
+        const struct change *change = row_change(row, DRIFT_METRIC);
         if (change && !isnan(change->drift)) {
             struct column column = {DRIFT_METRIC, "Drift", METRIC_COUNT, IMPORTANCE_ESSENTIAL, true};
             g_array_append_val(table->columns, column);

@@ -142,7 +142,7 @@ static void append_wrapped(GString *out, const char *lead, const char *text)
     text_append_wrapped(out, lead, harmless);
 }
 
-static void append_notes(GString *out, const struct layout *layout)
+static void append_footnotes(GString *out, const struct layout *layout)
 {
     const struct table *table = layout->table;
     g_autoptr(GString) legend = g_string_new(NULL);
@@ -154,8 +154,8 @@ static void append_notes(GString *out, const struct layout *layout)
         g_autofree char *lead = g_strdup_printf("(%u) ", i + 1);
         append_wrapped(out, lead, layout->footnotes->texts->pdata[i]);
     }
-    for (guint i = 0; i < table->absences->len; i++)
-        append_wrapped(out, "", table->absences->pdata[i]);
+    array_foreach (const char *absence, table->absences)
+        append_wrapped(out, "", absence);
 
     g_autoptr(GString) hidden = g_string_new(NULL);
     for (guint i = 0; i < table->columns->len; i++)
@@ -183,8 +183,8 @@ static void append_trailers(GString *out, const struct table *table)
         const GPtrArray *trailers = row->trailers;
         if (trailers->len && !out->len)
             g_string_append(out, TRAILER_ADVICE "\n\n");
-        for (guint j = 0; j < trailers->len; j++)
-            text_append_line(out, trailers->pdata[j]);
+        array_foreach (const char *trailer, trailers)
+            text_append_line(out, trailer);
     }
 }
 
@@ -233,19 +233,19 @@ char *render_terminal(const struct table *table)
 
     GString *out = g_string_new(NULL);
     g_autoptr(GString) paragraph = g_string_new(NULL);
-    for (guint i = 0; i < table->sides->len; i++)
-        append_wrapped(paragraph, "", table->sides->pdata[i]);
+    array_foreach (const char *side, table->sides)
+        append_wrapped(paragraph, "", side);
     end_paragraph(out, paragraph);
     append_grid(paragraph, &layout);
     end_paragraph(out, paragraph);
-    append_notes(paragraph, &layout);
+    append_footnotes(paragraph, &layout);
     end_paragraph(out, paragraph);
     append_full_names(paragraph, &layout);
     end_paragraph(out, paragraph);
     append_row_blocks(out, table);
 
-    for (guint i = 0; i < table->remarks->len; i++)
-        append_remark(paragraph, table->remarks->pdata[i]);
+    array_foreach (const char *remark, table->remarks)
+        append_remark(paragraph, remark);
     end_paragraph(out, paragraph);
     append_trailers(paragraph, table);
     end_paragraph(out, paragraph);

@@ -1,7 +1,6 @@
 #include "compare/stats/order.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #define MATHLIB_STANDALONE
 #include <Rmath.h>
@@ -17,18 +16,6 @@ unsigned fewest_sure_votes(double risk)
     while (!majority_is_sure(votes, votes, risk))
         votes++;
     return votes;
-}
-
-static int compare_numbers(const void *a, const void *b)
-{
-    double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
-double median(double *values, size_t count)
-{
-    qsort(values, count, sizeof *values, compare_numbers);
-    return values[(count - 1) / 2] / 2 + values[count / 2] / 2;
 }
 
 struct estimate median_with_interval(double *values, size_t count)

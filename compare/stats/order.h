@@ -2,8 +2,9 @@
 #ifndef COMPARE_STATS_ORDER_H
 #define COMPARE_STATS_ORDER_H
 
+#include "parsers/model/median.h"
+
 #include <stdbool.h>
-#include <stddef.h>
 
 /* The chance that an interval misses the truth. */
 #define INTERVAL_RISK 0.05
@@ -24,10 +25,7 @@ bool majority_is_sure(size_t votes, size_t total, double risk);
 /* The fewest votes that can be sure, if they are unanimous. */
 unsigned fewest_sure_votes(double risk);
 
-/* Sorts @values, of which there is at least one. */
-double median(double *values, size_t count);
-
-/* Likewise, with the interval that majority_is_sure() gives; fewer than 8 values have none. */
+/* median() with the interval that majority_is_sure() gives; fewer than 8 values have none. */
 struct estimate median_with_interval(double *values, size_t count);
 
 #endif

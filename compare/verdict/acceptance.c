@@ -35,9 +35,8 @@ static bool covers(const struct acceptance *acceptance, const char *metric, doub
 
 bool rules_accept(const struct rules *rules, const struct result *result, const char *metric, double fraction)
 {
-    for (guint i = 0; rules->acceptances && i < rules->acceptances->len; i++)
-        if (covers(rules->acceptances->pdata[i], metric, fraction) &&
-            acceptance_names(rules->acceptances->pdata[i], result))
+    array_foreach (const struct acceptance *acceptance, rules->acceptances)
+        if (covers(acceptance, metric, fraction) && acceptance_names(acceptance, result))
             return true;
     return false;
 }

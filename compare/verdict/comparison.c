@@ -50,15 +50,15 @@ static bool match_rows(struct comparison *comparison, const struct rules *rules,
     const GPtrArray *old_rows = comparison->old->rows, *new_rows = comparison->new->rows;
     g_autoptr(GHashTable) unmatched = results_index(comparison->old);
     bool any_in_common = false;
-    for (guint i = 0; i < new_rows->len; i++) {
-        g_autofree char *key = result_key(new_rows->pdata[i]);
-        g_ptr_array_add(comparison->rows, row_new(g_hash_table_lookup(unmatched, key), new_rows->pdata[i]));
+    array_foreach (const struct result *new, new_rows) {
+        g_autofree char *key = result_key(new);
+        g_ptr_array_add(comparison->rows, row_new(g_hash_table_lookup(unmatched, key), new));
         any_in_common |= g_hash_table_remove(unmatched, key);
     }
-    for (guint i = 0; i < old_rows->len; i++) {
-        g_autofree char *key = result_key(old_rows->pdata[i]);
+    array_foreach (const struct result *old, old_rows) {
+        g_autofree char *key = result_key(old);
         if (g_hash_table_contains(unmatched, key))
-            g_ptr_array_add(comparison->rows, row_new(old_rows->pdata[i], NULL));
+            g_ptr_array_add(comparison->rows, row_new(old, NULL));
     }
     if (any_in_common || (rules->gate && new_rows->len))
         return true;
@@ -149,10 +149,9 @@ static GHashTable *count_sampled(const GPtrArray *rows)
 static unsigned count_varying(const GPtrArray *rows)
 {
     unsigned varying = 0;
-    array_foreach (const struct row *row, rows) {
+    array_foreach (const struct row *row, rows)
         varying += row->old && row->new &&
                    (row->old->stability == STABILITY_VARIES || row->new->stability == STABILITY_VARIES);
-    }
     return varying;
 }
 
@@ -193,8 +192,8 @@ struct comparison *comparison_new(struct results *old, struct results *new, cons
 GPtrArray *rows_describe(const struct results *results)
 {
     GPtrArray *rows = g_ptr_array_new_with_free_func((GDestroyNotify)row_free);
-    for (guint i = 0; i < results->rows->len; i++) {
-        struct row *row = row_new(NULL, results->rows->pdata[i]);
+    array_foreach (const struct result *result, results->rows) {
+        struct row *row = row_new(NULL, result);
         judge_row(row, (struct judge){.rules = &(struct rules){0}});
         if (row->verdict == VERDICT_NEW)
             row->verdict = VERDICT_NONE;

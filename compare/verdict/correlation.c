@@ -49,8 +49,8 @@ static struct prediction predict(const GPtrArray *rows, const char *metric)
     g_autofree double *foretold = g_new(double, rows->len), *measured = g_new(double, rows->len);
     g_autofree double *errors = g_new(double, rows->len);
     unsigned count = 0;
-    for (guint i = 0; i < rows->len; i++) {
-        double counted = change_in(rows->pdata[i], metric), timed = change_in(rows->pdata[i], TIME_METRIC);
+    array_foreach (const struct row *row, rows) {
+        double counted = change_in(row, metric), timed = change_in(row, TIME_METRIC);
         if (!(counted > -1 && timed > -1))
             continue;
         foretold[count] = log1p(counted);

@@ -28,8 +28,7 @@ static GArray *sorted_stretches(const struct series *series)
 {
     GArray *stretches = g_array_sized_new(FALSE, FALSE, sizeof(struct stretch), series->batches->len);
     const double *values = &g_array_index(series->values, double, 0);
-    for (guint i = 0; i < series->batches->len; i++) {
-        const struct batch *batch = &g_array_index(series->batches, struct batch, i);
+    items_foreach (const struct batch, batch, series->batches) {
         struct stretch stretch = {batch, values, values + batch->size};
         g_array_append_val(stretches, stretch);
         values = stretch.end;

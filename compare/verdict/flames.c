@@ -14,6 +14,20 @@ struct saved_frame {
     double self[OLD_AND_NEW];
 };
 
+struct frame *frame_new(const char *name)
+{
+    struct frame *frame = g_new0(struct frame, 1);
+    frame->name = name;
+    frame->children = g_ptr_array_new_with_free_func((GDestroyNotify)frame_free);
+    return frame;
+}
+
+void frame_free(struct frame *frame)
+{
+    g_ptr_array_unref(frame->children);
+    g_free(frame);
+}
+
 static void save(json_t *frames, int depth, const char *name, const double self[OLD_AND_NEW])
 {
     json_array_append_new(frames, json_pack("[iooo]", depth, json_from_text(name), json_from_number(round(self[OLD])),

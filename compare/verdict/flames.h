@@ -1,9 +1,31 @@
-/* The call stacks of one row on both sides, few enough to be saved with a comparison. */
+/* The call stacks of one row on both sides: a tree of frames, and a form of it that is small enough to be saved with a
+ * comparison. */
 #ifndef COMPARE_VERDICT_FLAMES_H
 #define COMPARE_VERDICT_FLAMES_H
 
-#include "compare/explain/stacks.h"
 #include "parsers/model/json_values.h"
+
+#define STACK_DEPTH_LIMIT 128
+
+enum { OLD, NEW, OLD_AND_NEW };
+
+static inline double rise(const double values[OLD_AND_NEW])
+{
+    return values[NEW] - values[OLD];
+}
+
+struct frame {
+    const char *name; /* borrowed */
+    double self[OLD_AND_NEW], total[OLD_AND_NEW];
+    GPtrArray *children; /* struct frame, by name */
+};
+
+typedef struct frame frame;
+
+/* Without costs or children. */
+struct frame *frame_new(const char *name);
+void frame_free(struct frame *frame);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(frame, frame_free)
 
 struct flames {
     char *metric;

@@ -44,13 +44,13 @@ void judge_samples(struct row *row, const struct judge *judge);
 /* Adds how far the counts have moved since the row's last accepted change. */
 void judge_drift(struct row *row, const struct judge *judge);
 
-/* Fails the row for what should have been measured and was not, and notes what else is absent. */
+/* Fails the row for what should have been measured and was not, and footnotes what else is absent. */
 void judge_absences(struct row *row, const struct judge *judge);
 
-/* Notes what a reader needs in order to trust the numbers. */
+/* Footnotes on what a reader needs in order to trust the numbers. */
 void note_circumstances(struct row *row);
 
-/* Notes where counts and time tell different stories. */
+/* A footnote where counts and time tell different stories. */
 void note_disagreement(struct row *row);
 
 /* Applies the acceptances, and sets the row's verdict, outcome and trailers. */

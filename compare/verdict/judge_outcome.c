@@ -1,8 +1,6 @@
 #include "compare/verdict/judge.h"
 #include "compare/wording.h"
 
-#define ABBREVIATED_COMMIT 12
-
 static void offer_trailer(struct row *row, const struct rules *rules, const char *metric, double fraction)
 {
     g_autofree char *trailer = rules->gate ? acceptance_trailer(row_result(row), metric, fraction) : NULL;
@@ -107,7 +105,7 @@ static bool settle_drift(struct row *row, struct change *change, const struct ru
                   change->new.value - change->new.value / (1 + change->drift) >= metric_floor(change->metric);
     if (change->drifted || hidden) {
         g_autofree char *total = isinf(change->drift) ? g_strdup("up from zero") : number_percent(change->drift);
-        row_footnote(row, "%s has drifted %s since %.*s%s", change->metric, total, ABBREVIATED_COMMIT,
+        row_footnote(row, "%s has drifted %s since %.*s%s", change->metric, total, SHORT_COMMIT,
                      change->drift_commit ? change->drift_commit : "the baseline",
                      change->drifted ? ", past its drift threshold" : "");
     }

@@ -34,10 +34,9 @@ static const struct result *redefined_whole(const struct row *row, const struct 
 /* The first row of that benchmark, regions included, that has a flaw under its new definition. */
 static const struct result *flawed_part(const struct result *whole, const struct rules *rules)
 {
-    array_foreach (const struct result *part, rules->redefined->rows) {
+    array_foreach (const struct result *part, rules->redefined->rows)
         if (g_str_equal(part->name, whole->name) && result_flaw(part))
             return part;
-    }
     return NULL;
 }
 

@@ -28,7 +28,7 @@ struct row *row_new(const struct result *old, const struct result *new)
         .new = new,
         .changes = g_array_new(FALSE, FALSE, sizeof(struct change)),
         .functions = g_array_new(FALSE, FALSE, sizeof(struct function_change)),
-        .notes = g_ptr_array_new_with_free_func(g_free),
+        .footnotes = g_ptr_array_new_with_free_func(g_free),
         .trailers = g_ptr_array_new_with_free_func(g_free),
     };
     g_array_set_clear_func(row->changes, change_clear);
@@ -42,7 +42,7 @@ void row_free(struct row *row)
     g_clear_pointer(&row->flames, flames_free);
     g_array_unref(row->changes);
     g_array_unref(row->functions);
-    g_ptr_array_unref(row->notes);
+    g_ptr_array_unref(row->footnotes);
     g_ptr_array_unref(row->trailers);
     g_free(row);
 }
@@ -72,8 +72,7 @@ struct change *row_add_change(struct row *row, const char *metric, enum metric_k
 
 struct change *row_next_change(const struct row *row, const struct change *change)
 {
-    size_t next = change ? change - &g_array_index(row->changes, struct change, 0) + 1 : 0;
-    return next < row->changes->len ? &g_array_index(row->changes, struct change, next) : NULL;
+    return item_after(row->changes, change, sizeof *change);
 }
 
 struct change *row_change(const struct row *row, const char *metric)
@@ -92,18 +91,18 @@ void row_add_function(struct row *row, const struct function_change *function)
     g_array_append_val(row->functions, copy);
 }
 
-static void G_GNUC_PRINTF(2, 0) add_note(struct row *row, const char *format, va_list arguments)
+static void G_GNUC_PRINTF(2, 0) add_footnote(struct row *row, const char *format, va_list arguments)
 {
-    g_autofree char *note = g_strdup_vprintf(format, arguments);
-    if (!g_ptr_array_find_with_equal_func(row->notes, note, g_str_equal, NULL))
-        g_ptr_array_add(row->notes, g_steal_pointer(&note));
+    g_autofree char *footnote = g_strdup_vprintf(format, arguments);
+    if (!g_ptr_array_find_with_equal_func(row->footnotes, footnote, g_str_equal, NULL))
+        g_ptr_array_add(row->footnotes, g_steal_pointer(&footnote));
 }
 
 void row_footnote(struct row *row, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    add_note(row, format, arguments);
+    add_footnote(row, format, arguments);
     va_end(arguments);
 }
 
@@ -113,7 +112,7 @@ void row_fail(struct row *row, const char *format, ...)
     row->outcome = OVERALL_ERROR;
     va_list arguments;
     va_start(arguments, format);
-    add_note(row, format, arguments);
+    add_footnote(row, format, arguments);
     va_end(arguments);
 }
 

@@ -64,7 +64,7 @@ struct row {
     GArray *changes;       /* struct change */
     GArray *functions;     /* struct function_change: those that account for the change, most important first */
     struct flames *flames; /* for a flame graph of that change; may be NULL */
-    GPtrArray *notes;      /* char * */
+    GPtrArray *footnotes;  /* char * */
     GPtrArray *trailers;   /* char *: the lines that would accept this row */
 };
 
@@ -92,7 +92,7 @@ struct change *row_change(const struct row *row, const char *metric);
 /* Copies @function and its strings. */
 void row_add_function(struct row *row, const struct function_change *function);
 
-/* Equal notes are kept once. */
+/* Equal footnotes are kept once. */
 void row_footnote(struct row *row, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Like row_footnote(), for the reason that the row cannot be compared. */

@@ -3,9 +3,7 @@
 #define HARNESS_GIT_REPOSITORY_H
 
 #include "harness/git/command.h"
-
-/* How many digits of a commit a message shows. */
-#define SHORT_COMMIT 12
+#include "parsers/model/results.h"
 
 struct repository {
     char *root;          /* of the work tree; all paths are real and absolute */

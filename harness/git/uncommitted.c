@@ -65,9 +65,9 @@ static bool copy_content(const char *from, const char *to, mode_t mode)
     if (input < 0)
         return false;
     int output = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode & S_IXUSR ? 0777 : 0666);
-    ssize_t size = -1;
-    while (output >= 0 && (size = sendfile(output, input, NULL, COPY_SIZE)) > 0)
-        continue;
+    ssize_t size = output < 0 ? -1 : 1;
+    while (size > 0)
+        size = sendfile(output, input, NULL, COPY_SIZE);
     close(input);
     return output >= 0 && !close(output) && !size;
 }

@@ -175,9 +175,9 @@ static bool fill_uncommitted(const struct repository *source, const char *destin
     g_autoptr(GPtrArray) nested = g_ptr_array_new_with_free_func(g_free);
     if ((head && !check_out(source, head, destination, error)) || !uncommitted_copy(source, destination, nested, error))
         return false;
-    for (guint i = 0; i < nested->len; i++) {
-        g_autoptr(repository) untracked = open_nested(source, nested->pdata[i]);
-        g_autofree char *target = g_build_filename(destination, nested->pdata[i], NULL);
+    array_foreach (const char *path, nested) {
+        g_autoptr(repository) untracked = open_nested(source, path);
+        g_autofree char *target = g_build_filename(destination, path, NULL);
         if (untracked && !fill(untracked, NULL, target, error))
             return false;
     }

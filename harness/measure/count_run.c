@@ -1,6 +1,7 @@
 #include "harness/measure/count_run.h"
 
 #include "harness/simulate/simulation.h"
+#include "parsers/model/median.h"
 #include "parsers/regions/regions.h"
 
 static struct result *add_up(GPtrArray *profiles, GError **error)
@@ -90,12 +91,6 @@ static bool count_runs_agree(const struct count_run *a, const struct count_run *
     return true;
 }
 
-static int compare_values(const void *a, const void *b)
-{
-    int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
-    return (x > y) - (x < y);
-}
-
 static void summarise_count(GPtrArray *parts, const char *name, struct result *row)
 {
     g_autofree int64_t *values = g_new(int64_t, parts->len);
@@ -105,8 +100,7 @@ static void summarise_count(GPtrArray *parts, const char *name, struct result *r
             return;
         values[i] = count->value;
     }
-    qsort(values, parts->len, sizeof *values, compare_values);
-    struct count *count = result_set_count(row, name, values[parts->len / 2]);
+    struct count *count = result_set_count(row, name, median_run(values, parts->len));
     count->min = values[0];
     count->max = values[parts->len - 1];
     if (count->min < count->max)

@@ -30,7 +30,7 @@ static GPtrArray *list_files(const char *folder, const char *pattern)
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));)
+    for (const char *name; (name = listing ? g_dir_read_name(listing) : NULL);)
         if (g_regex_match(regex, name, 0, NULL))
             g_ptr_array_add(names, g_strdup(name));
     return names;
@@ -45,8 +45,8 @@ static void remove_file(const char *folder, const char *name)
 static void remove_leftovers(const char *folder)
 {
     g_autoptr(GPtrArray) names = list_files(folder, LEFTOVER_PATTERN);
-    for (guint i = 0; i < names->len; i++)
-        remove_file(folder, names->pdata[i]);
+    array_foreach (const char *name, names)
+        remove_file(folder, name);
 }
 
 struct journal *journal_open(const char *folder, GError **error)
@@ -92,8 +92,8 @@ static bool write_file(const char *folder, const char *name, const json_t *root,
 bool journal_add(const char *folder, const struct job *job, const GPtrArray *list, GError **error)
 {
     json_t *results = json_array();
-    for (guint i = 0; i < list->len; i++)
-        json_array_append_new(results, results_to_json(list->pdata[i]));
+    array_foreach (const struct results *item, list)
+        json_array_append_new(results, results_to_json(item));
     g_autoptr(json_t) root =
         json_pack("{si so so}", "journal", JOURNAL_FORMAT, "job", job_to_json(job), "results", results);
     g_autofree char *key = job_key(job), *name = g_strconcat(ENTRY_PREFIX, key, ENTRY_SUFFIX, NULL);
@@ -175,8 +175,8 @@ bool journal_set_round(const struct journal *journal, const char *suite_text, co
 {
     remove_leftovers(journal->folder);
     json_t *items = json_array();
-    for (guint i = 0; i < jobs->len; i++)
-        json_array_append_new(items, job_to_json(jobs->pdata[i]));
+    array_foreach (const struct job *job, jobs)
+        json_array_append_new(items, job_to_json(job));
     g_autoptr(json_t) root =
         json_pack("{si so so}", "journal", JOURNAL_FORMAT, "suite", json_from_text(suite_text), "jobs", items);
     return write_file(journal->folder, ROUND_FILE, root, error);

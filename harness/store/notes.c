@@ -50,8 +50,8 @@ struct notes *notes_open_at(const struct repository *repository, const char *tip
     struct notes *notes = g_new(struct notes, 1);
     *notes = (struct notes){repository, g_strdup(tip),
                             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, note_file_free)};
-    for (guint i = 0; i < listings->len; i++)
-        add_file(notes, listings->pdata[i]);
+    array_foreach (const char *listing, listings)
+        add_file(notes, listing);
     return notes;
 }
 

@@ -52,9 +52,9 @@ static char *remote_tip(const struct repository *repository, const char *remote,
 {
     call.arguments = WORDS("ls-remote", "--", remote, NOTES_REF);
     g_autoptr(GPtrArray) refs = output_to_records(repository_call(repository, call, error), '\n');
-    for (guint i = 0; refs && i < refs->len; i++)
-        if (g_str_has_suffix(refs->pdata[i], "\t" NOTES_REF))
-            return g_strndup(refs->pdata[i], strcspn(refs->pdata[i], "\t"));
+    array_foreach (const char *ref, refs)
+        if (g_str_has_suffix(ref, "\t" NOTES_REF))
+            return g_strndup(ref, strcspn(ref, "\t"));
     return refs ? g_strdup("") : NULL;
 }
 

@@ -97,8 +97,8 @@ static GHashTable *suffixes_in(const struct repository *repository)
 {
     GHashTable *suffixes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) files = output_to_records(repository_git(repository, NULL, "ls-files", "-z"), 0);
-    for (guint i = 0; files && i < files->len; i++) {
-        const char *suffix = strrchr(files->pdata[i], '.');
+    array_foreach (const char *file, files) {
+        const char *suffix = strrchr(file, '.');
         if (suffix)
             g_hash_table_add(suffixes, g_strdup(suffix));
     }

@@ -199,9 +199,8 @@ bool google_benchmark_read(json_t *root, struct rows *rows, GError **error)
     if (!sort_entries(json_object_get(root, "benchmarks"), benchmarks, error))
         return false;
     number_namesakes(benchmarks);
-    array_foreach (const struct benchmark *benchmark, benchmarks) {
+    array_foreach (const struct benchmark *benchmark, benchmarks)
         if (!read_benchmark(benchmark, rows_add(rows, result_new(benchmark->name)), error))
             return false;
-    }
     return benchmarks->len || fail(error, ERROR_INPUT, "there are no \"benchmarks\"");
 }

@@ -62,8 +62,8 @@ static bool join_row(struct result *row, struct result *part, GError **error)
         row->count_runs = part->count_runs;
         row->clock_bound = part->clock_bound;
     }
-    for (guint i = 0; i < part->samples->len; i++)
-        if (!join_samples(row, part->samples->pdata[i], error))
+    array_foreach (struct series *series, part->samples)
+        if (!join_samples(row, series, error))
             return false;
 
     fields_set_all(row->absent, part->absent);

@@ -15,8 +15,8 @@ struct reader {
 
 static bool finish_run(struct reader *reader, GError **error)
 {
-    for (guint i = 0; i < reader->runs->len; i++)
-        if (!perf_run_finish(reader->runs->pdata[i], reader->command, reader->rows, error))
+    array_foreach (struct perf_run *run, reader->runs)
+        if (!perf_run_finish(run, reader->command, reader->rows, error))
             return false;
     g_ptr_array_set_size(reader->runs, 0);
     g_clear_pointer(&reader->command, g_free);
@@ -26,10 +26,9 @@ static bool finish_run(struct reader *reader, GError **error)
 
 static struct perf_run *find_run(const struct reader *reader, const char *cgroup)
 {
-    array_foreach (struct perf_run *run, reader->runs) {
+    array_foreach (struct perf_run *run, reader->runs)
         if (g_str_equal(run->cgroup, cgroup))
             return run;
-    }
     return NULL;
 }
 
@@ -47,8 +46,8 @@ static bool add_line(struct reader *reader, const struct perf_line *line, GError
 {
     /* The times are those of the whole run, whatever cgroups it watched. */
     if (line->kind == PERF_TIME && reader->runs->len) {
-        for (guint i = 0; i < reader->runs->len; i++)
-            if (!perf_run_add(reader->runs->pdata[i], line, error))
+        array_foreach (struct perf_run *run, reader->runs)
+            if (!perf_run_add(run, line, error))
                 return false;
         return true;
     }

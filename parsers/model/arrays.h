@@ -16,4 +16,21 @@ static inline guint array_length(const GPtrArray *array)
     return array ? array->len : 0;
 }
 
+/* items_foreach (const struct batch, batch, batches) points at each item of a GArray, which must not grow meanwhile. */
+#define items_foreach(type, item, array)                                                                               \
+    for (type *item = item_after(array, NULL, sizeof(type)); item; item = item_after(array, item, sizeof(type)))
+
+static inline void *item_after(const GArray *array, const void *item, size_t size)
+{
+    size_t offset = item ? (size_t)((const char *)item - array->data) + size : 0;
+    return offset < array->len * size ? array->data + offset : NULL;
+}
+
+/* Adds a copy of @text to an array that frees its texts, unless it has an equal one. */
+static inline void texts_add_once(GPtrArray *texts, const char *text)
+{
+    if (!g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL))
+        g_ptr_array_add(texts, g_strdup(text));
+}
+
 #endif

@@ -55,6 +55,14 @@ json_t *json_from_text(const char *text)
     return json_string_nocheck(valid);
 }
 
+json_t *json_from_texts(const GPtrArray *texts)
+{
+    json_t *array = json_array();
+    array_foreach (const char *text, texts)
+        json_array_append_new(array, json_from_text(text));
+    return array;
+}
+
 json_t *json_from_number(double number)
 {
     if (fabs(number) < LARGEST_EXACT_INTEGER && fabs(number - round(number)) <= 5e-15 * fabs(number))
@@ -70,6 +78,16 @@ json_t *json_from_fields(GTree *fields)
     fields_foreach (node, fields)
         json_object_set_new(object, field_key(node), json_from_text(field_value(node)));
     return object;
+}
+
+void json_put(json_t *object, const char *key, json_t *value)
+{
+    bool empty =
+        (json_is_array(value) && !json_array_size(value)) || (json_is_object(value) && !json_object_size(value));
+    if (value && !empty)
+        json_object_set_new(object, key, value);
+    else
+        json_decref(value);
 }
 
 bool json_to_fields(json_t *object, const char *key, GTree *fields, GError **error)

@@ -25,11 +25,17 @@ char *json_to_text(const json_t *root, bool indented);
 /* Bytes that are not UTF-8 become U+FFFD. NULL gives NULL, which json_pack's "o*" leaves out. */
 json_t *json_from_text(const char *text);
 
+/* A list of @texts (char *). */
+json_t *json_from_texts(const GPtrArray *texts);
+
 /* Numbers that are whole to the 15 digits that we write have no fraction. */
 json_t *json_from_number(double number);
 
 /* NULL for empty @fields. */
 json_t *json_from_fields(GTree *fields);
+
+/* Takes over @value, and leaves the key out if that is NULL or an empty container. */
+void json_put(json_t *object, const char *key, json_t *value);
 
 /* Adds the members of @object, which may be NULL, to @fields. @key is for the message. */
 bool json_to_fields(json_t *object, const char *key, GTree *fields, GError **error);

@@ -141,10 +141,10 @@ static void adopt_header(struct profile *sum, const struct profile *part)
 {
     g_free(sum->command);
     sum->command = g_strdup(part->command);
-    for (guint i = 0; i < part->descriptions->len; i++)
-        g_ptr_array_add(sum->descriptions, g_strdup(part->descriptions->pdata[i]));
-    for (guint i = 0; i < part->events->len; i++)
-        profile_add_event(sum, part->events->pdata[i]);
+    array_foreach (const char *description, part->descriptions)
+        g_ptr_array_add(sum->descriptions, g_strdup(description));
+    array_foreach (const char *event, part->events)
+        profile_add_event(sum, event);
 }
 
 static bool same_events(const struct profile *sum, const struct profile *part)

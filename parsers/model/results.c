@@ -119,10 +119,9 @@ void result_add_cause(struct result *result, const char *cause)
 
 struct count *result_count(const struct result *result, const char *name)
 {
-    array_foreach (struct count *count, result->counts) {
+    array_foreach (struct count *count, result->counts)
         if (!strcmp(count->name, name))
             return count;
-    }
     return NULL;
 }
 
@@ -156,10 +155,9 @@ void result_estimate_cycles(struct result *result)
 
 struct series *result_series(const struct result *result, const char *name)
 {
-    array_foreach (struct series *series, result->samples) {
+    array_foreach (struct series *series, result->samples)
         if (!strcmp(series->name, name))
             return series;
-    }
     return NULL;
 }
 
@@ -284,7 +282,7 @@ struct results *results_copy(const struct results *from)
 GHashTable *results_index(const struct results *results)
 {
     GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < results->rows->len; i++)
-        g_hash_table_insert(index, result_key(results->rows->pdata[i]), results->rows->pdata[i]);
+    array_foreach (struct result *row, results->rows)
+        g_hash_table_insert(index, result_key(row), row);
     return index;
 }

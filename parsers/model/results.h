@@ -2,10 +2,14 @@
 #ifndef PARSERS_MODEL_RESULTS_H
 #define PARSERS_MODEL_RESULTS_H
 
+#include "parsers/model/arrays.h"
 #include "parsers/model/fields.h"
 
 #include <stdbool.h>
 #include <stdint.h>
+
+/* How many digits of a commit a message shows. Stored pair ids have as many, so it cannot change. */
+#define SHORT_COMMIT 12
 
 enum status { STATUS_OK, STATUS_FAILED, STATUS_TIMEOUT, STATUS_SKIPPED };
 enum stability { STABILITY_UNCHECKED, STABILITY_EXACT, STABILITY_VARIES };

@@ -156,9 +156,8 @@ void suite_free(struct suite *suite)
 GHashTable *suite_index(const struct suite *suite)
 {
     GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
-    array_foreach (struct benchmark *benchmark, suite->benchmarks) {
+    array_foreach (struct benchmark *benchmark, suite->benchmarks)
         g_hash_table_insert(index, benchmark->name, benchmark);
-    }
     return index;
 }
 

@@ -21,8 +21,9 @@ bool thresholds_set(GTree *thresholds, const char *metric, const char *percent, 
 
 bool thresholds_restore(GTree *thresholds, const char *metric, const char *percent, GError **error)
 {
-    const struct metric *known = NULL;
-    if (g_ascii_strcasecmp(metric, TIME) && !(known = metric_choose(metric, error)))
+    bool is_time = !g_ascii_strcasecmp(metric, TIME);
+    const struct metric *known = is_time ? NULL : metric_choose(metric, error);
+    if (!is_time && !known)
         return false;
 
     const char *name = known ? known->name : TIME;

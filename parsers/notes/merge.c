@@ -66,8 +66,8 @@ static void merge_row(struct result *earlier, struct result *later)
         return;
     if (alike && earlier->status == STATUS_OK) {
         keep_counts(later, earlier);
-        for (guint i = 0; i < earlier->samples->len; i++)
-            keep_samples(later, earlier->samples->pdata[i]);
+        array_foreach (const struct series *series, earlier->samples)
+            keep_samples(later, series);
     }
     SWAP(*earlier, *later);
 }
@@ -150,7 +150,7 @@ static void keep_text(const struct merger *merger, GString *kept, const char *te
 /* Each "git notes append" adds a paragraph, and two clones may have added different ones. */
 static void keep_remarks(const struct merger *merger, const char *text, const char *end)
 {
-    for (const char *gap; merger->earlier && (gap = memmem(text, end - text, "\n\n", 2)); text = gap + 1)
+    for (const char *gap; (gap = merger->earlier ? memmem(text, end - text, "\n\n", 2) : NULL); text = gap + 1)
         keep_text(merger, merger->remarks, text, gap - text);
     keep_text(merger, merger->remarks, text, end - text);
 }
@@ -219,9 +219,8 @@ GString *note_merge(const GString *earlier, const GString *later, const char *co
 
     /* Sound entries come first, where no stray byte can hide them. */
     GString *note = g_string_new(NULL);
-    array_foreach (const struct merged *merged, entries) {
+    array_foreach (const struct merged *merged, entries)
         unread_append_entry(note, merged->results, merged->sources);
-    }
     g_string_append_len(note, remarks->str, (gssize)remarks->len);
     return g_string_append_len(note, unreadable->str, (gssize)unreadable->len);
 }

@@ -1,5 +1,6 @@
 #include "parsers/notes/write.h"
 
+#include "parsers/model/median.h"
 #include "parsers/model/results_json.h"
 #include "parsers/notes/scan.h"
 
@@ -54,12 +55,6 @@ static void add_columns(json_t *columns, const struct result *result)
     }
 }
 
-static int compare_numbers(const void *one, const void *other)
-{
-    double a = *(const double *)one, b = *(const double *)other;
-    return (a > b) - (a < b);
-}
-
 static void append_median(GString *note, const struct series *series, const char *machine)
 {
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(double));
@@ -73,11 +68,8 @@ static void append_median(GString *note, const struct series *series, const char
         g_string_append(note, NOTE_NOTHING);
         return;
     }
-    g_array_sort(values, compare_numbers);
-    double below = g_array_index(values, double, (values->len - 1) / 2);
-    double above = g_array_index(values, double, values->len / 2);
     char text[G_ASCII_DTOSTR_BUF_SIZE];
-    g_string_append(note, g_ascii_formatd(text, sizeof text, "%.15g", (below + above) / 2));
+    g_string_append(note, g_ascii_formatd(text, sizeof text, "%.15g", median((double *)values->data, values->len)));
 }
 
 static void append_numbers(GString *note, const struct result *result, json_t *columns)
@@ -172,9 +164,9 @@ void note_append_entry(GString *note, const struct results *results)
     append_json(note, header, '\n');
 
     g_autoptr(json_t) columns = json_array();
-    for (guint i = 0; i < results->rows->len; i++)
-        add_columns(columns, results->rows->pdata[i]);
+    array_foreach (const struct result *row, results->rows)
+        add_columns(columns, row);
     append_json(note, columns, '\n');
-    for (guint i = 0; i < results->rows->len; i++)
-        append_row(note, results->rows->pdata[i], columns);
+    array_foreach (const struct result *row, results->rows)
+        append_row(note, row, columns);
 }

@@ -8,7 +8,7 @@ static GPtrArray *split_words(const char *text)
 {
     GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
     /* One word past the limit is enough to refuse the line. */
-    while (*(text = skip_blanks(text)) && words->len <= PROFILE_EVENT_LIMIT) {
+    for (text = skip_blanks(text); *text && words->len <= PROFILE_EVENT_LIMIT; text = skip_blanks(text)) {
         size_t length = strcspn(text, " \t");
         g_ptr_array_add(words, g_strndup(text, length));
         text += length;

@@ -69,7 +69,7 @@ static bool add_neighbours(struct profile *sum, struct profile_dump end, enum pr
     g_autofree char *stem = stem_of(&end), *folder = g_path_get_dirname(stem), *name = g_path_get_basename(stem);
     g_autoptr(GArray) given = g_array_copy(sum->dumps);
     g_autoptr(GDir) listing = end.part > 1 || end.thread ? g_dir_open(folder, 0, NULL) : NULL;
-    for (const char *entry; listing && (entry = g_dir_read_name(listing));) {
+    for (const char *entry; (entry = listing ? g_dir_read_name(listing) : NULL);) {
         struct profile_dump dump;
         if (!g_str_has_prefix(entry, name) || !parse_suffix(entry + strlen(name), &end, &dump) ||
             g_array_binary_search(given, &dump, compare_dumps, NULL))

@@ -58,14 +58,15 @@ static bool parse_stream(struct profile_parser *parser, int descriptor, uint64_t
         if (got == 0)
             break;
 
-        char *start = buffer, *search = buffer + held, *newline;
+        char *start = buffer, *search = buffer + held;
         char *zero = memchr(search, '\0', got);
         char *end = zero ? zero : search + got;
-        while ((newline = memchr(search, '\n', end - search)) && newline - start <= PROFILE_LINE_LIMIT) {
+        char *newline = memchr(search, '\n', end - search);
+        for (; newline && newline - start <= PROFILE_LINE_LIMIT; newline = memchr(start, '\n', end - start)) {
             if (!take_line(parser, start, newline, *number, error))
                 return false;
             ++*number;
-            start = search = newline + 1;
+            start = newline + 1;
         }
         held = end - start;
         if (held > PROFILE_LINE_LIMIT)

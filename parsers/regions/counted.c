@@ -135,8 +135,7 @@ GPtrArray *regions_of_profiles(GPtrArray *profiles, GError **error)
     g_autoptr(GHashTable) by_region = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GArray) lines = all_lines(profiles, "region: ");
     g_array_sort(lines, compare_first_entries);
-    for (guint i = 0; i < lines->len; i++) {
-        const struct line *line = &g_array_index(lines, struct line, i);
+    items_foreach (const struct line, line, lines) {
         g_autofree char *name = region_name(line->words[0]);
         struct result *row = g_hash_table_lookup(by_region, name);
         if (!row) {
@@ -179,8 +178,7 @@ struct result *function_of_profiles(GPtrArray *profiles, GError **error)
     g_autoptr(result) sum = result_new(NULL);
     const struct line *decisive = NULL;
     const struct function_state *verdict = NULL;
-    for (guint i = 0; i < lines->len; i++) {
-        const struct line *line = &g_array_index(lines, struct line, i);
+    items_foreach (const struct line, line, lines) {
         const struct function_state *state = function_state_of(line);
         if (!state) {
             fail(error, ERROR_MEASUREMENT, "tally's output has a function in the unknown state '%s'", line->words[1]);

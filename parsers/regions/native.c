@@ -78,12 +78,10 @@ static void add_counter(struct result *row, const struct slot *slot, size_t inde
 static void add_samples(GPtrArray *rows, const GArray *slots, const struct batch *origin)
 {
     g_autoptr(GHashTable) by_region = g_hash_table_new(g_str_hash, g_str_equal);
-    array_foreach (struct result *row, rows) {
+    array_foreach (struct result *row, rows)
         if (row->region)
             g_hash_table_insert(by_region, row->region, row);
-    }
-    for (guint i = 0; i < slots->len; i++) {
-        const struct slot *slot = &g_array_index(slots, struct slot, i);
+    items_foreach (const struct slot, slot, slots) {
         g_autofree char *name = region_name(slot->name);
         struct result *row = g_hash_table_lookup(by_region, name);
         if (!row) {

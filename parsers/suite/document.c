@@ -186,8 +186,8 @@ static bool gather(struct gathering *gathering, yaml_node_t *node, int depth, GE
         return true;
 
     g_autoptr(GPtrArray) sources = document_items(document, merge, error);
-    for (guint i = 0; sources && i < sources->len; i++)
-        if (!gather(gathering, sources->pdata[i], depth + 1, error))
+    array_foreach (yaml_node_t *source, sources)
+        if (!gather(gathering, source, depth + 1, error))
             return false;
     return sources;
 }

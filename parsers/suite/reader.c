@@ -195,8 +195,8 @@ static bool read_benchmark(struct reader *reader, yaml_node_t *node, GError **er
     if (!values[NAME] || !values[COMMAND])
         return document_fail(document, node, error, "this benchmark has no '%s'", values[NAME] ? "command" : "name");
 
-    g_autoptr(GArray) params = NULL;
-    if (values[PARAMS] && !(params = document_entries(document, values[PARAMS], "params", error)))
+    g_autoptr(GArray) params = values[PARAMS] ? document_entries(document, values[PARAMS], "params", error) : NULL;
+    if (values[PARAMS] && !params)
         return false;
     size_t combinations;
     g_autoptr(GPtrArray) choices = read_choices(reader, params, &combinations, error);
@@ -234,8 +234,8 @@ static bool read_suite(struct reader *reader, GError **error)
         return document_fail(reader->document, list ? list : root, error,
                              "a suite needs a list of 'benchmarks', each starting with '- name:'");
     g_autoptr(GPtrArray) items = document_items(reader->document, list, error);
-    for (guint i = 0; items && i < items->len; i++)
-        if (!read_benchmark(reader, items->pdata[i], error))
+    array_foreach (yaml_node_t *item, items)
+        if (!read_benchmark(reader, item, error))
             return false;
     return items;
 }

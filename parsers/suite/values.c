@@ -74,13 +74,13 @@ bool read_thresholds(const struct scope *scope, yaml_node_t *node, GTree *thresh
 static bool read_variable_list(const struct scope *scope, yaml_node_t *node, GTree *variables, GError **error)
 {
     g_autoptr(GPtrArray) items = document_items(scope->document, node, error);
-    for (guint i = 0; items && i < items->len; i++) {
+    array_foreach (yaml_node_t *element, items) {
         g_autofree char *item = NULL;
-        if (!read_text(scope, items->pdata[i], "an item of env", EXPAND_TEXT, &item, error))
+        if (!read_text(scope, element, "an item of env", EXPAND_TEXT, &item, error))
             return false;
         g_auto(GStrv) parts = g_strsplit(g_strcmp0(item, "") ? item : "=", "=", 2);
         if (!variables_set(variables, parts[0], parts[1], error))
-            return document_place(scope->document, items->pdata[i], error);
+            return document_place(scope->document, element, error);
     }
     return items;
 }
@@ -109,12 +109,12 @@ bool read_exits(const struct scope *scope, yaml_node_t *node, bool *good_exits, 
         return !node;
 
     good_exits[0] = !items->len;
-    for (guint i = 0; i < items->len; i++) {
+    array_foreach (yaml_node_t *element, items) {
         g_autofree char *text = NULL;
-        if (!read_text(scope, items->pdata[i], "exit", EXPAND_TEXT, &text, error))
+        if (!read_text(scope, element, "exit", EXPAND_TEXT, &text, error))
             return false;
         if (!benchmark_expect_exit(good_exits, text, error))
-            return document_place(scope->document, items->pdata[i], error);
+            return document_place(scope->document, element, error);
     }
     return true;
 }
@@ -134,7 +134,8 @@ static bool read_variant(const struct scope *scope, yaml_node_t *node, struct va
         g_autofree char *typed = NULL;
         if (!read_text(scope, values[i], keys[i], EXPAND_TEXT, &typed, error))
             return false;
-        if (typed && !(variant->caches[i] = cache_parse(typed, error)))
+        variant->caches[i] = typed ? cache_parse(typed, error) : NULL;
+        if (typed && !variant->caches[i])
             return document_place(scope->document, values[i], error);
     }
     return read_text(scope, values[NAME], "name", EXPAND_TEXT, &variant->name, error) &&
@@ -146,12 +147,12 @@ bool read_variants(const struct scope *scope, yaml_node_t *node, struct suite *s
 {
     g_autoptr(GPtrArray) items = node ? document_items(scope->document, node, error) : NULL;
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; items && i < items->len; i++) {
+    array_foreach (yaml_node_t *element, items) {
         struct variant *variant = suite_add_variant(suite);
-        if (!read_variant(scope, items->pdata[i], variant, error))
+        if (!read_variant(scope, element, variant, error))
             return false;
         if (!g_hash_table_add(names, variant->name))
-            return document_fail(scope->document, items->pdata[i], error, "two variants are named '%s'", variant->name);
+            return document_fail(scope->document, element, error, "two variants are named '%s'", variant->name);
     }
     return items || !node;
 }

@@ -5,7 +5,7 @@
 #include "harness/store/job.h"
 #include "parsers/import/import.h"
 #include "parsers/model/results_json.h"
-#include "parsers/notes/glance.h"
+#include "parsers/notes/details.h"
 #include "parsers/notes/merge.h"
 #include "parsers/perf_buffer.h"
 #include "parsers/perf_record.h"
@@ -93,16 +93,17 @@ static void fuzz_profile(char *text, size_t size)
     result_free(function_of_profiles(profiles, NULL));
 }
 
-static void glance_at(const struct note_row *row)
+static void read_details(const struct note_row *row)
 {
     double numbers[MAX_COLUMNS];
     note_numbers(row, numbers, 2);
-    glance_count_runs(row);
-    glance_range(row, "Ir");
-    struct glanced_batch batch;
-    for (struct batch_cursor cursor = glance_batches(row, "wall_ns"); glance_next_batch(&cursor, &batch);)
+    details_count_runs(row);
+    details_range(row, "Ir");
+    struct paired_batch batch;
+    struct sample_index index = details_index(row);
+    for (struct batch_cursor cursor = details_batches(&index, "wall_ns"); details_next_batch(&cursor, &batch);)
         if (batch.size <= MAX_COLUMNS)
-            glance_samples(&batch, numbers);
+            details_samples(&batch, numbers);
 }
 
 /* Also the other text that git hands us: commit messages. */
@@ -115,7 +116,7 @@ static void fuzz_notes(char *text, size_t size)
     struct note_row row;
     while (note_next_entry(&text, COMMIT, &entry))
         while (entry.state == ENTRY_SOUND && note_next_row(&entry, &row))
-            glance_at(&row);
+            read_details(&row);
 }
 
 /* What a native run leaves in binary: counter buffers, ring records and the table of regions. */

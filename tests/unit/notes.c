@@ -1,5 +1,6 @@
 #include "harness/app/gate/drift.h"
 #include "parsers/model/results_json.h"
+#include "parsers/notes/details.h"
 #include "parsers/notes/merge.h"
 #include "parsers/notes/scan.h"
 #include "parsers/notes/write.h"
@@ -181,6 +182,29 @@ Test(note_text, is_read_around_remarks_and_keeps_each_once)
     g_autoptr(GString) merged = note_merge(ours, theirs, "c0ffee");
     static const char expected[] = "}\n\nbefore\n\n# between\n\nafter\0\xff\n\ntheirs\n";
     cr_expect_arr_eq(merged->str + merged->len + 1 - sizeof expected, expected, sizeof expected);
+}
+
+Test(note_details, are_found_by_their_place_and_not_by_their_spelling)
+{
+    struct note_row row = {
+        .details = "{\"later\":{\"count_runs\":9,\"samples\":{\"wall_ns\":[7]},\"text\":\"}\\\"]\"},\"count_runs\":5,"
+                   "\"spread\":{\"Dr\":{\"min\":1,\"max\":2},\"Ir\":{\"max\":30,\"runs\":[10,30],\"min\":10}},"
+                   "\"origins\":{\"wall_ns\":{\"batches\":[{\"pass\":0,\"size\":2},"
+                   "{\"size\":2,\"pass\":1,\"pair\":\"p\",\"machine\":\"m\"},{\"pair\":\"q\",\"size\":2}]}},"
+                   "\"samples\":{\"cpu_ns\":[8],\"wall_ns\":[1,2,3,4.5,5]}}"};
+    cr_assert_eq(details_count_runs(&row), 5);
+    cr_assert_eq(details_range(&row, "Ir"), 20);
+    cr_assert_eq(details_range(&row, "wall_ns"), 0);
+
+    struct sample_index index = details_index(&row);
+    struct batch_cursor cursor = details_batches(&index, "wall_ns");
+    struct paired_batch batch;
+    cr_assert(details_next_batch(&cursor, &batch));
+    cr_assert(g_str_equal(batch.pair, "p") && g_str_equal(batch.machine, "m") && batch.pass == 1 && batch.size == 2);
+    double values[2];
+    details_samples(&batch, values);
+    cr_assert(values[0] == 3 && values[1] == 4.5);
+    cr_assert_not(details_next_batch(&cursor, &batch), "the last batch lacks a sample");
 }
 
 TestSuite(notes, .init = git_fixture_set_up, .fini = git_fixture_tear_down);

@@ -1,0 +1,44 @@
+/*
+ * Reads single facts of a row's details by stepping over the rest, since decoding them would take ten times as long as
+ * git needs to deliver them. It knows the compact JSON that notes have, and finds nothing in any other.
+ */
+#ifndef PARSERS_NOTES_DETAILS_H
+#define PARSERS_NOTES_DETAILS_H
+
+#include "parsers/notes/scan.h"
+
+#define BATCH_ID_SIZE 80
+
+/* A struct batch with its samples still as text. The machine is empty if it is not known. */
+struct paired_batch {
+    char machine[BATCH_ID_SIZE], pair[BATCH_ID_SIZE];
+    unsigned pass, size;
+    const char *samples;
+};
+
+/* Where a row's samples and their origins start. Either may be NULL. */
+struct sample_index {
+    const char *samples, *origins;
+};
+
+struct batch_cursor {
+    const struct sample_index *index;
+    const char *metric, *batch, *samples;
+};
+
+/* How often the row was counted; 0 if it does not say. */
+unsigned details_count_runs(const struct note_row *row);
+
+/* The distance from the least to the greatest of its counts of @metric. */
+double details_range(const struct note_row *row, const char *metric);
+
+struct sample_index details_index(const struct note_row *row);
+struct batch_cursor details_batches(const struct sample_index *index, const char *metric);
+
+/* Passes over batches without a pair. False after the last one, and at one that is malformed. */
+bool details_next_batch(struct batch_cursor *cursor, struct paired_batch *batch);
+
+/* Fills batch->size @values. */
+void details_samples(const struct paired_batch *batch, double *values);
+
+#endif
