@@ -11,7 +11,7 @@ struct reading {
     double change;
 };
 
-struct hunt {
+struct narrowing {
     const struct result *row;
     const char *metric;
     bool timed;
@@ -22,13 +22,13 @@ struct hunt {
 };
 
 /* @decisive is set for the reading that blames a commit. */
-typedef bool prober(const struct hunt *hunt, unsigned from, unsigned to, bool decisive, struct reading *reading,
-                    void *data, GError **error);
+typedef bool prober(const struct narrowing *narrowing, unsigned from, unsigned to, bool decisive,
+                    struct reading *reading, void *data, GError **error);
 
 /* Follows the half with the larger part of the change, so that a drift cannot draw it away from a step. */
-bool hunt_run(struct hunt *hunt, prober *probe, void *data, GError **error);
+bool narrowing_run(struct narrowing *narrowing, prober *probe, void *data, GError **error);
 
-/* Whether one of the commits after hunt->from, up to hunt->to, is to blame. */
-bool hunt_succeeded(const struct hunt *hunt);
+/* Whether one of the commits after narrowing->from, up to narrowing->to, is to blame. */
+bool narrowing_succeeded(const struct narrowing *narrowing);
 
 #endif

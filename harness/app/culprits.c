@@ -1,7 +1,7 @@
 #include "harness/app/culprits.h"
 
 #include "compare/explain/ranking.h"
-#include "compare/verdict/flames.h"
+#include "compare/explain/stacks.h"
 #include "harness/app/explaining.h"
 
 /* Counts are taken to explain a change in time only if they rose by at least this part of it. */

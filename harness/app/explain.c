@@ -59,7 +59,7 @@ static GPtrArray *explain_files(const struct explain_request *request, GError **
     g_autoptr(GPtrArray) explanations = g_ptr_array_new_with_free_func((GDestroyNotify)explanation_free);
     g_ptr_array_add(explanations, explanation_new(*new->command ? new->command : new_path, evidence));
     if (new_portion)
-        explanation_note(explanations->pdata[0], "this is only %s of each process", new_portion);
+        explanation_footnote(explanations->pdata[0], "this is only %s of each process", new_portion);
     if (!explanation_add_counts(explanations->pdata[0], evidence, request->metric, error))
         return NULL;
     return g_steal_pointer(&explanations);
@@ -145,7 +145,7 @@ static GPtrArray *explain_live(const struct explain_request *request, const stru
     GPtrArray *explanations = inquiries_answer(sides->old, sides->new, inquiries, labels, error);
     array_foreach (struct explanation *explanation, explanations)
         if (sides->caveat)
-            explanation_note(explanation, "%s", sides->caveat);
+            explanation_footnote(explanation, "%s", sides->caveat);
     return explanations;
 }
 
@@ -161,11 +161,12 @@ static bool conclude(const struct explain_request *request, GPtrArray *explanati
         if (explanation->error)
             continue;
         if (request->ranking_chosen && !ranking_possible(explanation, view->ranking))
-            explanation_note(explanation, "cannot sort by %s, which was not measured", ranking_names[view->ranking]);
+            explanation_footnote(explanation, "cannot sort by %s, which was not measured",
+                                 ranking_names[view->ranking]);
         g_autoptr(GPtrArray) matches = view->function ? explanation_find(explanation, view->function) : NULL;
         found |= matches && matches->len;
         if (matches && !matches->len)
-            explanation_note(explanation, "no function '%s' ran", view->function);
+            explanation_footnote(explanation, "no function '%s' ran", view->function);
     }
     return failed || (found && probed) ||
            fail(error, ERROR_INPUT, "found no function '%s' on either side; is it misspelled, inlined or stripped?",

@@ -42,17 +42,17 @@ static void note_doubts(struct explanation *explanation, struct subject *const *
     const struct result *results[] = {pair[OLD]->trial->result, pair[NEW]->trial->result};
     for (int side = OLD; side <= NEW; side++) {
         if (pair[side]->graph_refusal)
-            explanation_note(explanation, "no inclusive costs or callers, since they come from Callgrind: %s",
-                             pair[side]->graph_refusal);
+            explanation_footnote(explanation, "no inclusive costs or callers, since they come from Callgrind: %s",
+                                 pair[side]->graph_refusal);
         array_foreach (const char *text, results[side]->causes)
-            explanation_note(explanation, "counts can vary from run to run: %s", text);
+            explanation_footnote(explanation, "counts can vary from run to run: %s", text);
     }
     const char *function = pair[NEW]->trial->benchmark->function;
     if (function)
-        explanation_note(explanation, "this is the whole run; the benchmark counts only the inclusive cost of '%s'",
-                         function);
+        explanation_footnote(explanation, "this is the whole run; the benchmark counts only the inclusive cost of '%s'",
+                             function);
     if (g_strcmp0(fields_get(results[OLD]->hashes, HASH_OUTPUT), fields_get(results[NEW]->hashes, HASH_OUTPUT)))
-        explanation_note(explanation, "the two sides' outputs differ");
+        explanation_footnote(explanation, "the two sides' outputs differ");
 }
 
 static void add_sampled_pair(struct subject *const pair[2], void *explanation)
@@ -68,10 +68,10 @@ static void add_samples(struct explanation *explanation, struct subject *const *
     for (int side = OLD; explanation->sampled_pairs && side <= NEW; side++) {
         const struct sampling *sampling = pair[side]->sampling;
         if (sampling->user_only)
-            explanation_note(explanation, "time in the kernel may not be sampled here, and is left out");
+            explanation_footnote(explanation, "time in the kernel may not be sampled here, and is left out");
         if (sampling->lost)
-            explanation_note(explanation, "the kernel dropped %" G_GUINT64_FORMAT " samples of the %s side",
-                             sampling->lost, pair[side]->role);
+            explanation_footnote(explanation, "the kernel dropped %" G_GUINT64_FORMAT " samples of the %s side",
+                                 sampling->lost, pair[side]->role);
     }
 }
 
@@ -107,9 +107,10 @@ static void add_probed_side(struct explanation *explanation, const struct subjec
     probed->mean_ns[side] = means->runs[side] ? means->sum[side] / means->runs[side] : NAN;
     probed->error_ns[side] = mean_error(means->runs[side], means->sum[side], means->squares[side]);
     if (totals && totals->count_only)
-        explanation_note(explanation, "calls are counted but not timed, since the program fails under return probes");
+        explanation_footnote(explanation,
+                             "calls are counted but not timed, since the program fails under return probes");
     else if (totals && totals->timed)
-        explanation_note(explanation, "each probed call's time includes what the probes themselves take");
+        explanation_footnote(explanation, "each probed call's time includes what the probes themselves take");
 }
 
 static void add_probe(struct explanation *explanation, struct subject *const *pair, const char *function)
@@ -119,7 +120,7 @@ static void add_probe(struct explanation *explanation, struct subject *const *pa
     for (int side = OLD; side <= NEW && may_go_on(explanation, pair); side++) {
         const GError *refusal = pair[side]->probe_refusal;
         if (g_error_matches(refusal, BENCHGRIND_ERROR, ERROR_INPUT))
-            explanation_note(explanation, "%s side: %s", pair[side]->role, refusal->message);
+            explanation_footnote(explanation, "%s side: %s", pair[side]->role, refusal->message);
         else if (refusal)
             explanation->error = g_strdup(refusal->message);
     }

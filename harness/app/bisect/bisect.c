@@ -50,31 +50,32 @@ static bool any_needs_more_runs(const struct comparison *comparison)
     return false;
 }
 
-static bool probe(const struct hunt *hunt, unsigned from, unsigned to, bool decisive, struct reading *reading,
+static bool probe(const struct narrowing *narrowing, unsigned from, unsigned to, bool decisive, struct reading *reading,
                   void *line, GError **error)
 {
     const struct comparison *comparison =
-        line_compare(line, from, to, hunt->timed ? METHOD_TIME : METHOD_COUNTS, error);
-    const struct row *row = find_row(comparison, hunt->row);
-    if (!hunt->timed && (needs_more_runs(row) || (decisive && was_counted_once_blindly(row))))
+        line_compare(line, from, to, narrowing->timed ? METHOD_TIME : METHOD_COUNTS, error);
+    const struct row *row = find_row(comparison, narrowing->row);
+    if (!narrowing->timed && (needs_more_runs(row) || (decisive && was_counted_once_blindly(row))))
         comparison = line_compare(line, from, to, METHOD_RECOUNTED, error);
-    *reading = reading_of(find_row(comparison, hunt->row), hunt->metric);
+    *reading = reading_of(find_row(comparison, narrowing->row), narrowing->metric);
     return comparison;
 }
 
 /* A row is followed by its first count with that verdict, or by the time that moved most. */
-static void add_hunt(GArray *hunts, const struct row *row, enum verdict verdict, bool timed, unsigned newest)
+static void add_narrowing(GArray *narrowings, const struct row *row, enum verdict verdict, bool timed, unsigned newest)
 {
-    struct hunt hunt = {.row = row->new, .timed = timed, .to = newest};
+    struct narrowing narrowing = {.row = row->new, .timed = timed, .to = newest};
     changes_foreach (change, row) {
         struct reading reading = reading_of(row, change->metric);
-        if (reading.verdict == verdict && (!hunt.metric || (timed && fabs(reading.change) > fabs(hunt.whole.change)))) {
-            hunt.metric = change->metric;
-            hunt.whole = reading;
+        if (reading.verdict == verdict &&
+            (!narrowing.metric || (timed && fabs(reading.change) > fabs(narrowing.whole.change)))) {
+            narrowing.metric = change->metric;
+            narrowing.whole = reading;
         }
     }
-    if (hunt.metric)
-        g_array_append_val(hunts, hunt);
+    if (narrowing.metric)
+        g_array_append_val(narrowings, narrowing);
 }
 
 /* The first note of a row that failed or is in doubt; NULL if there is none. */
@@ -84,18 +85,19 @@ static char *describe_trouble(const struct comparison *comparison, enum verdict 
         g_autofree char *title = row->verdict == verdict ? result_title(row_result(row)) : NULL;
         if (title)
             return g_strdup_printf("'%s' %s%s%s", title, verdict == VERDICT_FAILED ? "failed" : "is inconclusive",
-                                   row->notes->len ? ": " : "", row->notes->len ? (char *)row->notes->pdata[0] : "");
+                                   row->footnotes->len ? ": " : "",
+                                   row->footnotes->len ? (char *)row->footnotes->pdata[0] : "");
     }
     return NULL;
 }
 
 /* Looks for a slowdown in counts, then in time, and only then for a speed-up. */
-static bool choose_hunts(struct line *line, GArray *hunts, GError **error)
+static bool choose_narrowings(struct line *line, GArray *narrowings, GError **error)
 {
     const struct measuring *wanted = &line->context->measuring;
     unsigned newest = line->commits->len - 1;
     g_autofree char *failure = NULL, *doubt = NULL;
-    for (int turn = 0; turn < 4 && !hunts->len; turn++) {
+    for (int turn = 0; turn < 4 && !narrowings->len; turn++) {
         bool timed = turn % 2;
         if (timed ? !wanted->samples : !wanted->counts)
             continue;
@@ -105,43 +107,45 @@ static bool choose_hunts(struct line *line, GArray *hunts, GError **error)
         if (!ends)
             return false;
         array_foreach (const struct row *row, ends->rows)
-            add_hunt(hunts, row, turn < 2 ? VERDICT_REGRESSED : VERDICT_IMPROVED, timed, newest);
+            add_narrowing(narrowings, row, turn < 2 ? VERDICT_REGRESSED : VERDICT_IMPROVED, timed, newest);
         failure = failure ? failure : describe_trouble(ends, VERDICT_FAILED);
         doubt = doubt ? doubt : describe_trouble(ends, VERDICT_INCONCLUSIVE);
     }
     const char *good = line->request->good, *bad = line->request->bad;
-    if (hunts->len && failure)
+    if (narrowings->len && failure)
         line->context->say("passing over what cannot be compared: %s", failure);
-    if (!hunts->len && failure)
+    if (!narrowings->len && failure)
         return fail(error, ERROR_MEASUREMENT, "%s and %s cannot be compared: %s", good, bad, failure);
-    return hunts->len ||
+    return narrowings->len ||
            fail(error, ERROR_MEASUREMENT, "%s and %s do not differ past a threshold, so there is nothing to find%s%s",
                 good, bad, doubt ? "; " : "", doubt ? doubt : "");
 }
 
-/* Drops the benchmarks that the hunts from @first on do not need. */
-static void keep_benchmarks(struct line *line, const GArray *hunts, guint first)
+/* Drops the benchmarks that the narrowings from @first on do not need. */
+static void keep_benchmarks(struct line *line, const GArray *narrowings, guint first)
 {
     g_autoptr(GHashTable) needed = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = first; i < hunts->len; i++)
-        g_hash_table_add(needed, g_array_index(hunts, struct hunt, i).row->name);
+    for (guint i = first; i < narrowings->len; i++)
+        g_hash_table_add(needed, g_array_index(narrowings, struct narrowing, i).row->name);
     for (guint i = line->benchmarks->len; i--;)
         if (!g_hash_table_contains(needed, ((struct benchmark *)line->benchmarks->pdata[i])->name))
             g_ptr_array_remove_index(line->benchmarks, i);
 }
 
-/* Settles a hunt in time by a commit that stored pairs convict of half of the change or more, if there is one. */
-static bool take_stored_step(struct hunt *hunt, const struct history *history)
+/* Settles a narrowing in time by a commit that stored pairs convict of half of the change or more, if there is one. */
+static bool take_stored_step(struct narrowing *narrowing, const struct history *history)
 {
-    g_autofree char *key = result_key(hunt->row);
+    g_autofree char *key = result_key(narrowing->row);
     array_foreach (const struct step *step, history->steps) {
-        g_autofree char *other = !hunt->timed || step->state == STEP_SUSPECTED ? NULL : result_key(step->track->row);
+        g_autofree char *other =
+            !narrowing->timed || step->state == STEP_SUSPECTED ? NULL : result_key(step->track->row);
         for (guint j = 0; !g_strcmp0(key, other) && step->to - step->from == 1 && j < step->effects->len; j++) {
             const struct effect *effect = step_effect(step, j);
-            if (g_str_equal(effect->metric, hunt->metric) && log1p(effect->change) / log1p(hunt->whole.change) >= 0.5) {
-                hunt->from = step->from;
-                hunt->to = step->to;
-                hunt->last = (struct reading){hunt->whole.verdict, effect->change};
+            if (g_str_equal(effect->metric, narrowing->metric) &&
+                log1p(effect->change) / log1p(narrowing->whole.change) >= 0.5) {
+                narrowing->from = step->from;
+                narrowing->to = step->to;
+                narrowing->last = (struct reading){narrowing->whole.verdict, effect->change};
                 return true;
             }
         }
@@ -153,19 +157,19 @@ bool app_bisect(const struct context *context, const struct bisect_request *requ
 {
     g_autoptr(line) line = line_open(context, request, error);
     g_autoptr(history) history = line ? history_open(context, line->project->repository, line->commits, error) : NULL;
-    g_autoptr(GArray) hunts = g_array_new(FALSE, FALSE, sizeof(struct hunt));
-    if (!history || !choose_hunts(line, hunts, error))
+    g_autoptr(GArray) narrowings = g_array_new(FALSE, FALSE, sizeof(struct narrowing));
+    if (!history || !choose_narrowings(line, narrowings, error))
         return false;
 
-    for (guint i = 0; i < hunts->len; i++) {
-        struct hunt *hunt = &g_array_index(hunts, struct hunt, i);
-        keep_benchmarks(line, hunts, i);
-        if (take_stored_step(hunt, history))
+    for (guint i = 0; i < narrowings->len; i++) {
+        struct narrowing *narrowing = &g_array_index(narrowings, struct narrowing, i);
+        keep_benchmarks(line, narrowings, i);
+        if (take_stored_step(narrowing, history))
             line->reused += 2;
-        else if (!hunt_run(hunt, probe, line, error))
+        else if (!narrowing_run(narrowing, probe, line, error))
             return false;
     }
-    struct bisection bisection = {history, hunts, line->builds, line->reused};
+    struct bisection bisection = {history, narrowings, line->builds, line->reused};
     request->show(&bisection, request->data, error);
     return bisection_culprit(&bisection);
 }

@@ -9,8 +9,8 @@ struct line {
     unsigned probes;
 };
 
-static bool read_line(const struct hunt *hunt G_GNUC_UNUSED, unsigned from, unsigned to, bool decisive G_GNUC_UNUSED,
-                      struct reading *reading, void *data, GError **error G_GNUC_UNUSED)
+static bool read_line(const struct narrowing *narrowing G_GNUC_UNUSED, unsigned from, unsigned to,
+                      bool decisive G_GNUC_UNUSED, struct reading *reading, void *data, GError **error G_GNUC_UNUSED)
 {
     struct line *line = data;
     double change = relative_change(line->values[from], line->values[to]);
@@ -22,12 +22,12 @@ static bool read_line(const struct hunt *hunt G_GNUC_UNUSED, unsigned from, unsi
     return true;
 }
 
-static struct hunt search(struct line *line)
+static struct narrowing search(struct line *line)
 {
-    struct hunt hunt = {.to = COMMITS - 1};
-    read_line(&hunt, 0, hunt.to, false, &hunt.whole, line, NULL);
-    cr_assert(hunt_run(&hunt, read_line, line, NULL));
-    return hunt;
+    struct narrowing narrowing = {.to = COMMITS - 1};
+    read_line(&narrowing, 0, narrowing.to, false, &narrowing.whole, line, NULL);
+    cr_assert(narrowing_run(&narrowing, read_line, line, NULL));
+    return narrowing;
 }
 
 Test(bisection, finds_a_step_anywhere_despite_drift_and_broken_commits)
@@ -39,9 +39,10 @@ Test(bisection, finds_a_step_anywhere_despite_drift_and_broken_commits)
             bool broken = i && i + 1 < COMMITS && !g_rand_int_range(random, 0, 5);
             line.values[i] = broken ? NAN : (1000 + 0.2 * i) * (i < culprit ? 1 : culprit % 2 ? 1.1 : 0.8);
         }
-        struct hunt hunt = search(&line);
-        cr_assert(hunt_succeeded(&hunt) && hunt.from < culprit && culprit <= hunt.to, "culprit %u", culprit);
-        for (unsigned i = hunt.from + 1; i < hunt.to; i++)
+        struct narrowing narrowing = search(&line);
+        cr_assert(narrowing_succeeded(&narrowing) && narrowing.from < culprit && culprit <= narrowing.to, "culprit %u",
+                  culprit);
+        for (unsigned i = narrowing.from + 1; i < narrowing.to; i++)
             cr_assert(isnan(line.values[i]));
         cr_assert_leq(line.probes, 20);
     }
@@ -52,8 +53,8 @@ Test(bisection, blames_nobody_for_a_drift)
     struct line line = {0};
     for (unsigned i = 0; i < COMMITS; i++)
         line.values[i] = 1000 + 3 * i;
-    struct hunt hunt = search(&line);
-    cr_assert_not(hunt_succeeded(&hunt));
+    struct narrowing narrowing = search(&line);
+    cr_assert_not(narrowing_succeeded(&narrowing));
 }
 
 Test(bisection, follows_a_rise_from_zero)
