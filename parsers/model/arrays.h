@@ -3,6 +3,7 @@
 
 #include <glib.h>
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): a declaration cannot stand in parentheses. */
 /*
  * array_foreach (struct result *row, rows) loops over a GPtrArray, which may be NULL and may grow meanwhile. The inner
  * loop declares the element and runs once; a break leaves it before it can say to go on.
@@ -19,6 +20,8 @@ static inline guint array_length(const GPtrArray *array)
 /* items_foreach (const struct batch, batch, batches) points at each item of a GArray, which must not grow meanwhile. */
 #define items_foreach(type, item, array)                                                                               \
     for (type *item = item_after(array, NULL, sizeof(type)); item; item = item_after(array, item, sizeof(type)))
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline void *item_after(const GArray *array, const void *item, size_t size)
 {
