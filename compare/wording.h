@@ -1,6 +1,5 @@
 /* Numbers as people read them, in ASCII and the same in every locale. Each function returns new text. */
-#ifndef COMPARE_WORDING_H
-#define COMPARE_WORDING_H
+#pragma once
 
 #include "parsers/model/metric.h"
 
@@ -21,5 +20,3 @@ char *number_plain(double number);
 
 /* Rounded by a printf @format for one double. */
 char *number_format(const char *format, double number);
-
-#endif

@@ -1,6 +1,5 @@
 /* From a symbol, or a profiler's spelling of one, to the name that the function keeps from build to build. */
-#ifndef PARSERS_FUNCTION_NAME_H
-#define PARSERS_FUNCTION_NAME_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -22,5 +21,3 @@ char *function_name_normalise(const char *symbol, struct function_traits *traits
 
 /* Whether a user's @typed means the normalised @name: all of it, or without scope, template or parameter lists. */
 bool function_name_matches(const char *name, const char *typed);
-
-#endif

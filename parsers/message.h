@@ -1,6 +1,5 @@
 /* A commit message, as the messages that a squash has put together in it. */
-#ifndef PARSERS_MESSAGE_H
-#define PARSERS_MESSAGE_H
+#pragma once
 
 #include <glib.h>
 #include <stdbool.h>
@@ -16,5 +15,3 @@ GArray *message_parts(const char *message);
 
 /* Whether @line belongs to a fenced block or an HTML comment. Call it on each line, with *@closer NULL at first. */
 bool message_line_is_fenced(const char *line, const char **closer);
-
-#endif

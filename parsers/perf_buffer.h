@@ -1,6 +1,5 @@
 /* What read() gives for a perf_event counter, and what it means. Free of GLib. */
-#ifndef PARSERS_PERF_BUFFER_H
-#define PARSERS_PERF_BUFFER_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -23,5 +22,3 @@ size_t perf_buffer_decode(const void *buffer, size_t size, uint64_t read_format,
  * @running becomes the share of the time that was counted. Returns false if that was none.
  */
 bool perf_count_estimate(const struct perf_count *parts, size_t count, double *value, double *running);
-
-#endif

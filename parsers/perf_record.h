@@ -1,6 +1,5 @@
 /* The records in a perf_event ring buffer. */
-#ifndef PARSERS_PERF_RECORD_H
-#define PARSERS_PERF_RECORD_H
+#pragma once
 
 #include <linux/perf_event.h>
 #include <stdbool.h>
@@ -37,5 +36,3 @@ struct perf_record {
 /* Decodes the record at @bytes, which is aligned and has @size bytes in all. Returns false if it is cut short. */
 bool perf_record_decode(const void *bytes, size_t size, const struct perf_event_attr *event,
                         struct perf_record *record);
-
-#endif

@@ -1,6 +1,5 @@
 /* The outline of a Bash script: where its lists and pipelines lie, and which of them ask a question. */
-#ifndef PARSERS_SHELL_H
-#define PARSERS_SHELL_H
+#pragma once
 
 #include <glib.h>
 #include <stdbool.h>
@@ -28,5 +27,3 @@ struct shell_list {
 
 /* Every struct shell_list of @script, at any depth, in the order in which they end. NULL after a syntax error. */
 GPtrArray *shell_outline(const char *script);
-
-#endif

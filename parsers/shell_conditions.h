@@ -1,9 +1,6 @@
-#ifndef PARSERS_SHELL_CONDITIONS_H
-#define PARSERS_SHELL_CONDITIONS_H
+#pragma once
 
 #include <stdbool.h>
 
 /* Whether the status of this command answers a question, as that of "test" or "grep -q" does. */
 bool shell_is_condition(const char *name, const char *arguments);
-
-#endif

@@ -1,6 +1,5 @@
 /* "Benchmark-Accept: GLOB [METRIC] [+N%]" in commit messages. */
-#ifndef PARSERS_TRAILERS_H
-#define PARSERS_TRAILERS_H
+#pragma once
 
 #include "parsers/model/error.h"
 
@@ -16,5 +15,3 @@ struct trailer {
  * that is NULL.
  */
 GPtrArray *trailers_parse(const char *message, GPtrArray *problems);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the text views share. Each function returns new text, and "-" for what is unknown. */
-#ifndef COMPARE_EXPLAIN_CELLS_H
-#define COMPARE_EXPLAIN_CELLS_H
+#pragma once
 
 #include "compare/explain/view.h"
 #include "compare/report/cells.h"
@@ -15,5 +14,3 @@ char *cell_time_rise(const struct sampled_time *time);
 /* Appends @function in depth: every event, callers, callees and source lines. */
 void function_append_detail(GString *out, const struct explanation *explanation,
                             const struct explained_function *function, const struct view_options *options);
-
-#endif

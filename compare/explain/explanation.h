@@ -1,6 +1,5 @@
 /* Two builds of one benchmark, function by function. A number that is unknown is NAN. */
-#ifndef COMPARE_EXPLAIN_EXPLANATION_H
-#define COMPARE_EXPLAIN_EXPLANATION_H
+#pragma once
 
 #include "compare/verdict/flames.h"
 #include "parsers/function_name.h"
@@ -90,11 +89,9 @@ struct explanation {
     GStringChunk *strings;
 };
 
-typedef struct explanation explanation;
-
 struct explanation *explanation_new(const char *title, const struct evidence sides[OLD_AND_NEW]);
 void explanation_free(struct explanation *explanation);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(explanation, explanation_free)
+DEFINE_AUTOPTR(explanation)
 
 /* Call it first, and once. @metric is an event in any letter case, or NULL for Ir or else the first. */
 bool explanation_add_counts(struct explanation *explanation, const struct evidence sides[OLD_AND_NEW],
@@ -110,5 +107,3 @@ struct explained_function *explanation_function(struct explanation *explanation,
 
 /* The functions that a user means by @typed, in their present order: the one of that very name, if there is one. */
 GPtrArray *explanation_find(const struct explanation *explanation, const char *typed);
-
-#endif

@@ -1,6 +1,5 @@
 /* An event as a weighted sum of a profile's columns: one column, or the several behind est_cycles. */
-#ifndef COMPARE_EXPLAIN_FORMULA_H
-#define COMPARE_EXPLAIN_FORMULA_H
+#pragma once
 
 #include "parsers/model/profile.h"
 
@@ -23,5 +22,3 @@ static inline double formula_apply(const struct formula *formula, const int64_t 
         sum += (double)costs[formula->terms[i].column] * formula->terms[i].weight;
     return sum;
 }
-
-#endif

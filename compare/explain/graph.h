@@ -1,6 +1,5 @@
 /* The call graph of both sides together: edges, calls and inclusive costs. */
-#ifndef COMPARE_EXPLAIN_GRAPH_H
-#define COMPARE_EXPLAIN_GRAPH_H
+#pragma once
 
 #include "compare/explain/explanation.h"
 
@@ -12,5 +11,3 @@ GPtrArray *graph_callees_first(const struct explanation *explanation);
 
 /* By index, whether a function is one of @roots or is called from one, however indirectly. */
 bool *graph_reach(const struct explanation *explanation, const GPtrArray *roots);
-
-#endif

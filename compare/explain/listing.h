@@ -1,6 +1,5 @@
 /* A function's source lines with their costs, old beside new. */
-#ifndef COMPARE_EXPLAIN_LISTING_H
-#define COMPARE_EXPLAIN_LISTING_H
+#pragma once
 
 #include "compare/explain/explanation.h"
 
@@ -25,5 +24,3 @@ struct listed_line {
  * above them does not part them.
  */
 GArray *listing_new(const struct explained_function *function, const struct source_root roots[OLD_AND_NEW]);
-
-#endif

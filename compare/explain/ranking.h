@@ -1,6 +1,5 @@
 /* Which functions matter most. */
-#ifndef COMPARE_EXPLAIN_RANKING_H
-#define COMPARE_EXPLAIN_RANKING_H
+#pragma once
 
 #include "compare/explain/explanation.h"
 
@@ -28,5 +27,3 @@ GPtrArray *explanation_culprits(struct explanation *explanation, enum ranking ra
 
 /* The order of two changes, as above. */
 int changes_order(const double first[OLD_AND_NEW], const double second[OLD_AND_NEW]);
-
-#endif

@@ -3,8 +3,7 @@
  * callers in proportion to what each spent in it. Recursion folds into the outermost frame. Nothing is lost: the root
  * holds the sum of all self costs.
  */
-#ifndef COMPARE_EXPLAIN_STACKS_H
-#define COMPARE_EXPLAIN_STACKS_H
+#pragma once
 
 #include "compare/explain/explanation.h"
 
@@ -12,5 +11,3 @@
 
 /* The root stands for the benchmark. Without a call graph, every function is its child. */
 struct frame *stacks_new(const struct explanation *explanation);
-
-#endif

@@ -1,6 +1,5 @@
 /* Each function's time in native runs, with errors that come from how the runs really differ. */
-#ifndef COMPARE_EXPLAIN_TIMES_H
-#define COMPARE_EXPLAIN_TIMES_H
+#pragma once
 
 #include "compare/explain/explanation.h"
 
@@ -13,5 +12,3 @@ void explanation_add_sampled_pair(struct explanation *explanation, const struct 
 
 /* Half of the 95% interval for the mean of @count values with this @sum and sum of @squares. */
 double mean_error(double count, double sum, double squares);
-
-#endif

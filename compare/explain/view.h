@@ -1,6 +1,5 @@
 /* The ways to show explanations. */
-#ifndef COMPARE_EXPLAIN_VIEW_H
-#define COMPARE_EXPLAIN_VIEW_H
+#pragma once
 
 #include "compare/explain/listing.h"
 #include "compare/explain/ranking.h"
@@ -31,5 +30,3 @@ double cost_per_call(const struct explanation *explanation, const struct explain
 
 /* A copy of @edges, which may be NULL, with the largest change first. */
 GPtrArray *edges_by_change(GPtrArray *edges);
-
-#endif

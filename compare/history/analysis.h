@@ -1,6 +1,5 @@
 /* From points to steps, drifts and ruptures. */
-#ifndef COMPARE_HISTORY_ANALYSIS_H
-#define COMPARE_HISTORY_ANALYSIS_H
+#pragma once
 
 #include "compare/history/history.h"
 
@@ -15,5 +14,3 @@ void counts_find_ruptures(const struct history *history, struct track *track);
 
 /* Sorts @steps, which are all of one row, and leaves one for each change. */
 void steps_reduce(GPtrArray *steps);
-
-#endif

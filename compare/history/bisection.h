@@ -1,6 +1,5 @@
 /* The search for the commit that changed one metric of one row. Commits are known by their position. */
-#ifndef COMPARE_HISTORY_BISECTION_H
-#define COMPARE_HISTORY_BISECTION_H
+#pragma once
 
 #include "compare/verdict/row.h"
 #include "parsers/model/error.h"
@@ -30,5 +29,3 @@ bool narrowing_run(struct narrowing *narrowing, prober *probe, void *data, GErro
 
 /* Whether one of the commits after narrowing->from, up to narrowing->to, is to blame. */
 bool narrowing_succeeded(const struct narrowing *narrowing);
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef COMPARE_HISTORY_BISECTION_VIEW_H
-#define COMPARE_HISTORY_BISECTION_VIEW_H
+#pragma once
 
 #include "compare/history/bisection.h"
 #include "compare/history/history.h"
@@ -15,5 +14,3 @@ const char *bisection_culprit(const struct bisection *bisection);
 
 char *bisection_render_text(const struct bisection *bisection);
 char *bisection_render_json(const struct bisection *bisection);
-
-#endif

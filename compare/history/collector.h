@@ -1,6 +1,5 @@
 /* Fills a history from the text of notes, keeping one number for each point and none of the text. */
-#ifndef COMPARE_HISTORY_COLLECTOR_H
-#define COMPARE_HISTORY_COLLECTOR_H
+#pragma once
 
 #include "compare/history/history.h"
 
@@ -16,5 +15,3 @@ void collector_add_note(struct collector *collector, unsigned commit, char *text
 
 /* Finds the steps, drifts and ruptures. */
 void collector_finish(struct collector *collector);
-
-#endif

@@ -1,6 +1,5 @@
 /* Trends as inline SVG. */
-#ifndef COMPARE_HISTORY_GRAPH_H
-#define COMPARE_HISTORY_GRAPH_H
+#pragma once
 
 #include "compare/history/history.h"
 
@@ -19,5 +18,3 @@ void graph_append_sparkline(GString *out, const struct trend *trend);
 
 /* Opens a link to the commit's web page, or else to its line in the page's own list. */
 void open_commit_link(GString *out, const struct history *history, unsigned position);
-
-#endif

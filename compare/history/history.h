@@ -1,6 +1,5 @@
 /* Stored results along a line of commits, and what changed in them. Commits are known by their position, from 0. */
-#ifndef COMPARE_HISTORY_HISTORY_H
-#define COMPARE_HISTORY_HISTORY_H
+#pragma once
 
 #include "compare/verdict/comparison.h"
 
@@ -88,8 +87,6 @@ struct history {
     GStringChunk *strings;
 };
 
-typedef struct history history;
-
 #define history_revision(history, position) (&g_array_index((history)->revisions, struct revision, position))
 #define history_basis(history, index) (&g_array_index((history)->bases, struct basis, index))
 #define trend_point(trend, index) (&g_array_index((trend)->points, struct point, index))
@@ -98,7 +95,7 @@ typedef struct history history;
 /* Without results yet, on @commits (char *). collector.h fills it. */
 struct history *history_new(const GPtrArray *commits);
 void history_free(struct history *history);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(history, history_free)
+DEFINE_AUTOPTR(history)
 
 /* Whether a row that gates has stepped or drifted up. Suspicions do not count. */
 bool history_regressed(const struct history *history);
@@ -122,5 +119,3 @@ void step_free(struct step *step);
 
 /* Whether any of its metrics rose. */
 bool step_regressed(const struct step *step);
-
-#endif

@@ -2,8 +2,7 @@
  * Paired runs of two commits. Both keep their samples under a pair id that starts with "OLD..NEW/", where each is
  * SHORT_COMMIT digits of a commit.
  */
-#ifndef COMPARE_HISTORY_PAIRED_H
-#define COMPARE_HISTORY_PAIRED_H
+#pragma once
 
 #include "compare/history/history.h"
 #include "parsers/notes/scan.h"
@@ -30,5 +29,3 @@ void pairing_settle(struct pairing *pairing);
 
 /* Adds a confirmed or suspected struct step to @steps for each metric and timing with a median past its threshold. */
 void pairing_judge(const struct pairing *pairing, const struct rules *rules, GPtrArray *steps);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a history report says, as tables of text that is not yet escaped. Every format but JSON renders it. */
-#ifndef COMPARE_HISTORY_SHEET_H
-#define COMPARE_HISTORY_SHEET_H
+#pragma once
 
 #include "compare/history/view.h"
 #include "compare/report/table.h"
@@ -31,12 +30,10 @@ struct sheet {
     enum tone tone;
 };
 
-typedef struct sheet sheet;
-
 /* A list of findings has at most @most lines, the newest, unless the view asks for detail. */
 struct sheet *sheet_new(const struct history_view *view, unsigned most);
 void sheet_free(struct sheet *sheet);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(sheet, sheet_free)
+DEFINE_AUTOPTR(sheet)
 
 #define section_entry(section, index) (&g_array_index((section)->entries, struct entry, index))
 
@@ -57,5 +54,3 @@ char *commit_words(const struct history *history, unsigned position);
 
 /* The commit that made @step, with its subject, or those that may have. */
 char *step_suspects(const struct history *history, const struct step *step);
-
-#endif

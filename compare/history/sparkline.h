@@ -1,5 +1,4 @@
-#ifndef COMPARE_HISTORY_SPARKLINE_H
-#define COMPARE_HISTORY_SPARKLINE_H
+#pragma once
 
 #include "compare/history/history.h"
 
@@ -13,5 +12,3 @@ void trend_widen_scale(const struct trend *trend, double *low, double *high);
 unsigned sparkline_levels(const struct trend *trend, double *levels, unsigned count);
 
 char *sparkline_text(const struct trend *trend, unsigned width, bool unicode);
-
-#endif

@@ -1,6 +1,5 @@
 /* Reports on a history. */
-#ifndef COMPARE_HISTORY_VIEW_H
-#define COMPARE_HISTORY_VIEW_H
+#pragma once
 
 #include "compare/history/history.h"
 #include "compare/report/report.h"
@@ -24,5 +23,3 @@ json_t *json_about_row(const struct result *row, json_t *rest);
 
 /* NULL for any other number. */
 json_t *json_if_finite(double number);
-
-#endif

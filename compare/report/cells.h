@@ -1,6 +1,5 @@
 /* Costs as text. Each function returns new text, and "-" for what is unknown. */
-#ifndef COMPARE_REPORT_CELLS_H
-#define COMPARE_REPORT_CELLS_H
+#pragma once
 
 #include "compare/verdict/flames.h"
 
@@ -12,5 +11,3 @@ char *cell_rise(const double values[OLD_AND_NEW]);
 
 /* "1,000 -> 1,100 (+10.0%)" */
 char *cell_change(const double values[OLD_AND_NEW]);
-
-#endif

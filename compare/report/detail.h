@@ -1,6 +1,5 @@
 /* Blocks of plain, harmless text about one row, which several formats share. Each is empty if it has nothing to say. */
-#ifndef COMPARE_REPORT_DETAIL_H
-#define COMPARE_REPORT_DETAIL_H
+#pragma once
 
 #include "compare/report/table.h"
 
@@ -15,5 +14,3 @@ void detail_append_metrics(GString *out, const struct table *table, const struct
 
 /* How well the counts foretold the changes in time, across the suite. */
 void detail_append_predictions(GString *out, const struct table *table);
-
-#endif

@@ -1,6 +1,5 @@
 /* Each side's flame graph on one scale, so that code which vanished shows as well as code which appeared. */
-#ifndef COMPARE_REPORT_FLAME_GRAPH_H
-#define COMPARE_REPORT_FLAME_GRAPH_H
+#pragma once
 
 #include "compare/verdict/flames.h"
 
@@ -21,5 +20,3 @@ void canvas_sides(struct canvas *canvas, const struct frame *root, char *const *
 /* Both sides' flame graphs as one element of an HTML page, which styles it and ends with the script. */
 void flame_graph_append(GString *out, const struct frame *root);
 extern const char flame_graph_script[];
-
-#endif

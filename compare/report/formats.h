@@ -1,6 +1,5 @@
 /* One function for each format. Each returns the whole report. */
-#ifndef COMPARE_REPORT_FORMATS_H
-#define COMPARE_REPORT_FORMATS_H
+#pragma once
 
 #include "compare/report/table.h"
 
@@ -22,5 +21,3 @@ void markdown_append_cell(GString *out, const char *text, enum tone tone);
 
 /* "events", "bytes" or "ns". */
 const char *unit_name(const char *metric);
-
-#endif

@@ -1,6 +1,5 @@
 /* Text in aligned columns, the same in every locale. */
-#ifndef COMPARE_REPORT_GRID_H
-#define COMPARE_REPORT_GRID_H
+#pragma once
 
 #include <glib.h>
 
@@ -26,5 +25,3 @@ void grid_print(const struct grid *grid, GString *out, const char *indent);
 
 /* Adds a cell for each of the NULL-terminated @headings. */
 void grid_add_headings(struct grid *grid, const char *const *headings);
-
-#endif

@@ -1,6 +1,5 @@
 /* The parts of a page that needs no other file. Every @text is escaped here. */
-#ifndef COMPARE_REPORT_HTML_PAGE_H
-#define COMPARE_REPORT_HTML_PAGE_H
+#pragma once
 
 #include "compare/report/table.h"
 
@@ -37,5 +36,3 @@ void html_fold_link(GString *out, unsigned number, const char *text);
 /* A benchmark's own part of the page. @remark may be NULL. */
 void html_open_fold(GString *out, unsigned number, const char *title, const char *remark, enum tone tone, bool open);
 void html_close_fold(GString *out);
-
-#endif

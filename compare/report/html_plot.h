@@ -1,6 +1,5 @@
 /* Graphs as inline SVG. Places are whole pixels, which no locale can misspell. */
-#ifndef COMPARE_REPORT_HTML_PLOT_H
-#define COMPARE_REPORT_HTML_PLOT_H
+#pragma once
 
 #include "compare/report/html_page.h"
 
@@ -40,5 +39,3 @@ void plot_distributions(GString *out, const struct row *row, const char *metric)
 
 /* Each row's instructions against its wall time, or the changes in them; nothing if no row has both. */
 void plot_counts_against_time(GString *out, const struct table *table);
-
-#endif

@@ -1,6 +1,5 @@
 /* The keys of one metric in a saved comparison, for its writer and its reader. Each list ends with a NULL key. */
-#ifndef COMPARE_REPORT_JSON_KEYS_H
-#define COMPARE_REPORT_JSON_KEYS_H
+#pragma once
 
 #include <stddef.h>
 
@@ -14,5 +13,3 @@ extern const struct change_key change_numbers[];
 
 /* Booleans, left out when false. */
 extern const struct change_key change_flags[];
-
-#endif

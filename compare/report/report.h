@@ -1,5 +1,4 @@
-#ifndef COMPARE_REPORT_REPORT_H
-#define COMPARE_REPORT_REPORT_H
+#pragma once
 
 #include "compare/verdict/comparison.h"
 #include "parsers/model/json_values.h"
@@ -27,5 +26,3 @@ char *report_comparison(const struct format *format, const struct comparison *co
 
 /* Reads back what the json format wrote, with its verdicts as they were. */
 struct comparison *comparison_from_json(json_t *root, GError **error);
-
-#endif

@@ -1,6 +1,5 @@
 /* The one model that every format renders: of a comparison, or of one side's results. Its text is not yet escaped. */
-#ifndef COMPARE_REPORT_TABLE_H
-#define COMPARE_REPORT_TABLE_H
+#pragma once
 
 #include "compare/report/report.h"
 
@@ -52,8 +51,7 @@ struct table {
 struct table *table_new(const struct comparison *comparison, const struct results *results,
                         const struct report_options *options);
 void table_free(struct table *table);
-typedef struct table table;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(table, table_free)
+DEFINE_AUTOPTR(table)
 
 #define table_column(table, index) (&g_array_index((table)->columns, struct column, index))
 #define line_cell(line, index) (&g_array_index((line)->cells, struct cell, index))
@@ -81,10 +79,7 @@ struct footnotes {
 
 struct footnotes *footnotes_new(void);
 void footnotes_free(struct footnotes *footnotes);
-typedef struct footnotes footnotes;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(footnotes, footnotes_free)
+DEFINE_AUTOPTR(footnotes)
 
 /* The verdict of @line with the numbers of its footnotes: "regressed (1,2)". */
 char *footnotes_cite(struct footnotes *footnotes, const struct line *line);
-
-#endif

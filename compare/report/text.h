@@ -1,6 +1,5 @@
 /* Users' text, made safe to show. Widths are terminal columns of UTF-8, whatever the locale. */
-#ifndef COMPARE_REPORT_TEXT_H
-#define COMPARE_REPORT_TEXT_H
+#pragma once
 
 #include <glib.h>
 
@@ -23,5 +22,3 @@ void text_append_wrapped(GString *out, const char *lead, const char *text);
 
 /* Appends @text, which need not be harmless, and a line end. */
 void text_append_line(GString *out, const char *text);
-
-#endif

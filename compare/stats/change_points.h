@@ -1,6 +1,5 @@
 /* Where a noisy series moves from one level to another. */
-#ifndef COMPARE_STATS_CHANGE_POINTS_H
-#define COMPARE_STATS_CHANGE_POINTS_H
+#pragma once
 
 #include <glib.h>
 
@@ -15,5 +14,3 @@ struct change_point {
  * in linear time. A lone outlier is none, unless it is the first or the last value.
  */
 GArray *change_points_find(const double *values, unsigned count, double least);
-
-#endif

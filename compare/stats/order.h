@@ -1,6 +1,5 @@
 /* Statistics that rest on order alone, and so assume nothing about the shape of the noise. */
-#ifndef COMPARE_STATS_ORDER_H
-#define COMPARE_STATS_ORDER_H
+#pragma once
 
 #include "parsers/model/median.h"
 
@@ -27,5 +26,3 @@ unsigned fewest_sure_votes(double risk);
 
 /* median() with the interval that majority_is_sure() gives; fewer than 8 values have none. */
 struct estimate median_with_interval(double *values, size_t count);
-
-#endif

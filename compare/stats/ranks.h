@@ -1,6 +1,5 @@
 /* Rank tests and correlation. Tied values share the mean of their ranks. */
-#ifndef COMPARE_STATS_RANKS_H
-#define COMPARE_STATS_RANKS_H
+#pragma once
 
 #include <stddef.h>
 
@@ -19,5 +18,3 @@ double spearman_correlation(const double *first, const double *second, size_t co
 
 /* Two-sided, by Student's t. */
 double correlation_p_value(double correlation, size_t count);
-
-#endif

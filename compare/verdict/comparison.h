@@ -1,6 +1,5 @@
 /* Two results in, one comparison out. */
-#ifndef COMPARE_VERDICT_COMPARISON_H
-#define COMPARE_VERDICT_COMPARISON_H
+#pragma once
 
 #include "compare/verdict/row.h"
 #include "parsers/model/error.h"
@@ -49,13 +48,11 @@ struct comparison {
     GPtrArray *remarks; /* char * */
 };
 
-typedef struct comparison comparison;
-
 /* Takes over both sides, also when it fails: on differing fingerprints, or outside a gate with no benchmark in common.
  */
 struct comparison *comparison_new(struct results *old, struct results *new, const struct rules *rules, GError **error);
 void comparison_free(struct comparison *comparison);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(comparison, comparison_free)
+DEFINE_AUTOPTR(comparison)
 
 /* Takes over both sides, and has no rows yet. */
 struct comparison *comparison_new_empty(struct results *old, struct results *new);
@@ -95,5 +92,3 @@ bool pairs_settled(const struct result *old, const struct result *new, const str
 /* The same past the usual budget, as for counts_settled(). */
 bool pairs_settled_in_overtime(const struct result *old, const struct result *new, const struct rules *rules,
                                unsigned benchmarks);
-
-#endif

@@ -1,6 +1,5 @@
 /* What goes together with time: within a benchmark's runs, and across a suite. */
-#ifndef COMPARE_VERDICT_CORRELATION_H
-#define COMPARE_VERDICT_CORRELATION_H
+#pragma once
 
 #include "compare/verdict/row.h"
 
@@ -22,5 +21,3 @@ struct prediction {
 
 /* How well Ir and est_cycles foretold the changes in wall time: a struct prediction for each, given 3 rows. */
 GArray *predictions_of_time(const GPtrArray *rows);
-
-#endif

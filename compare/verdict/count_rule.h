@@ -1,6 +1,5 @@
 /* The verdict on one count of two rows, whether it is exact or varies from run to run. */
-#ifndef COMPARE_VERDICT_COUNT_RULE_H
-#define COMPARE_VERDICT_COUNT_RULE_H
+#pragma once
 
 #include "compare/verdict/row.h"
 #include "parsers/model/thresholds.h"
@@ -16,5 +15,3 @@ bool count_surely_moved(const struct result *old, const struct result *new, cons
 
 enum verdict judge_count(const struct result *old, const struct result *new, const char *metric,
                          struct threshold threshold, double risk);
-
-#endif

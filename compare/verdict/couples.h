@@ -1,6 +1,5 @@
 /* Samples that belong together: the two sides of a pair, or two metrics of one run. */
-#ifndef COMPARE_VERDICT_COUPLES_H
-#define COMPARE_VERDICT_COUPLES_H
+#pragma once
 
 #include "compare/stats/order.h"
 #include "parsers/model/results.h"
@@ -29,5 +28,3 @@ bool couples_keep_shared_machines(GArray *couples, const GArray *others);
 /* Each returns a new array of couples->len numbers. */
 double *couples_firsts(const GArray *couples);
 double *couples_seconds(const GArray *couples);
-
-#endif

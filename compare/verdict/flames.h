@@ -1,7 +1,6 @@
 /* The call stacks of one row on both sides: a tree of frames, and a form of it that is small enough to be saved with a
  * comparison. */
-#ifndef COMPARE_VERDICT_FLAMES_H
-#define COMPARE_VERDICT_FLAMES_H
+#pragma once
 
 #include "parsers/model/json_values.h"
 
@@ -20,12 +19,10 @@ struct frame {
     GPtrArray *children; /* struct frame, by name */
 };
 
-typedef struct frame frame;
-
 /* Without costs or children. */
 struct frame *frame_new(const char *name);
 void frame_free(struct frame *frame);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(frame, frame_free)
+DEFINE_AUTOPTR(frame)
 
 struct flames {
     char *metric;
@@ -41,5 +38,3 @@ struct flames *flames_from_json(json_t *object, GError **error);
 
 /* Its names stay those of @flames. */
 struct frame *flames_to_frames(const struct flames *flames);
-
-#endif

@@ -1,6 +1,5 @@
 /* The steps that take a row from two results to its verdict, in the order that comparison.c calls them. */
-#ifndef COMPARE_VERDICT_JUDGE_H
-#define COMPARE_VERDICT_JUDGE_H
+#pragma once
 
 #include "compare/verdict/comparison.h"
 #include "parsers/model/thresholds.h"
@@ -75,5 +74,3 @@ bool rules_accept(const struct rules *rules, const struct result *result, const 
 
 /* The trailer that accepts such a change. */
 char *acceptance_trailer(const struct result *result, const char *metric, double fraction);
-
-#endif

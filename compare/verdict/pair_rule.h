@@ -1,6 +1,5 @@
 /* The verdict on samples that were taken in pairs. A fraction is the relative change within one pair. */
-#ifndef COMPARE_VERDICT_PAIR_RULE_H
-#define COMPARE_VERDICT_PAIR_RULE_H
+#pragma once
 
 #include "compare/verdict/comparison.h"
 
@@ -16,5 +15,3 @@ double *pair_changes(const GArray *pairs);
 /* These two may reorder @fractions. */
 bool median_reaches(double *fractions, size_t count, double threshold, int direction);
 enum verdict judge_pairs(double *fractions, size_t count, double threshold, double risk);
-
-#endif

@@ -1,6 +1,5 @@
 /* One benchmark on both sides, with what was concluded about it. A number that is unknown is NAN. */
-#ifndef COMPARE_VERDICT_ROW_H
-#define COMPARE_VERDICT_ROW_H
+#pragma once
 
 #include "compare/stats/order.h"
 #include "parsers/model/metric.h"
@@ -74,8 +73,7 @@ struct row {
 /* Borrows both sides. */
 struct row *row_new(const struct result *old, const struct result *new);
 void row_free(struct row *row);
-typedef struct row row;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(row, row_free)
+DEFINE_AUTOPTR(row)
 
 /* The new side, or the old one of a removed benchmark. */
 const struct result *row_result(const struct row *row);
@@ -106,5 +104,3 @@ bool result_was_counted(const struct result *result);
 
 /* Whether @metric comes from running the program under an engine. */
 bool count_is_simulated(const char *metric);
-
-#endif

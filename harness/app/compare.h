@@ -1,5 +1,4 @@
-#ifndef HARNESS_APP_COMPARE_H
-#define HARNESS_APP_COMPARE_H
+#pragma once
 
 #include "harness/app/sides.h"
 
@@ -9,5 +8,3 @@ struct comparison *app_compare(const struct context *context, const struct sides
 
 /* Measures two sides until @rules can decide. If interrupted, it succeeds with unfinished rows. */
 bool measure_for_verdict(const struct rules *rules, struct side *old, struct side *new, GError **error);
-
-#endif

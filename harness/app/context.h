@@ -1,6 +1,5 @@
 /* What every request has in common. Requests borrow all that they point to. */
-#ifndef HARNESS_APP_CONTEXT_H
-#define HARNESS_APP_CONTEXT_H
+#pragma once
 
 #include "compare/verdict/comparison.h"
 #include "harness/measure/settings.h"
@@ -33,11 +32,7 @@ struct context {
 /* Fails with @refusal, unless that is NULL. */
 bool check_refusal(const GError *refusal, GError **error);
 
-typedef struct settings settings;
-
 /* Call it before measuring, and only then, since counts need Valgrind to be there. */
 bool settings_open(struct settings *settings, const struct context *context, GError **error);
 void settings_clear(struct settings *settings);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(settings, settings_clear)
-
-#endif
+DEFINE_AUTO(settings)

@@ -1,5 +1,4 @@
-#ifndef HARNESS_APP_CULPRITS_H
-#define HARNESS_APP_CULPRITS_H
+#pragma once
 
 #include "compare/verdict/comparison.h"
 #include "harness/measure/side.h"
@@ -12,5 +11,3 @@
  * Rows explained by counts get a flame graph too. It is flat unless @stacks pays for a run under Callgrind.
  */
 void comparison_name_culprits(struct comparison *comparison, struct side *old, struct side *new, bool stacks);
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef HARNESS_APP_EXPLAIN_H
-#define HARNESS_APP_EXPLAIN_H
+#pragma once
 
 #include "compare/explain/view.h"
 #include "harness/app/sides.h"
@@ -19,12 +18,8 @@ struct explained {
     struct sides *sides;      /* they hold those sources; NULL for files */
 };
 
-typedef struct explained explained;
-
 /* A function that no benchmark has is an error, but leaves the explanations there to be shown. */
 bool app_explain(const struct context *context, const struct explain_request *request, struct explained *explained,
                  GError **error);
 void explained_clear(struct explained *explained);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(explained, explained_clear)
-
-#endif
+DEFINE_AUTO(explained)

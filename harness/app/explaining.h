@@ -1,6 +1,5 @@
 /* From two live sides to explanations: what "explain" shares with the commands that give a verdict. */
-#ifndef HARNESS_APP_EXPLAINING_H
-#define HARNESS_APP_EXPLAINING_H
+#pragma once
 
 #include "compare/explain/explanation.h"
 #include "harness/measure/profiles.h"
@@ -27,5 +26,3 @@ bool counted_by_function(const struct metric *metric);
 
 /* From a benchmark's name to its struct trial on @side. */
 GHashTable *trials_by_name(const struct side *side);
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef HARNESS_APP_HISTORY_H
-#define HARNESS_APP_HISTORY_H
+#pragma once
 
 #include "compare/history/history.h"
 #include "harness/app/context.h"
@@ -11,5 +10,3 @@ struct history *app_history(const struct context *context, const char *range, bo
 /* That of @commits (char *: a first-parent line, oldest first) as the store has it now. It may have no tracks. */
 struct history *history_open(const struct context *context, const struct repository *repository,
                              const GPtrArray *commits, GError **error);
-
-#endif

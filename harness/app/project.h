@@ -1,6 +1,5 @@
 /* The user's repository, and the suite's place in it. */
-#ifndef HARNESS_APP_PROJECT_H
-#define HARNESS_APP_PROJECT_H
+#pragma once
 
 #include "harness/app/context.h"
 #include "harness/git/repository.h"
@@ -17,12 +16,10 @@ struct project {
     struct suite *suite;
 };
 
-typedef struct project project;
-
 /* The repository that we are in, or else the one that the suite is in. */
 struct project *project_open(const char *suite_path, GError **error);
 void project_free(struct project *project);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(project, project_free)
+DEFINE_AUTOPTR(project)
 
 /* The suite as @commit has it. NULL without an error if it has none, or if @commit is NULL. */
 struct suite *project_committed_suite(const struct project *project, const char *commit, GError **error);
@@ -45,5 +42,3 @@ char *project_remote(const struct project *project, const char *chosen);
 
 /* Like suite_read(), with advice if there is no such file. */
 struct suite *load_suite(const char *path, GError **error);
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef HARNESS_APP_RECORD_H
-#define HARNESS_APP_RECORD_H
+#pragma once
 
 #include "harness/app/context.h"
 
@@ -14,5 +13,3 @@ struct record_request {
 
 /* Measures HEAD, and stores its results. */
 bool app_record(const struct context *context, const struct record_request *request, GError **error);
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef HARNESS_APP_RUN_H
-#define HARNESS_APP_RUN_H
+#pragma once
 
 #include "harness/app/sides.h"
 
@@ -11,5 +10,3 @@ struct run_request {
 
 /* Clears *@steady if verifying moved counts that nothing had said to vary. */
 struct results *app_run(const struct context *context, const struct run_request *request, bool *steady, GError **error);
-
-#endif

@@ -1,6 +1,5 @@
 /* From what the user named to sides with their trials, neither built nor measured yet. */
-#ifndef HARNESS_APP_SIDES_H
-#define HARNESS_APP_SIDES_H
+#pragma once
 
 #include "harness/app/source.h"
 
@@ -25,8 +24,6 @@ struct sides {
     char *caveat; /* for the report, or NULL */
 };
 
-typedef struct sides sides;
-
 /* For any kind but files. */
 struct sides *sides_open(const struct context *context, const struct sides_request *request, GError **error);
 
@@ -34,6 +31,4 @@ struct sides *sides_open(const struct context *context, const struct sides_reque
 struct sides *sides_open_here(const struct context *context, const struct sides_request *request, GError **error);
 
 void sides_free(struct sides *sides);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(sides, sides_free)
-
-#endif
+DEFINE_AUTOPTR(sides)

@@ -1,6 +1,5 @@
 /* The one way to open a side: here a checkout, its suite and the description of its build come together. */
-#ifndef HARNESS_APP_SOURCE_H
-#define HARNESS_APP_SOURCE_H
+#pragma once
 
 #include "harness/app/project.h"
 #include "harness/measure/side.h"
@@ -34,5 +33,3 @@ bool settings_open_for_commits(struct settings *settings, const struct context *
  */
 struct side *side_of_commit(const struct project *project, const char *commit, const char *variant, bool outline,
                             const struct settings *settings, GError **fault, GError **error);
-
-#endif

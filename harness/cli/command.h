@@ -1,5 +1,4 @@
-#ifndef HARNESS_CLI_COMMAND_H
-#define HARNESS_CLI_COMMAND_H
+#pragma once
 
 #include "harness/cli/options.h"
 
@@ -28,5 +27,3 @@ struct command {
 
 #define DECLARE_COMMAND(name) extern const struct command name##_command;
 COMMANDS(DECLARE_COMMAND)
-
-#endif

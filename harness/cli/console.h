@@ -1,6 +1,5 @@
 /* Everything that goes to stderr. Users' text is made harmless for terminals. */
-#ifndef HARNESS_CLI_CONSOLE_H
-#define HARNESS_CLI_CONSOLE_H
+#pragma once
 
 #include <glib.h>
 
@@ -12,5 +11,3 @@ void console_progress(const char *phase, const char *subject, double done, unsig
 
 /* Takes the progress line away, before other output. */
 void console_clear(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* The command line: options that commands share, and their text parsed. */
-#ifndef HARNESS_CLI_OPTIONS_H
-#define HARNESS_CLI_OPTIONS_H
+#pragma once
 
 #include "compare/verdict/comparison.h"
 #include "harness/cli/output.h"
@@ -35,12 +34,10 @@ struct options {
     struct output *output; /* with OPTIONS_OUTPUT */
 };
 
-typedef struct options options;
-
 /* @arguments start with the command's name. With --help, no other option is looked at. */
 struct options *options_parse(const struct command *command, char **arguments, GError **error);
 void options_free(struct options *options);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(options, options_free)
+DEFINE_AUTOPTR(options)
 
 /* Every option that @command takes, as struct option items. */
 GPtrArray *options_of_command(const struct command *command);
@@ -56,5 +53,3 @@ char *options_text(const struct options *options, const char *name);
 bool options_number(const struct options *options, const char *name, unsigned least, unsigned most, unsigned *number,
                     GError **error);
 bool options_duration(const struct options *options, const char *name, double *seconds, GError **error);
-
-#endif

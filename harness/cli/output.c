@@ -20,8 +20,7 @@ struct output {
     struct report_options view;
 };
 
-typedef struct output output;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(output, output_free)
+DEFINE_AUTOPTR(output)
 
 bool output_wants_colour(void)
 {

@@ -1,6 +1,5 @@
 /* Where reports go: stdout, and the files of -o. */
-#ifndef HARNESS_CLI_OUTPUT_H
-#define HARNESS_CLI_OUTPUT_H
+#pragma once
 
 #include "compare/report/report.h"
 
@@ -38,5 +37,3 @@ bool output_has_format(const struct output *output, const char *name);
 
 /* Fails if @input is one of the files to write. */
 bool output_spares(const struct output *output, const char *input, GError **error);
-
-#endif

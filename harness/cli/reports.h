@@ -1,6 +1,5 @@
 /* The reports that several commands write, and the exit statuses that go with them. */
-#ifndef HARNESS_CLI_REPORTS_H
-#define HARNESS_CLI_REPORTS_H
+#pragma once
 
 #include "compare/history/view.h"
 #include "harness/cli/command.h"
@@ -16,5 +15,3 @@ bool history_check_output(const struct options *options, GError **error);
 
 /* @view needs only its history, and where wanted hide_suspicions and extra. */
 bool history_write(const struct options *options, struct history_view view, GError **error);
-
-#endif

@@ -1,6 +1,5 @@
 /* From options to the parts that several commands' requests have. */
-#ifndef HARNESS_CLI_REQUESTS_H
-#define HARNESS_CLI_REQUESTS_H
+#pragma once
 
 #include "harness/app/sides.h"
 #include "harness/cli/command.h"
@@ -12,11 +11,9 @@
     "  --dirs OLD NEW\n"                                                                                               \
     "  --revs OLD [NEW]\n\n"
 
-typedef struct context context;
-
 struct context context_of(const struct options *options);
 void context_clear(struct context *context);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(context, context_clear)
+DEFINE_AUTO(context)
 
 /* The path that --suite gives, or the default. */
 const char *suite_path(const struct options *options);
@@ -26,5 +23,3 @@ struct sides_request operands_of(const struct options *options);
 
 /* The same for two sides, of the kind that the options say. */
 bool read_sides(const struct options *options, struct sides_request *request, GError **error);
-
-#endif

@@ -97,8 +97,6 @@ static void show(const struct sweep_report *report, const void *data, GError **e
     }
 }
 
-typedef struct sweep_request sweep_request;
-
 static void sweep_request_clear(struct sweep_request *request)
 {
     g_clear_error(&request->build_timeout_refusal);
@@ -106,7 +104,7 @@ static void sweep_request_clear(struct sweep_request *request)
     g_clear_error(&request->shard_refusal);
     json_decref(request->options);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sweep_request, sweep_request_clear)
+DEFINE_AUTO(sweep_request)
 
 static bool read_request(const struct options *options, struct sweep_request *request, GError **error)
 {

@@ -1,6 +1,5 @@
 /* Runs git itself: without a shell or hooks, deaf to the repository that variables name, and never outliving us. */
-#ifndef HARNESS_GIT_COMMAND_H
-#define HARNESS_GIT_COMMAND_H
+#pragma once
 
 #include "parsers/model/error.h"
 
@@ -29,5 +28,3 @@ GPtrArray *output_to_records(GString *output, char terminator);
 
 /* Takes over @output, and tells whether there was any: whether the call succeeded. */
 bool output_discard(GString *output);
-
-#endif

@@ -1,6 +1,5 @@
 /* Questions to a git repository. Nothing here writes to it. Commits are full hexadecimal ids. */
-#ifndef HARNESS_GIT_REPOSITORY_H
-#define HARNESS_GIT_REPOSITORY_H
+#pragma once
 
 #include "harness/git/command.h"
 #include "parsers/model/results.h"
@@ -13,8 +12,6 @@ struct repository {
     bool shallow;
 };
 
-typedef struct repository repository;
-
 /* The repository whose work tree holds the folder @path. */
 struct repository *repository_open(const char *path, GError **error);
 
@@ -22,7 +19,7 @@ struct repository *repository_open(const char *path, GError **error);
 struct repository *repository_open_at(const char *git_folder, const char *root, GError **error);
 
 void repository_free(struct repository *repository);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(repository, repository_free)
+DEFINE_AUTOPTR(repository)
 
 /* Runs git on the repository, from its root unless @call has a directory, which then stands for the work tree. */
 GString *repository_call(const struct repository *repository, struct git_call call, GError **error);
@@ -70,5 +67,3 @@ char *repository_setting(const struct repository *repository, const char *key);
 
 /* "origin", or else the first remote; NULL if there is none. */
 char *repository_default_remote(const struct repository *repository);
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef HARNESS_GIT_UNCOMMITTED_H
-#define HARNESS_GIT_UNCOMMITTED_H
+#pragma once
 
 #include "harness/git/repository.h"
 
@@ -8,5 +7,3 @@
  * Adds to @nested the paths (char *) of untracked repositories, which it leaves to the caller.
  */
 bool uncommitted_copy(const struct repository *source, const char *destination, GPtrArray *nested, GError **error);
-
-#endif

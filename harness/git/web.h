@@ -1,5 +1,4 @@
-#ifndef HARNESS_GIT_WEB_H
-#define HARNESS_GIT_WEB_H
+#pragma once
 
 #include "harness/git/repository.h"
 
@@ -8,5 +7,3 @@
  * without its user name and password. NULL unless that gives an http or https address.
  */
 char *repository_commit_url(const struct repository *repository);
-
-#endif

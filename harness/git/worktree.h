@@ -1,6 +1,5 @@
 /* Temporary checkouts. Each is a repository of its own that borrows the user's objects, so theirs is only read. */
-#ifndef HARNESS_GIT_WORKTREE_H
-#define HARNESS_GIT_WORKTREE_H
+#pragma once
 
 #include "harness/git/repository.h"
 #include "harness/process/checkout.h"
@@ -11,5 +10,3 @@
  */
 struct checkout *worktree_of_revision(const struct repository *repository, const char *revision, const char *folder,
                                       bool namespaces, GError **error);
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef HARNESS_MEASURE_BUILD_H
-#define HARNESS_MEASURE_BUILD_H
+#pragma once
 
 #include "harness/measure/side.h"
 
@@ -8,5 +7,3 @@ bool side_build(struct side *side, GError **error);
 
 /* The executor's part of that. */
 bool build_run(struct side *side, char **log_tail, GError **error);
-
-#endif

@@ -1,6 +1,5 @@
 /* The counts of one simulation, and the row that several such runs come to. */
-#ifndef HARNESS_MEASURE_COUNT_RUN_H
-#define HARNESS_MEASURE_COUNT_RUN_H
+#pragma once
 
 #include "harness/simulate/certificate.h"
 #include "harness/simulate/engine.h"
@@ -13,17 +12,13 @@ struct count_run {
     struct certificate certificate;
 };
 
-typedef struct count_run count_run;
-
 /* Fails like simulation_run(). */
 struct count_run *count_run_new(struct stage *stage, const struct request *request, GError **error);
 void count_run_free(struct count_run *run);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(count_run, count_run_free)
+DEFINE_AUTOPTR(count_run)
 
 /* Gives @row the medians, spread and stability over @runs, of its region if it has one. */
 void count_runs_summarise(GPtrArray *runs, struct result *row);
 
 /* The row in @rows for the region @name, or for the whole with NULL; NULL if there is none. */
 struct result *region_find(GPtrArray *rows, const char *name);
-
-#endif

@@ -1,6 +1,5 @@
 /* Simulates a benchmark as often as it takes to know its counts and how steady they are. */
-#ifndef HARNESS_MEASURE_COUNTING_H
-#define HARNESS_MEASURE_COUNTING_H
+#pragma once
 
 #include "harness/measure/trial.h"
 
@@ -14,5 +13,3 @@ bool counts_confirmed(const struct trial *trial);
 
 /* Whether counts that vary have used up the usual budget of runs and time, or with @overtime that too. */
 bool counts_budget_spent(const struct trial *trial, bool overtime);
-
-#endif

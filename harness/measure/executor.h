@@ -1,6 +1,5 @@
 /* All that measuring does to the machine. The rest of this folder only decides, so tests can put a fake here. */
-#ifndef HARNESS_MEASURE_EXECUTOR_H
-#define HARNESS_MEASURE_EXECUTOR_H
+#pragma once
 
 #include "harness/measure/count_run.h"
 
@@ -34,5 +33,3 @@ struct executor {
 };
 
 extern const struct executor process_executor;
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef HARNESS_MEASURE_MEASURE_H
-#define HARNESS_MEASURE_MEASURE_H
+#pragma once
 
 #include "harness/measure/plan.h"
 
@@ -8,5 +7,3 @@
  * unfinished rows marked so.
  */
 bool measure(const struct plan *plan, GError **error);
-
-#endif

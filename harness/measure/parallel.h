@@ -1,6 +1,5 @@
 /* Spreads simulations over the processors that we may use. */
-#ifndef HARNESS_MEASURE_PARALLEL_H
-#define HARNESS_MEASURE_PARALLEL_H
+#pragma once
 
 #include <glib.h>
 #include <stdbool.h>
@@ -13,5 +12,3 @@ bool cpu_is_available(int cpu);
  * as long as there are enough. Starts no more after an interruption.
  */
 void parallel_each(GPtrArray *items, unsigned jobs, void (*work)(void *item, int cpu, void *data), void *data);
-
-#endif

@@ -1,6 +1,5 @@
 /* What one call of measure() is to do. */
-#ifndef HARNESS_MEASURE_PLAN_H
-#define HARNESS_MEASURE_PLAN_H
+#pragma once
 
 #include "harness/measure/side.h"
 
@@ -12,5 +11,3 @@ struct plan {
 };
 
 #define PLAN_ALONE(side) (&(struct plan){.new = (side), .phases = ALL_PHASES})
-
-#endif

@@ -1,6 +1,5 @@
 /* Runs a benchmark to learn what each of its functions costs: simulated, sampled, or under probes. */
-#ifndef HARNESS_MEASURE_PROFILES_H
-#define HARNESS_MEASURE_PROFILES_H
+#pragma once
 
 #include "harness/measure/trial.h"
 #include "harness/native/probe.h"
@@ -45,5 +44,3 @@ void pair_sample(struct subject *const pair[2], pair_listener *listen, void *dat
 
 /* Likewise with probes on @function. A side on which they cannot be set is left with a refusal, and does not run. */
 void pair_probe(struct subject *const pair[2], const char *function, pair_listener *listen, void *data);
-
-#endif

@@ -1,6 +1,5 @@
 /* Which code a benchmark runs: its hashes, its size, and that none of it is another side's. */
-#ifndef HARNESS_MEASURE_PROGRAMS_H
-#define HARNESS_MEASURE_PROGRAMS_H
+#pragma once
 
 #include "harness/measure/trial.h"
 #include "harness/simulate/certificate.h"
@@ -10,5 +9,3 @@
  * the files in @seen, which may be NULL. Sets the row's hashes and size_bytes.
  */
 bool programs_inspect(struct trial *trial, const struct certificate *seen, GError **error);
-
-#endif

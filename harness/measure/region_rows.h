@@ -1,6 +1,5 @@
 /* The rows of the regions that a benchmark marks with benchgrind.h. They are known only once it has run. */
-#ifndef HARNESS_MEASURE_REGION_ROWS_H
-#define HARNESS_MEASURE_REGION_ROWS_H
+#pragma once
 
 #include "harness/measure/trial.h"
 
@@ -20,5 +19,3 @@ void trials_check_regions(const struct trial *old, struct trial *new);
 
 /* Passes each benchmark's fate on to its regions, and puts their rows after its own. */
 void side_settle_regions(struct side *side);
-
-#endif

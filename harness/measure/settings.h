@@ -1,5 +1,4 @@
-#ifndef HARNESS_MEASURE_SETTINGS_H
-#define HARNESS_MEASURE_SETTINGS_H
+#pragma once
 
 #include "harness/simulate/simulator.h"
 
@@ -38,5 +37,3 @@ struct stopping_rule {
                           const void *data);
     const void *data;
 };
-
-#endif

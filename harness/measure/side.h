@@ -1,6 +1,5 @@
 /* One build of the project, with the benchmarks to measure on it and what has been measured so far. */
-#ifndef HARNESS_MEASURE_SIDE_H
-#define HARNESS_MEASURE_SIDE_H
+#pragma once
 
 #include "harness/measure/executor.h"
 #include "harness/measure/settings.h"
@@ -23,13 +22,11 @@ struct side {
     bool broken; /* its build failed, and so have all its rows */
 };
 
-typedef struct side side;
-
 /* Takes over @checkout, whose foreign root is set by now, and @suite. */
 struct side *side_new(const char *label, struct checkout *checkout, struct suite *suite,
                       const struct settings *settings);
 void side_free(struct side *side);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(side, side_free)
+DEFINE_AUTOPTR(side)
 
 /* Call before adding trials. @variant outlives the side. */
 void side_use_variant(struct side *side, const struct variant *variant);
@@ -54,5 +51,3 @@ bool side_select_rows(struct side *side, char **globs, GError **error);
  * its selected benchmarks that @new lacks get an empty row.
  */
 void side_follow(struct side *old, const struct side *new, char **globs);
-
-#endif

@@ -1,6 +1,5 @@
 /* Timed native runs of open trials. Nothing else of ours may run meanwhile. */
-#ifndef HARNESS_MEASURE_TIMING_H
-#define HARNESS_MEASURE_TIMING_H
+#pragma once
 
 #include "harness/measure/trial.h"
 
@@ -16,5 +15,3 @@ bool trial_needs_samples(const struct trial *trial);
 void time_pair(struct trial *old, struct trial *new, const struct timing *timing);
 
 void time_alone(struct trial *trial, const struct timing *timing);
-
-#endif

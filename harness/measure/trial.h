@@ -1,6 +1,5 @@
 /* One benchmark on one side, on its way to a result. */
-#ifndef HARNESS_MEASURE_TRIAL_H
-#define HARNESS_MEASURE_TRIAL_H
+#pragma once
 
 #include "harness/measure/side.h"
 
@@ -49,5 +48,3 @@ void trial_fail(struct trial *trial, const GError *problem);
 
 /* Marks ALL_COUNTS or ALL_SAMPLES as missing until they are complete, so that an interruption never reads as a pass. */
 void trial_set_pending(struct trial *trial, const char *kind, bool pending);
-
-#endif

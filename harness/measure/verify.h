@@ -1,6 +1,5 @@
 /* Checks that counts do not depend on who calls us. */
-#ifndef HARNESS_MEASURE_VERIFY_H
-#define HARNESS_MEASURE_VERIFY_H
+#pragma once
 
 #include "harness/measure/trial.h"
 
@@ -9,5 +8,3 @@
  * thread may run. Returns the names of the functions whose counts moved, the largest move first, or NULL on failure.
  */
 GPtrArray *trial_verify(struct trial *trial, GError **error);
-
-#endif

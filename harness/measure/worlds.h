@@ -2,8 +2,7 @@
  * Finds the world that a benchmark can be simulated in: pinned if it can be, and the real one if it must be. Whatever
  * touches the real files waits until all sealed runs are over, since they start from those files, and then runs alone.
  */
-#ifndef HARNESS_MEASURE_WORLDS_H
-#define HARNESS_MEASURE_WORLDS_H
+#pragma once
 
 #include "harness/measure/trial.h"
 
@@ -22,5 +21,3 @@ void trials_each(GPtrArray *items, struct trial *(*trial_of)(void *item), unsign
 
 /* Starts @trial afresh, and returns true, if @other needed a more real world: counts from two worlds do not compare. */
 bool trial_follow_world(struct trial *trial, const struct trial *other);
-
-#endif

@@ -1,6 +1,5 @@
 /* What stands between this machine and good native measurements. Looks, and changes nothing. */
-#ifndef HARNESS_NATIVE_DOCTOR_H
-#define HARNESS_NATIVE_DOCTOR_H
+#pragma once
 
 #include <glib.h>
 
@@ -24,5 +23,3 @@ void findings_add(GPtrArray *findings, const char *topic, enum health health, co
 
 /* Adds findings on counters, namespaces, backtraces, the governor, turbo, SMT and load. */
 void doctor_examine(GPtrArray *findings);
-
-#endif

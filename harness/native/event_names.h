@@ -1,6 +1,5 @@
 /* The names that processors' manuals give their events, as libpfm4 knows them. */
-#ifndef HARNESS_NATIVE_EVENT_NAMES_H
-#define HARNESS_NATIVE_EVENT_NAMES_H
+#pragma once
 
 #include "parsers/model/error.h"
 
@@ -9,5 +8,3 @@ char *event_names_encode(const char *name, GError **error);
 
 /* Adds to @names (char *) every event of this machine's cores, once for each unit mask. */
 void event_names_list(GPtrArray *names);
-
-#endif

@@ -1,6 +1,5 @@
 /* What about this machine bears on native timings. */
-#ifndef HARNESS_NATIVE_MACHINE_H
-#define HARNESS_NATIVE_MACHINE_H
+#pragma once
 
 #include "parsers/model/fields.h"
 
@@ -27,5 +26,3 @@ struct machine_switch {
 
 /* The file that controls turbo here, or NULL. */
 const struct machine_switch *machine_turbo_switch(void);
-
-#endif

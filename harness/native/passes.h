@@ -1,6 +1,5 @@
 /* Splits events into passes that the hardware counts without multiplexing. */
-#ifndef HARNESS_NATIVE_PASSES_H
-#define HARNESS_NATIVE_PASSES_H
+#pragma once
 
 #include "parsers/model/error.h"
 #include "parsers/model/results.h"
@@ -11,20 +10,16 @@ struct passes {
     GTree *refusals;  /* events that were named and cannot be counted here, with the reason */
 };
 
-typedef struct passes passes;
-
 /*
  * @wanted has names and globs; NULL stands for the generic hardware events that this machine has. The usual events
  * are in no pass, as every run counts them. What fits is found by trying: on @cpu, or for any CPU if that is -1.
  */
 struct passes *passes_plan(char **wanted, unsigned most_per_pass, int cpu, GError **error);
 void passes_free(struct passes *passes);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(passes, passes_free)
+DEFINE_AUTOPTR(passes)
 
 /* Gives the events of a timed row their names. One that was multiplexed after all becomes absent. */
 void passes_finish(const struct passes *passes, struct result *result);
 
 /* Whether @result has each event, or a reason why not. */
 bool passes_cover(const struct passes *passes, const struct result *result);
-
-#endif

@@ -1,6 +1,5 @@
 /* Counts the native calls of one function and times them from entry to return, with uprobes. Writes no file. */
-#ifndef HARNESS_NATIVE_PROBE_H
-#define HARNESS_NATIVE_PROBE_H
+#pragma once
 
 #include "harness/process/launcher.h"
 
@@ -35,5 +34,3 @@ bool probe_run(struct probe *probe, struct launcher *launcher, const struct laun
                GError **error);
 
 const struct probe_totals *probe_totals(const struct probe *probe);
-
-#endif

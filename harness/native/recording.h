@@ -1,6 +1,5 @@
 /* Reads perf_event's records of one run as they come, from all its processes and threads, in the order of time. */
-#ifndef HARNESS_NATIVE_RECORDING_H
-#define HARNESS_NATIVE_RECORDING_H
+#pragma once
 
 #include "harness/process/launcher.h"
 #include "parsers/perf_record.h"
@@ -21,5 +20,3 @@ struct recording {
 /* Like launcher_run(). */
 bool recording_run(struct recording *recording, struct launcher *launcher, const struct launch *launch,
                    struct outcome *outcome, GError **error);
-
-#endif

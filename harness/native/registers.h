@@ -1,6 +1,5 @@
 /* The registers that perf_event is asked for, and libunwind's numbers for them. */
-#ifndef HARNESS_NATIVE_REGISTERS_H
-#define HARNESS_NATIVE_REGISTERS_H
+#pragma once
 
 #include <stdint.h>
 
@@ -13,5 +12,3 @@ extern const unsigned return_address_size;
 
 /* Where libunwind's register @number lies in a sample of registers_for_unwinding, or -1. */
 int register_position(int number);
-
-#endif

@@ -1,6 +1,5 @@
 /* Where native runs spend their CPU time: perf_event samples stacks, libunwind walks them and libdw names them. */
-#ifndef HARNESS_NATIVE_SAMPLER_H
-#define HARNESS_NATIVE_SAMPLER_H
+#pragma once
 
 #include "harness/process/launcher.h"
 #include "parsers/model/profile.h"
@@ -27,11 +26,9 @@ struct sampling {
     uint64_t cut;  /* samples whose stack could not be followed to its end, so outer callers miss them */
 };
 
-typedef struct sampling sampling;
-
 struct sampling *sampling_new(void);
 void sampling_free(struct sampling *sampling);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(sampling, sampling_free)
+DEFINE_AUTOPTR(sampling)
 
 /*
  * Like launcher_run(), and adds the samples of all the run's processes and threads: about 4,000 for each second of
@@ -39,5 +36,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sampling, sampling_free)
  */
 bool sampling_run(struct sampling *sampling, struct launcher *launcher, const struct launch *launch,
                   struct outcome *outcome, GError **error);
-
-#endif

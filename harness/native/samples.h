@@ -1,6 +1,5 @@
 /* From what the launcher read to the model's samples. */
-#ifndef HARNESS_NATIVE_SAMPLES_H
-#define HARNESS_NATIVE_SAMPLES_H
+#pragma once
 
 #include "harness/process/launcher.h"
 #include "parsers/model/results.h"
@@ -16,5 +15,3 @@ void samples_add_last(const struct launcher *launcher, struct result *result, co
 
 /* Why perf_event_open() failed with @cause, in a user's words. */
 char *samples_explain_refusal(int cause);
-
-#endif

@@ -2,8 +2,7 @@
  * A pair of kernel trace events, for the entries to some functions and the returns from them. They are defined in
  * tracefs because children cannot inherit the uprobes that perf_event_open() makes by itself.
  */
-#ifndef HARNESS_NATIVE_UPROBES_H
-#define HARNESS_NATIVE_UPROBES_H
+#pragma once
 
 #include "parsers/model/error.h"
 
@@ -24,5 +23,3 @@ bool uprobes_add(struct uprobes *uprobes, const char *path, uint64_t offset, GEr
 
 /* The config of a PERF_TYPE_TRACEPOINT event, once a function has been added. */
 uint64_t uprobes_id(const struct uprobes *uprobes, enum uprobe_kind kind);
-
-#endif

@@ -1,6 +1,5 @@
 /* Stacks of live processes, as text: libunwind walks them and libdw names the frames. */
-#ifndef HARNESS_PROCESS_BACKTRACE_H
-#define HARNESS_PROCESS_BACKTRACE_H
+#pragma once
 
 #include <glib.h>
 
@@ -9,5 +8,3 @@ void backtrace_append(GString *text, pid_t thread, const char *situation);
 
 /* Where the threads of the descendants of @ancestor stand. NULL if there are none, or ptrace is refused. */
 char *backtrace_descendants(pid_t ancestor);
-
-#endif

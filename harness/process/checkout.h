@@ -1,6 +1,5 @@
 /* The folder that one side's benchmarks run in, and the path at which they see it. */
-#ifndef HARNESS_PROCESS_CHECKOUT_H
-#define HARNESS_PROCESS_CHECKOUT_H
+#pragma once
 
 #include "harness/process/scratch.h"
 
@@ -17,8 +16,6 @@ struct checkout {
     struct scratch *turn;
 };
 
-typedef struct checkout checkout;
-
 /* The user's own folder. */
 struct checkout *checkout_open(const char *root, const char *folder, bool namespaces, GError **error);
 
@@ -29,7 +26,7 @@ struct checkout *checkout_around(const char *path, bool namespaces, GError **err
 struct checkout *checkout_new_temporary(const char *folder, bool namespaces, GError **error);
 
 void checkout_free(struct checkout *checkout);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(checkout, checkout_free)
+DEFINE_AUTOPTR(checkout)
 
 /* Bracket everything that runs in the checkout. Entering may wait until other checkouts have been left. */
 bool checkout_enter(struct checkout *checkout, GError **error);
@@ -48,5 +45,3 @@ char *checkout_real_path(const struct checkout *checkout, const char *shown);
 
 /* Moves each entry of a colon-separated list that points into any checkout to the same place under @root. */
 char *checkout_remap(const struct checkout *checkout, const char *list, const char *root);
-
-#endif

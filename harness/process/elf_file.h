@@ -1,5 +1,6 @@
-#ifndef HARNESS_PROCESS_ELF_FILE_H
-#define HARNESS_PROCESS_ELF_FILE_H
+#pragma once
+
+#include "parsers/model/idioms.h"
 
 #include <glib.h>
 #include <stdbool.h>
@@ -11,12 +12,8 @@ struct elf_file {
     char *build_id; /* in hexadecimal, or NULL */
 };
 
-typedef struct elf_file elf_file;
-
 /* False if @path is not an ELF file. */
 bool elf_file_read(const char *path, struct elf_file *file);
 
 void elf_file_clear(struct elf_file *file);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(elf_file, elf_file_clear)
-
-#endif
+DEFINE_AUTO(elf_file)

@@ -1,6 +1,5 @@
 /* Words for how a command ended. */
-#ifndef HARNESS_PROCESS_ENDING_H
-#define HARNESS_PROCESS_ENDING_H
+#pragma once
 
 #include "harness/process/launcher.h"
 
@@ -9,5 +8,3 @@ char *ending_describe(const struct launch *launch, const struct outcome *outcome
 
 /* The last lines of a file, or NULL if it has none. Secrets are masked, those of @passed too; see secrets.h. */
 char *file_tail(const char *path, GTree *passed);
-
-#endif

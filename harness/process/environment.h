@@ -1,6 +1,5 @@
 /* The variables that benchmarks and builds get. */
-#ifndef HARNESS_PROCESS_ENVIRONMENT_H
-#define HARNESS_PROCESS_ENVIRONMENT_H
+#pragma once
 
 #include "harness/process/checkout.h"
 #include "parsers/model/fields.h"
@@ -17,5 +16,3 @@ GTree *environment_of_build(const struct checkout *checkout, const char *root, c
 
 /* Sorted NAME=VALUE strings. */
 char **environment_to_strings(GTree *variables);
-
-#endif

@@ -1,6 +1,5 @@
 /* The kernel's reasons for a failed exec mislead: a script saved on Windows is "No such file or directory". */
-#ifndef HARNESS_PROCESS_EXEC_FAILURE_H
-#define HARNESS_PROCESS_EXEC_FAILURE_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -9,5 +8,3 @@ char *exec_failure_explain(const char *program, int cause);
 
 /* Whether its #! line ends in a carriage return, which then becomes part of the interpreter's name. */
 bool exec_failure_has_crlf(const char *program);
-
-#endif

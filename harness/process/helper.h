@@ -1,6 +1,5 @@
 /* Our end of one launcher process. */
-#ifndef HARNESS_PROCESS_HELPER_H
-#define HARNESS_PROCESS_HELPER_H
+#pragma once
 
 #include "harness/process/mounts.h"
 #include "parsers/model/error.h"
@@ -20,5 +19,3 @@ bool helper_has_ended(const struct helper *helper);
 
 /* Hangs up and waits until they have all ended. Takes NULL too. */
 void helper_free(struct helper *helper);
-
-#endif

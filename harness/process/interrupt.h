@@ -1,6 +1,5 @@
 /* Ctrl-C, SIGTERM and SIGHUP only raise a flag, so that work unwinds in order and cleans up after itself. */
-#ifndef HARNESS_PROCESS_INTERRUPT_H
-#define HARNESS_PROCESS_INTERRUPT_H
+#pragma once
 
 #include "parsers/model/error.h"
 
@@ -20,5 +19,3 @@ int interrupt_descriptor(void);
 
 /* While on, this thread overlooks the first signal, so that it can still run a cleanup script. */
 void interrupt_shield(bool on);
-
-#endif

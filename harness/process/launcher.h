@@ -1,6 +1,5 @@
 /* Runs commands through a small helper process, so that our own size and threads never show in a measurement. */
-#ifndef HARNESS_PROCESS_LAUNCHER_H
-#define HARNESS_PROCESS_LAUNCHER_H
+#pragma once
 
 #include "harness/process/mounts.h"
 #include "parsers/model/error.h"
@@ -37,10 +36,8 @@ struct outcome {
 };
 
 typedef struct launcher launcher;
-typedef struct outcome outcome;
-
 void outcome_clear(struct outcome *outcome);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(outcome, outcome_clear)
+DEFINE_AUTO(outcome)
 
 /* NULL if this user may make the namespaces that mounts need, else why not. Probes once. */
 const char *launcher_namespaces_refused(void);
@@ -80,5 +77,3 @@ bool launcher_observe(struct launcher *launcher, const struct launch *launch, st
 
 /* Runs the command again under ptrace. Returns the stack of the process that crashed, or NULL if none did. */
 char *launcher_trace_crash(struct launcher *launcher, const struct launch *launch);
-
-#endif

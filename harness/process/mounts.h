@@ -1,5 +1,4 @@
-#ifndef HARNESS_PROCESS_MOUNTS_H
-#define HARNESS_PROCESS_MOUNTS_H
+#pragma once
 
 /* Where things appear inside a namespace. The numbered folders stand for the checkout's real parents. */
 #define FIXED_ROOT "/benchgrind"
@@ -13,5 +12,3 @@ struct mounts {
     const char *private;
     const char *valgrind;
 };
-
-#endif

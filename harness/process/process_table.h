@@ -1,6 +1,5 @@
 /* The processes that /proc lists. Free of GLib. */
-#ifndef HARNESS_PROCESS_PROCESS_TABLE_H
-#define HARNESS_PROCESS_PROCESS_TABLE_H
+#pragma once
 
 #include <dirent.h>
 #include <stdbool.h>
@@ -12,5 +11,3 @@ struct process_entry {
 
 /* Reads the next entry of @folder, which is /proc or a process's task folder. Returns false at the end. */
 bool process_table_next(DIR *folder, struct process_entry *entry);
-
-#endif

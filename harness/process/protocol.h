@@ -1,6 +1,5 @@
 /* What benchgrind and its launcher say to each other over a socket. Both come from one build. Free of GLib. */
-#ifndef HARNESS_PROCESS_PROTOCOL_H
-#define HARNESS_PROCESS_PROTOCOL_H
+#pragma once
 
 #include "harness/process/events/counters.h"
 
@@ -53,5 +52,3 @@ bool request_send(int socket, const struct request *request);
 
 /* One block, to be released with free(). NULL if the other end is gone. */
 struct request *request_receive(int socket);
-
-#endif

@@ -1,6 +1,5 @@
 /* Temporary folders. Each is locked while in use, so that a later run can clear away what a killed one left. */
-#ifndef HARNESS_PROCESS_SCRATCH_H
-#define HARNESS_PROCESS_SCRATCH_H
+#pragma once
 
 #include "parsers/model/error.h"
 
@@ -8,8 +7,6 @@ struct scratch {
     char *path;
     int lock;
 };
-
-typedef struct scratch scratch;
 
 /*
  * Makes TMPDIR absolute, and moves it out of any git work tree, where our own files would be copied, built and
@@ -22,7 +19,7 @@ struct scratch *scratch_new(bool takes_turns, GError **error);
 
 /* Removes the folder with all that is in it. */
 void scratch_free(struct scratch *scratch);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(scratch, scratch_free)
+DEFINE_AUTOPTR(scratch)
 
 void scratch_remove_abandoned(void);
 
@@ -36,5 +33,3 @@ void folder_remove(const char *path);
 char *turn_path(const char *name);
 struct scratch *turn_take(const char *name, const char *folder, GError **error);
 void turn_end(struct scratch *turn, const char *folder);
-
-#endif

@@ -1,6 +1,5 @@
 /* Runs a user's shell script so that it stops at any failure that it does not test. */
-#ifndef HARNESS_PROCESS_SCRIPT_H
-#define HARNESS_PROCESS_SCRIPT_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -14,5 +13,3 @@ char **script_of_hook(const char *script);
 
 /* Such as " at line 2: cc p.c | tee log", from what @script wrote when it was stopped; else empty. Takes NULLs. */
 char *script_failure_place(const char *script, const char *stderr_tail);
-
-#endif

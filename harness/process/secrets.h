@@ -1,6 +1,5 @@
 /* Keeps the values of variables out of captured output, which ends up in reports, journals and notes. */
-#ifndef HARNESS_PROCESS_SECRETS_H
-#define HARNESS_PROCESS_SECRETS_H
+#pragma once
 
 #include <glib.h>
 
@@ -16,5 +15,3 @@ char *secrets_mask(const char *text, GTree *passed);
 
 /* No variable is longer, in Linux. */
 #define SECRET_BYTES_LIMIT 131072
-
-#endif

@@ -1,6 +1,5 @@
 /* One benchmark on one side, ready to run: its private folders, its environment, its hooks and its launcher. */
-#ifndef HARNESS_PROCESS_STAGE_H
-#define HARNESS_PROCESS_STAGE_H
+#pragma once
 
 #include "harness/process/checkout.h"
 #include "harness/process/launcher.h"
@@ -49,11 +48,9 @@ struct stage {
     bool writes_withheld; /* the last run was sealed, and wrote files that a hook may expect */
 };
 
-typedef struct stage stage;
-
 struct stage *stage_new(const struct benchmark *benchmark, const struct conditions *conditions, GError **error);
 void stage_free(struct stage *stage);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(stage, stage_free)
+DEFINE_AUTOPTR(stage)
 
 /* Runs the benchmark's setup or cleanup script, if it has one. What setup starts lives until stage_free(). */
 bool stage_set_up(struct stage *stage, GError **error);
@@ -82,5 +79,3 @@ char *stage_real_path(const struct stage *stage, const char *path);
 
 /* Hashes the last run's stdout. */
 char *stage_output_digest(const struct stage *stage);
-
-#endif

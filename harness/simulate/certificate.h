@@ -1,6 +1,5 @@
 /* What tally, or the log of a stock engine, says about a run, gathered from the descriptions of all its processes. */
-#ifndef HARNESS_SIMULATE_CERTIFICATE_H
-#define HARNESS_SIMULATE_CERTIFICATE_H
+#pragma once
 
 #include "parsers/model/profile.h"
 
@@ -18,10 +17,6 @@ struct certificate {
     GPtrArray *foreign;   /* files of the checkout's foreign root that it read or asked about */
 };
 
-typedef struct certificate certificate;
-
 struct certificate certificate_read(GPtrArray *profiles);
 void certificate_clear(struct certificate *certificate);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(certificate, certificate_clear)
-
-#endif
+DEFINE_AUTO(certificate)

@@ -1,6 +1,5 @@
 /* The Valgrind tools that can count, behind one interface. */
-#ifndef HARNESS_SIMULATE_ENGINE_H
-#define HARNESS_SIMULATE_ENGINE_H
+#pragma once
 
 #include "harness/process/stage.h"
 #include "harness/simulate/valgrind.h"
@@ -51,5 +50,3 @@ const struct engine *engine_find(const char *name, GError **error);
 
 /* For adapters. */
 void argument_add(GPtrArray *arguments, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a sealed run wrote, which lies in a mirror of the root in the stage's private folder until the next run. */
-#ifndef HARNESS_SIMULATE_SEALED_FILES_H
-#define HARNESS_SIMULATE_SEALED_FILES_H
+#pragma once
 
 #include "harness/process/stage.h"
 
@@ -17,5 +16,3 @@ bool sealed_files_keep_bytecode(struct stage *stage);
 
 /* Our path to what the last run left at @path, as the benchmark names it: its private version if there is one. */
 char *sealed_files_find(const struct stage *stage, const char *path);
-
-#endif

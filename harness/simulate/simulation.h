@@ -1,5 +1,4 @@
-#ifndef HARNESS_SIMULATE_SIMULATION_H
-#define HARNESS_SIMULATE_SIMULATION_H
+#pragma once
 
 #include "harness/simulate/engine.h"
 
@@ -15,5 +14,3 @@ GPtrArray *simulation_run(struct stage *stage, const struct request *request, GE
 
 /* One profile for the whole run. */
 struct profile *simulation_sum(GPtrArray *profiles, GError **error);
-
-#endif

@@ -3,8 +3,7 @@
  * there, and, if system calls are traced, the process tree. Stock engines start a forked child with its parent's
  * counts and forget all counts at exec, so only a tree in which every child execs, once and at once, adds up.
  */
-#ifndef HARNESS_SIMULATE_VALGRIND_LOG_H
-#define HARNESS_SIMULATE_VALGRIND_LOG_H
+#pragma once
 
 #include "parsers/model/error.h"
 
@@ -44,5 +43,3 @@ bool valgrind_log_was_alone(const struct valgrind_log *log);
 
 /* How often it read a clock, if it kept doing so as it worked; else 0. */
 unsigned valgrind_log_clock_polls(const struct valgrind_log *log);
-
-#endif

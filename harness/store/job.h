@@ -1,6 +1,5 @@
 /* The unit of a sweep: one variant of one commit, built and measured on one machine. */
-#ifndef HARNESS_STORE_JOB_H
-#define HARNESS_STORE_JOB_H
+#pragma once
 
 #include "parsers/model/json_values.h"
 
@@ -14,11 +13,9 @@ struct job {
     unsigned rerun; /* from 1 for paired runs that check a step: they count no events and go on until a verdict */
 };
 
-typedef struct job job;
-
 struct job *job_copy(const struct job *job);
 void job_free(struct job *job);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(job, job_free)
+DEFINE_AUTOPTR(job)
 
 /* An array that owns its struct job items. */
 GPtrArray *jobs_new(void);
@@ -36,5 +33,3 @@ char *job_title(const struct job *job);
 
 /* How batch.pair starts in the samples of a job that has an old commit. */
 char *job_pair_prefix(const struct job *job);
-
-#endif

@@ -2,8 +2,7 @@
  * A folder with a file for each finished job, as docs/sweep.md describes it. Jobs on any machine write there, and
  * the one driver moves what they wrote into the notes.
  */
-#ifndef HARNESS_STORE_JOURNAL_H
-#define HARNESS_STORE_JOURNAL_H
+#pragma once
 
 #include "harness/git/repository.h"
 #include "harness/store/job.h"
@@ -45,5 +44,3 @@ GPtrArray *journal_get_round(const char *folder, char **suite_text, GError **err
 
 /* Where the task that is named @task writes its stderr. */
 char *journal_log_path(const char *folder, const char *task);
-
-#endif

@@ -1,6 +1,5 @@
 /* The git notes behind the store. parsers/notes/ knows what a note says; this knows where it is. */
-#ifndef HARNESS_STORE_NOTES_H
-#define HARNESS_STORE_NOTES_H
+#pragma once
 
 #include "harness/store/store.h"
 
@@ -16,15 +15,13 @@ struct note_file {
     char *path;
 };
 
-typedef struct notes notes;
-
 struct notes *notes_open(const struct repository *repository, GError **error);
 
 /* Those of another commit of notes; NULL for none. */
 struct notes *notes_open_at(const struct repository *repository, const char *tip, GError **error);
 
 void notes_free(struct notes *notes);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(notes, notes_free)
+DEFINE_AUTOPTR(notes)
 
 /* The id of the note on @commit; NULL if it has none. */
 const char *notes_blob(const struct notes *notes, const char *commit);
@@ -34,5 +31,3 @@ typedef void note_visitor(unsigned index, char *text, void *data);
 
 /* Streams the notes of those @commits (char *) that have one, in that order, through one git process. */
 bool notes_scan(const struct notes *notes, const GPtrArray *commits, note_visitor *visit, void *data, GError **error);
-
-#endif

@@ -1,6 +1,5 @@
 /* One step forward of the notes ref. Our own writers take turns, and git refuses the step if another got in between. */
-#ifndef HARNESS_STORE_NOTES_EDIT_H
-#define HARNESS_STORE_NOTES_EDIT_H
+#pragma once
 
 #include "harness/store/notes.h"
 
@@ -21,5 +20,3 @@ void notes_edit_set(struct notes_edit *edit, const char *commit, const char *blo
 /* Sets the note on @commit to the merger of the one in @earlier_blob, which may be NULL, and @later. */
 bool notes_edit_merge(struct notes_edit *edit, const char *commit, const char *earlier_blob, const GString *later,
                       GError **error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Whether a stored row may be used in place of measuring. Each use has a rule of its own, and all of them are here. */
-#ifndef HARNESS_STORE_REUSE_H
-#define HARNESS_STORE_REUSE_H
+#pragma once
 
 #include "compare/verdict/comparison.h"
 #include "harness/native/passes.h"
@@ -29,5 +28,3 @@ bool reuse_job(const struct store *store, const struct job_outline *outline, boo
 
 /* For bisecting: the counts of all rows of @wanted, under its thresholds. NULL if any is missing or cannot be read. */
 struct results *reuse_counts(const struct store *store, const struct results *wanted);
-
-#endif

@@ -2,8 +2,7 @@
  * The one way to stored results, which are kept in git notes. reuse.h says when one still holds, and journal.h carries
  * a sweep's results here from other machines.
  */
-#ifndef HARNESS_STORE_STORE_H
-#define HARNESS_STORE_STORE_H
+#pragma once
 
 #include "harness/git/repository.h"
 #include "parsers/model/results.h"
@@ -16,11 +15,9 @@ struct store {
     struct notes *notes; /* for this folder alone */
 };
 
-typedef struct store store;
-
 struct store *store_open(const struct repository *repository, GError **error);
 void store_free(struct store *store);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(store, store_free)
+DEFINE_AUTOPTR(store)
 
 bool store_is_empty(const struct store *store);
 bool store_has(const struct store *store, const char *commit);
@@ -67,5 +64,3 @@ bool store_fetch(const struct repository *repository, const char *remote, GError
 
 /* Merges and pushes until @remote has all of ours. */
 bool store_push(const struct repository *repository, const char *remote, GError **error);
-
-#endif

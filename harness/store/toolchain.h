@@ -1,5 +1,4 @@
-#ifndef HARNESS_STORE_TOOLCHAIN_H
-#define HARNESS_STORE_TOOLCHAIN_H
+#pragma once
 
 #include "harness/git/repository.h"
 #include "parsers/model/fields.h"
@@ -9,5 +8,3 @@
  * @folder, its build @command, which may be NULL, and the compilers and variables that such a command would use.
  */
 void toolchain_describe(const struct repository *repository, const char *folder, const char *command, GTree *build);
-
-#endif

@@ -1,6 +1,5 @@
 /* One reader for each foreign format. An error that has a place starts with the line and a colon. */
-#ifndef PARSERS_IMPORT_FORMATS_H
-#define PARSERS_IMPORT_FORMATS_H
+#pragma once
 
 #include "parsers/import/rows.h"
 #include "parsers/model/json_values.h"
@@ -22,5 +21,3 @@ bool perf_stat_read(char **lines, struct rows *rows, GError **error);
 /* Completes @profile, which was read from @path, and adds its row. @head is the start of that file. */
 bool valgrind_profile_read(struct profile *profile, const char *path, const char *head, struct rows *rows,
                            GError **error);
-
-#endif

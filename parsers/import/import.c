@@ -105,8 +105,6 @@ struct source {
     struct profile *profile; /* likewise */
 };
 
-typedef struct source source;
-
 static void source_free(struct source *source)
 {
     g_free(source->path);
@@ -115,7 +113,7 @@ static void source_free(struct source *source)
     g_free(source);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(source, source_free)
+DEFINE_AUTOPTR(source)
 
 static struct source *source_open(const char *path, const char *name, GError **error)
 {

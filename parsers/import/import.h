@@ -1,6 +1,5 @@
 /* Any file with measurements in it, ours or another tool's, as results. Formats are told by content. */
-#ifndef PARSERS_IMPORT_IMPORT_H
-#define PARSERS_IMPORT_IMPORT_H
+#pragma once
 
 #include "parsers/model/error.h"
 #include "parsers/model/results.h"
@@ -21,5 +20,3 @@ void import_rename(struct result *row, const char *name);
 
 /* Moves the rows of @part to @all. Rows that are the same benchmark become one, unless both have the same count. */
 bool import_join(struct results *all, struct results *part, GError **error);
-
-#endif

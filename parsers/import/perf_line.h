@@ -1,6 +1,5 @@
 /* One line of perf stat: of its text, -x or -j, with or without -r, -I, -G and --summary. */
-#ifndef PARSERS_IMPORT_PERF_LINE_H
-#define PARSERS_IMPORT_PERF_LINE_H
+#pragma once
 
 #include "parsers/model/error.h"
 
@@ -40,5 +39,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(perf_syntax, perf_syntax_free)
  */
 bool perf_line_parse(struct perf_syntax *syntax, const char *text, bool in_table, struct perf_line *line,
                      GError **error);
-
-#endif

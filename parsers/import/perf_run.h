@@ -1,6 +1,5 @@
 /* The counters of one run of perf stat in one cgroup, on their way from its names and units to ours. */
-#ifndef PARSERS_IMPORT_PERF_RUN_H
-#define PARSERS_IMPORT_PERF_RUN_H
+#pragma once
 
 #include "parsers/import/perf_line.h"
 #include "parsers/import/rows.h"
@@ -24,5 +23,3 @@ bool perf_run_add(struct perf_run *run, const struct perf_line *line, GError **e
 
 /* Adds one sample of each counter to the row of @command, which may be NULL, and of the cgroup. */
 bool perf_run_finish(const struct perf_run *run, const char *command, struct rows *rows, GError **error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Results that an importer is filling. */
-#ifndef PARSERS_IMPORT_ROWS_H
-#define PARSERS_IMPORT_ROWS_H
+#pragma once
 
 #include "parsers/model/error.h"
 #include "parsers/model/results.h"
@@ -11,11 +10,9 @@ struct rows {
     char *file; /* its last component */
 };
 
-typedef struct rows rows;
-
 struct rows rows_start(const char *path);
 void rows_clear(struct rows *rows);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rows, rows_clear)
+DEFINE_AUTO(rows)
 
 /* Takes over @row, and returns it or the row with the same identity that was there first. */
 struct result *rows_add(struct rows *rows, struct result *row);
@@ -35,5 +32,3 @@ void row_mark_skipped(struct result *row, const char *reason);
 /* Far above what any tool writes. It bounds the time of looking a metric up by name. */
 #define MAX_METRICS 1000
 bool row_check_size(const struct result *row, GError **error);
-
-#endif

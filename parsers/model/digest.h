@@ -1,6 +1,5 @@
 /* Short hashes that tell whether two things are the same. */
-#ifndef PARSERS_MODEL_DIGEST_H
-#define PARSERS_MODEL_DIGEST_H
+#pragma once
 
 #include <glib.h>
 
@@ -14,5 +13,3 @@ char *digest_of_text(const char *text);
 
 /* NULL if the file cannot be read. */
 char *digest_of_file(const char *path);
-
-#endif

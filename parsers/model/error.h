@@ -1,7 +1,6 @@
-#ifndef PARSERS_MODEL_ERROR_H
-#define PARSERS_MODEL_ERROR_H
+#pragma once
 
-#include "parsers/model/arrays.h"
+#include "parsers/model/idioms.h"
 
 #include <glib.h>
 #include <stdbool.h>
@@ -22,5 +21,3 @@ bool fail(GError **error, enum error_code code, const char *format, ...) G_GNUC_
 
 /* Like fail(), with ": " and the text of errno appended. */
 bool fail_errno(GError **error, enum error_code code, const char *format, ...) G_GNUC_PRINTF(3, 4);
-
-#endif

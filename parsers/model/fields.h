@@ -1,6 +1,5 @@
 /* Maps from text to text, sorted by key: parameters, fingerprints, variables. */
-#ifndef PARSERS_MODEL_FIELDS_H
-#define PARSERS_MODEL_FIELDS_H
+#pragma once
 
 #include <glib.h>
 
@@ -23,5 +22,3 @@ const char *fields_difference(GTree *a, GTree *b);
 
 /* "key=value" for each field, with @separator between them. */
 char *fields_join(GTree *fields, const char *separator);
-
-#endif

@@ -1,6 +1,5 @@
 /* What every JSON file of ours shares. Encoders return a new reference. */
-#ifndef PARSERS_MODEL_JSON_VALUES_H
-#define PARSERS_MODEL_JSON_VALUES_H
+#pragma once
 
 #include "parsers/model/error.h"
 #include "parsers/model/fields.h"
@@ -39,5 +38,3 @@ void json_put(json_t *object, const char *key, json_t *value);
 
 /* Adds the members of @object, which may be NULL, to @fields. @key is for the message. */
 bool json_to_fields(json_t *object, const char *key, GTree *fields, GError **error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Both sort @values, of which there is at least one. */
-#ifndef PARSERS_MODEL_MEDIAN_H
-#define PARSERS_MODEL_MEDIAN_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -9,5 +8,3 @@ double median(double *values, size_t count);
 
 /* Of two in the middle it takes the greater, so that a stored count is always one that a run had. */
 int64_t median_run(int64_t *values, size_t count);
-
-#endif

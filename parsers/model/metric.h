@@ -1,6 +1,5 @@
 /* Every metric is declared once, here. Results may also hold events that this table lacks, under their own names. */
-#ifndef PARSERS_MODEL_METRIC_H
-#define PARSERS_MODEL_METRIC_H
+#pragma once
 
 #include "parsers/model/error.h"
 
@@ -37,5 +36,3 @@ const struct metric *metric_choose(const char *text, GError **error);
 
 /* The name of that metric, or else @text itself as an event's, unless it looks like a slip for a known one. */
 const char *metric_choose_name(const char *text, GError **error);
-
-#endif

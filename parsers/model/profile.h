@@ -1,6 +1,5 @@
 /* Costs by function and by call edge: what Cachegrind, Callgrind and native sampling all come down to. */
-#ifndef PARSERS_MODEL_PROFILE_H
-#define PARSERS_MODEL_PROFILE_H
+#pragma once
 
 #include "parsers/model/error.h"
 
@@ -59,11 +58,9 @@ struct profile {
     struct profile_index *index;
 };
 
-typedef struct profile profile;
-
 struct profile *profile_new(void);
 void profile_free(struct profile *profile);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(profile, profile_free)
+DEFINE_AUTOPTR(profile)
 
 /* Appends a cost column, with a total of 0. */
 void profile_add_event(struct profile *profile, const char *name);
@@ -93,5 +90,3 @@ static inline bool costs_add(int64_t *sums, const int64_t *costs, size_t count)
         overflow |= __builtin_add_overflow(sums[i], costs[i], &sums[i]);
     return !overflow;
 }
-
-#endif

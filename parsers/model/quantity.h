@@ -1,6 +1,5 @@
 /* Numbers with units, as people type them. */
-#ifndef PARSERS_MODEL_QUANTITY_H
-#define PARSERS_MODEL_QUANTITY_H
+#pragma once
 
 #include "parsers/model/error.h"
 
@@ -12,5 +11,3 @@ bool duration_parse(const char *text, double *seconds, GError **error);
 
 /* From "32K,8,64" to "32768,8,64": size, ways and line size, as Valgrind takes them. */
 char *cache_parse(const char *text, GError **error);
-
-#endif

@@ -1,9 +1,8 @@
 /* What was measured on one side. Whatever was not measured is absent, never zero. Strings may be NULL. */
-#ifndef PARSERS_MODEL_RESULTS_H
-#define PARSERS_MODEL_RESULTS_H
+#pragma once
 
-#include "parsers/model/arrays.h"
 #include "parsers/model/fields.h"
+#include "parsers/model/idioms.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -88,12 +87,9 @@ struct results {
     GPtrArray *rows;      /* struct result */
 };
 
-typedef struct result result;
-typedef struct results results;
-
 struct result *result_new(const char *name);
 void result_free(struct result *result);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(result, result_free)
+DEFINE_AUTOPTR(result)
 
 /* Equal for the same row on two sides, and for no other. */
 char *result_key(const struct result *result);
@@ -124,9 +120,7 @@ struct series *result_add_sample(struct result *result, const char *name, double
 struct results *results_new(void);
 struct results *results_copy(const struct results *from);
 void results_free(struct results *results);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(results, results_free)
+DEFINE_AUTOPTR(results)
 
 /* From result_key() to the row, which stays owned by @results. */
 GHashTable *results_index(const struct results *results);
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef PARSERS_MODEL_SPELLING_H
-#define PARSERS_MODEL_SPELLING_H
+#pragma once
 
 #include "parsers/model/error.h"
 
@@ -11,5 +10,3 @@ bool fail_unknown(GError **error, const char *noun, const char *word, const char
 
 /* The index of @word in @known, in any letter case; -1 and the error above if it is not there. */
 int word_choose(const char *noun, const char *word, const char *const *known, GError **error);
-
-#endif

@@ -1,6 +1,5 @@
 /* What to measure. Parameters are already multiplied out. Optional strings are NULL. */
-#ifndef PARSERS_MODEL_SUITE_H
-#define PARSERS_MODEL_SUITE_H
+#pragma once
 
 #include "parsers/model/error.h"
 #include "parsers/model/results.h"
@@ -47,12 +46,9 @@ struct suite {
     GPtrArray *benchmarks; /* struct benchmark */
 };
 
-typedef struct benchmark benchmark;
-typedef struct suite suite;
-
 struct benchmark *benchmark_new(void);
 void benchmark_free(struct benchmark *benchmark);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(benchmark, benchmark_free)
+DEFINE_AUTOPTR(benchmark)
 
 /* Hashes all that decides what runs; thresholds and limits do not. */
 char *benchmark_digest(const struct benchmark *benchmark);
@@ -73,7 +69,7 @@ struct variant *suite_add_variant(struct suite *suite);
 
 struct suite *suite_new(void);
 void suite_free(struct suite *suite);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(suite, suite_free)
+DEFINE_AUTOPTR(suite)
 
 /* From a name to its benchmark, which stays owned by @suite. */
 GHashTable *suite_index(const struct suite *suite);
@@ -86,5 +82,3 @@ bool result_selected(const struct result *result, char **globs);
 
 /* Drops the rows that @globs do not select. */
 void results_keep(struct results *results, char **globs);
-
-#endif

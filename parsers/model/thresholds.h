@@ -1,6 +1,5 @@
 /* The thresholds that a user set, as fields from a metric's name (or "time") to a percentage (or "off"). */
-#ifndef PARSERS_MODEL_THRESHOLDS_H
-#define PARSERS_MODEL_THRESHOLDS_H
+#pragma once
 
 #include "parsers/model/error.h"
 #include "parsers/model/fields.h"
@@ -23,5 +22,3 @@ void thresholds_override(GTree *thresholds, GTree *overrides);
 
 /* The threshold in force for @metric: its own, that of "time", or its default. */
 struct threshold thresholds_get(GTree *thresholds, const char *metric);
-
-#endif

@@ -2,8 +2,7 @@
  * Reads single facts of a row's details by stepping over the rest, since decoding them would take ten times as long as
  * git needs to deliver them. It knows the compact JSON that notes have, and finds nothing in any other.
  */
-#ifndef PARSERS_NOTES_DETAILS_H
-#define PARSERS_NOTES_DETAILS_H
+#pragma once
 
 #include "parsers/notes/scan.h"
 
@@ -40,5 +39,3 @@ bool details_next_batch(struct batch_cursor *cursor, struct paired_batch *batch)
 
 /* Fills batch->size @values. */
 void details_samples(const struct paired_batch *batch, double *values);
-
-#endif

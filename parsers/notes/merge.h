@@ -1,5 +1,4 @@
-#ifndef PARSERS_NOTES_MERGE_H
-#define PARSERS_NOTES_MERGE_H
+#pragma once
 
 #include "parsers/model/results.h"
 
@@ -9,5 +8,3 @@
  * never replaces a measurement. Unknown keys, other text, and entries that cannot be read are all kept.
  */
 GString *note_merge(const GString *earlier, const GString *later, const char *commit);
-
-#endif

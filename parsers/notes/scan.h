@@ -2,8 +2,7 @@
  * Reads the text of a git note, laid out as docs/gate.md describes. Scanning cuts the text up in place and parses no
  * JSON, so that a long history can be read at the speed of git; decoding gives the full model.
  */
-#ifndef PARSERS_NOTES_SCAN_H
-#define PARSERS_NOTES_SCAN_H
+#pragma once
 
 #include "parsers/model/error.h"
 #include "parsers/model/results.h"
@@ -71,5 +70,3 @@ struct results *note_decode_header(const struct note_entry *entry, GError **erro
 
 /* Uses up the entry's rows. */
 struct results *note_decode_entry(struct note_entry *entry, GError **error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Carries what this release cannot read, such as a later one's keys, from a stored entry into its rewritten form. */
-#ifndef PARSERS_NOTES_UNREAD_H
-#define PARSERS_NOTES_UNREAD_H
+#pragma once
 
 #include "parsers/model/results.h"
 
@@ -18,5 +17,3 @@ void unread_free(struct unread *unread);
 
 /* Appends @results to @note as one entry, with the unknown parts of each struct unread of @sources. The last wins. */
 void unread_append_entry(GString *note, const struct results *results, const GPtrArray *sources);
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef PARSERS_NOTES_WRITE_H
-#define PARSERS_NOTES_WRITE_H
+#pragma once
 
 #include "parsers/model/results.h"
 
@@ -11,5 +10,3 @@ void note_append_entry(GString *note, const struct results *results);
 
 /* The identity of @result as a struct note_row has it. */
 char *note_identity(const struct result *result);
-
-#endif

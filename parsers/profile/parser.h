@@ -1,6 +1,5 @@
 /* The state that the three files of the profile reader share. */
-#ifndef PARSERS_PROFILE_PARSER_H
-#define PARSERS_PROFILE_PARSER_H
+#pragma once
 
 #include "parsers/profile/reader.h"
 
@@ -81,5 +80,3 @@ static inline const char *skip_blanks(const char *text)
         text++;
     return text;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* Callgrind may spread one process over files: NAME.1, NAME.2 and last NAME, each with -01, -02 for separate threads.
  */
-#ifndef PARSERS_PROFILE_PARTS_H
-#define PARSERS_PROFILE_PARTS_H
+#pragma once
 
 #include "parsers/profile/reader.h"
 
@@ -19,5 +18,3 @@ bool profile_complete(struct profile *profile, enum profile_detail detail, char 
 
 /* Reads @path and completes it. */
 struct profile *profile_read_process(const char *path, enum profile_detail detail, char **portion, GError **error);
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef PARSERS_PROFILE_READER_H
-#define PARSERS_PROFILE_READER_H
+#pragma once
 
 #include "parsers/model/profile.h"
 
@@ -14,5 +13,3 @@ enum profile_detail { PROFILE_TOTALS, PROFILE_FUNCTIONS, PROFILE_LINES };
  * Returns NULL, with the file and line in @error, if it is malformed, cut short or at odds with its own totals.
  */
 struct profile *profile_read(const char *path, enum profile_detail detail, GError **error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Parts of a program: its allocations, one function, and the regions that it marks with benchgrind.h. */
-#ifndef PARSERS_REGIONS_REGIONS_H
-#define PARSERS_REGIONS_REGIONS_H
+#pragma once
 
 #include "parsers/model/profile.h"
 #include "parsers/model/results.h"
@@ -24,5 +23,3 @@ struct result *function_of_profiles(GPtrArray *profiles, GError **error);
  * region, or to a new one. A missing or empty file has no regions. Runs add to the file, so remove it before each.
  */
 bool regions_read_native(const char *path, GPtrArray *rows, const struct batch *origin, GError **error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Names of regions, and misuse of benchgrind.h, in the same words for tally and for native runs. */
-#ifndef PARSERS_REGIONS_WORDING_H
-#define PARSERS_REGIONS_WORDING_H
+#pragma once
 
 #include "parsers/model/error.h"
 
@@ -9,5 +8,3 @@ char *region_name(const char *bytes);
 
 /* Sets @error for the fault of that @kind, such as "unended", and returns false. */
 bool region_fail(GError **error, const char *kind, const char *region);
-
-#endif

@@ -1,6 +1,5 @@
 /* Commands as text: splitting, quoting and parameters. */
-#ifndef PARSERS_SUITE_COMMAND_LINE_H
-#define PARSERS_SUITE_COMMAND_LINE_H
+#pragma once
 
 #include "parsers/model/error.h"
 #include "parsers/model/fields.h"
@@ -22,5 +21,3 @@ char *params_expand(const char *text, GTree *params, enum expansion expansion, G
 
 /* Stores NAME=VALUE. A NULL @value takes the caller's, if there is one. */
 bool variables_set(GTree *variables, const char *name, const char *value, GError **error);
-
-#endif

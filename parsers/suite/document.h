@@ -1,6 +1,5 @@
 /* A YAML file, read with limits. Every error names the file and line. */
-#ifndef PARSERS_SUITE_DOCUMENT_H
-#define PARSERS_SUITE_DOCUMENT_H
+#pragma once
 
 #include "parsers/model/error.h"
 
@@ -14,11 +13,9 @@ struct entry {
     yaml_node_t *value;
 };
 
-typedef struct document document;
-
 struct document *document_parse(const char *name, const char *text, size_t length, GError **error);
 void document_free(struct document *document);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(document, document_free)
+DEFINE_AUTOPTR(document)
 
 yaml_node_t *document_root(struct document *document);
 
@@ -45,5 +42,3 @@ GArray *document_entries(struct document *document, yaml_node_t *node, const cha
 /* Sets values[i] to the value of keys[i], or leaves it NULL. Keys match in any case; unknown ones are errors. */
 bool document_pick(struct document *document, yaml_node_t *node, const char *what, const char *const *keys,
                    yaml_node_t **values, GError **error);
-
-#endif

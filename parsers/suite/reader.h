@@ -1,5 +1,4 @@
-#ifndef PARSERS_SUITE_READER_H
-#define PARSERS_SUITE_READER_H
+#pragma once
 
 #include "parsers/model/error.h"
 #include "parsers/model/suite.h"
@@ -11,5 +10,3 @@ struct suite *suite_parse(const char *name, const char *text, size_t length, GEr
 struct suite *suite_parse_stored(const char *name, const char *text, size_t length, GError **error);
 
 struct suite *suite_read(const char *path, const char *name, GError **error);
-
-#endif

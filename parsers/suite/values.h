@@ -1,6 +1,5 @@
 /* The kinds of value that a suite file holds. Each reader leaves its target alone when @node is NULL. */
-#ifndef PARSERS_SUITE_VALUES_H
-#define PARSERS_SUITE_VALUES_H
+#pragma once
 
 #include "parsers/model/suite.h"
 #include "parsers/suite/command_line.h"
@@ -25,5 +24,3 @@ bool read_thresholds(const struct scope *scope, yaml_node_t *node, GTree *thresh
 bool read_variables(const struct scope *scope, yaml_node_t *node, GTree *variables, GError **error);
 bool read_exits(const struct scope *scope, yaml_node_t *node, bool *good_exits, GError **error);
 bool read_variants(const struct scope *scope, yaml_node_t *node, struct suite *suite, GError **error);
-
-#endif

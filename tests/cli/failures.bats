@@ -114,7 +114,7 @@ END
     cat >locker <<'END'
 #!/bin/sh
 mkdir lock || { echo >>refusals; exit 1; }
-until [ -e refusals ] && [ "$(wc -l <refusals)" -ge 2 ]; do sleep 0.2; done
+until [ -e refusals ]; do sleep 0.2; done
 rmdir lock
 END
     chmod +x locker

@@ -1,6 +1,5 @@
 /* A real repository in a temporary folder, which is also the test's working folder. */
-#ifndef TESTS_UNIT_GIT_FIXTURE_H
-#define TESTS_UNIT_GIT_FIXTURE_H
+#pragma once
 
 #include "harness/git/repository.h"
 #include "parsers/model/results.h"
@@ -14,5 +13,3 @@ void shell(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* Results with one exact row. */
 struct results *counted(const char *commit, const char *engine, const char *name, int64_t instructions);
-
-#endif

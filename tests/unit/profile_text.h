@@ -1,5 +1,4 @@
-#ifndef TESTS_UNIT_PROFILE_TEXT_H
-#define TESTS_UNIT_PROFILE_TEXT_H
+#pragma once
 
 #include "parsers/profile/reader.h"
 
@@ -8,5 +7,3 @@ struct profile *profile_from_bytes(const char *text, gssize length, enum profile
 
 /* Down to lines. Fails the test if @text is refused. */
 struct profile *profile_from_text(const char *text);
-
-#endif

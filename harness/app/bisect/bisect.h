@@ -1,5 +1,4 @@
-#ifndef HARNESS_APP_BISECT_BISECT_H
-#define HARNESS_APP_BISECT_BISECT_H
+#pragma once
 
 #include "compare/history/bisection_view.h"
 #include "harness/app/context.h"
@@ -15,5 +14,3 @@ struct bisect_request {
 
 /* Returns whether a commit could be named. */
 bool app_bisect(const struct context *context, const struct bisect_request *request, GError **error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Compares any two commits of a line, each built by its own suite and running the benchmarks of the newest. */
-#ifndef HARNESS_APP_BISECT_LINE_H
-#define HARNESS_APP_BISECT_LINE_H
+#pragma once
 
 #include "harness/app/bisect/bisect.h"
 #include "harness/app/project.h"
@@ -26,14 +25,10 @@ struct line {
     unsigned builds, reused;
 };
 
-typedef struct line line;
-
 struct line *line_open(const struct context *context, const struct bisect_request *request, GError **error);
 void line_free(struct line *line);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(line, line_free)
+DEFINE_AUTOPTR(line)
 
 /* It stays the line's. A commit that does not build gives failed rows. */
 const struct comparison *line_compare(struct line *line, unsigned from, unsigned to, enum method method,
                                       GError **error);
-
-#endif

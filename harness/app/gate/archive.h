@@ -1,6 +1,5 @@
 /* All that a gate wants from the notes. It is gathered by a thread of its own while the head is built and counted. */
-#ifndef HARNESS_APP_GATE_ARCHIVE_H
-#define HARNESS_APP_GATE_ARCHIVE_H
+#pragma once
 
 #include "harness/app/gate/drift.h"
 
@@ -21,15 +20,11 @@ struct archive {
     GThread *thread;
 };
 
-typedef struct archive archive;
-
 /* The first fields are set by now, and outlive the archive. */
 void archive_start(struct archive *archive);
 void archive_wait(struct archive *archive);
 void archive_clear(struct archive *archive);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(archive, archive_clear)
+DEFINE_AUTO(archive)
 
 /* See drift_origins(). NULL if they cannot be had. */
 GHashTable *archive_drift_origins(struct archive *archive, const struct results *head);
-
-#endif

@@ -1,6 +1,5 @@
 /* Which commit a change is measured against. */
-#ifndef HARNESS_APP_GATE_BASE_H
-#define HARNESS_APP_GATE_BASE_H
+#pragma once
 
 #include "harness/git/repository.h"
 
@@ -18,5 +17,3 @@ void base_clear(struct base *base);
  */
 bool base_find(const struct repository *repository, const char *head, bool edited, const char *wanted,
                const char *remote, struct base *base, GError **error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Stored counts as a cache: they stand in for the base only where measuring it could not change the verdict. */
-#ifndef HARNESS_APP_GATE_BASELINE_H
-#define HARNESS_APP_GATE_BASELINE_H
+#pragma once
 
 #include "compare/verdict/comparison.h"
 #include "parsers/model/suite.h"
@@ -18,5 +17,3 @@ struct baseline_request {
  * NULL, and in *@reason why the base has to be measured.
  */
 struct results *baseline_from_stored(GPtrArray *entries, const struct baseline_request *request, char **reason);
-
-#endif

@@ -1,6 +1,7 @@
 /* What a CI service says about the job that we run in. Each string is NULL where it says nothing. */
-#ifndef HARNESS_APP_GATE_CI_JOB_H
-#define HARNESS_APP_GATE_CI_JOB_H
+#pragma once
+
+#include "parsers/model/idioms.h"
 
 #include <glib.h>
 #include <stdbool.h>
@@ -15,10 +16,6 @@ struct ci_job {
     const char *depth_setting; /* how to have the service clone the whole history */
 };
 
-typedef struct ci_job ci_job;
-
 struct ci_job ci_job_describe(void);
 void ci_job_clear(struct ci_job *job);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ci_job, ci_job_clear)
-
-#endif
+DEFINE_AUTO(ci_job)

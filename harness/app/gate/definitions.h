@@ -1,6 +1,5 @@
 /* Whose definition of a benchmark a gate goes by: the base's, wherever it has one. */
-#ifndef HARNESS_APP_GATE_DEFINITIONS_H
-#define HARNESS_APP_GATE_DEFINITIONS_H
+#pragma once
 
 #include "harness/measure/side.h"
 
@@ -21,5 +20,3 @@ void definitions_lend(struct suite *base, struct suite *donor, GHashTable *lent)
 
 /* Drops the failed rows of @base whose names are in @lent, which makes them new. Adds why (char *) to @remarks. */
 void definitions_take_back(struct results *base, GHashTable *lent, GPtrArray *remarks);
-
-#endif

@@ -1,6 +1,5 @@
 /* Finds each benchmark as it stood after its last accepted change, so that many small steps can be added up. */
-#ifndef HARNESS_APP_GATE_DRIFT_H
-#define HARNESS_APP_GATE_DRIFT_H
+#pragma once
 
 #include "compare/verdict/comparison.h"
 #include "harness/store/store.h"
@@ -12,11 +11,9 @@ struct timeline {
     GArray *positions;      /* guint: for each acceptance, the first of the commits that has its change */
 };
 
-typedef struct timeline timeline;
-
 struct timeline *timeline_new(const struct store *store, const char *base, GError **error);
 void timeline_free(struct timeline *timeline);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(timeline, timeline_free)
+DEFINE_AUTOPTR(timeline)
 
 /*
  * For rules.drift_origins: the oldest stored row since each metric's last acceptance that was measured like each row of
@@ -27,5 +24,3 @@ GHashTable *drift_origins(const struct store *store, const struct timeline *time
 
 /* Whether @origins, which may be NULL, has any stored row. */
 bool drift_is_known(GHashTable *origins);
-
-#endif

@@ -31,8 +31,6 @@ struct gate {
     GPtrArray *remarks;
 };
 
-typedef struct gate gate;
-
 static void gate_clear(struct gate *gate)
 {
     archive_clear(&gate->archive);
@@ -50,7 +48,7 @@ static void gate_clear(struct gate *gate)
     g_ptr_array_unref(gate->acceptances);
     g_ptr_array_unref(gate->remarks);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gate, gate_clear)
+DEFINE_AUTO(gate)
 
 #define remark(gate, ...) g_ptr_array_add((gate)->remarks, g_strdup_printf(__VA_ARGS__))
 

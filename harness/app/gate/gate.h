@@ -1,5 +1,4 @@
-#ifndef HARNESS_APP_GATE_GATE_H
-#define HARNESS_APP_GATE_GATE_H
+#pragma once
 
 #include "harness/app/context.h"
 
@@ -11,5 +10,3 @@ struct gate_request {
 
 /* Compares the work tree with its merge base. */
 struct comparison *app_gate(const struct context *context, const struct gate_request *request, GError **error);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a change is held to: the base's limits, and the trailers that accept going past them. */
-#ifndef HARNESS_APP_GATE_POLICY_H
-#define HARNESS_APP_GATE_POLICY_H
+#pragma once
 
 #include "compare/verdict/comparison.h"
 #include "harness/git/repository.h"
@@ -19,5 +18,3 @@ GPtrArray *acceptances_new(void);
 /* Adds those in the message of @commit. What is wrong with a trailer goes to @problems (char *), unless that is NULL.
  */
 void acceptances_add(GPtrArray *acceptances, const struct commit *commit, GPtrArray *problems);
-
-#endif

@@ -1,6 +1,5 @@
 /* A trailer speaks for its own commit's change, so it goes when that is reverted. */
-#ifndef HARNESS_APP_GATE_REVERTS_H
-#define HARNESS_APP_GATE_REVERTS_H
+#pragma once
 
 #include "harness/git/repository.h"
 
@@ -9,5 +8,3 @@
  * for good. Each commit that loses a trailer adds a line (char *) to @remarks, unless that is NULL.
  */
 void log_forget_reverted(GPtrArray *log, GPtrArray *remarks);
-
-#endif

@@ -1,6 +1,5 @@
 /* The steps that sweep and merge share. */
-#ifndef HARNESS_APP_SWEEP_DRIVER_H
-#define HARNESS_APP_SWEEP_DRIVER_H
+#pragma once
 
 #include "harness/app/sweep/jobs.h"
 #include "harness/app/sweep/plan.h"
@@ -18,12 +17,10 @@ struct driver {
     bool incomplete;          /* for another reason than unfinished jobs */
 };
 
-typedef struct driver driver;
-
 /* Plans all but the commits. It writes nothing. */
 struct driver *driver_new(const struct context *context, const struct sweep_request *request, GError **error);
 void driver_free(struct driver *driver);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(driver, driver_free)
+DEFINE_AUTOPTR(driver)
 
 char *driver_journal_folder(const struct driver *driver);
 
@@ -43,5 +40,3 @@ bool driver_follow_up(struct driver *driver, GError **error);
 enum overall driver_report(struct driver *driver, GError **error);
 enum overall driver_report_shard(struct driver *driver, const GPtrArray *jobs, GError **error);
 bool driver_report_plan(struct driver *driver, const GPtrArray *jobs, GError **error);
-
-#endif

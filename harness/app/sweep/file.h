@@ -1,6 +1,5 @@
 /* The keys "sweep" and "results" of a sweep's JSON, which merge reads back. */
-#ifndef HARNESS_APP_SWEEP_FILE_H
-#define HARNESS_APP_SWEEP_FILE_H
+#pragma once
 
 #include "harness/app/sweep/driver.h"
 
@@ -18,5 +17,3 @@ struct sweep_heading {
 
 /* Returns the file's root. */
 json_t *sweep_file_read(const char *path, struct sweep_heading *heading, GError **error);
-
-#endif

@@ -1,6 +1,5 @@
 /* The jobs that a sweep's results call for: narrowing steps down to one commit, and checking those in time. */
-#ifndef HARNESS_APP_SWEEP_FOLLOW_H
-#define HARNESS_APP_SWEEP_FOLLOW_H
+#pragma once
 
 #include "harness/app/sweep/plan.h"
 
@@ -20,12 +19,8 @@ struct follower {
     GHashTable *asked; /* starts as NULL */
 };
 
-typedef struct follower follower;
-
 /* Takes struct clue and struct failure items. It never asks for the same thing twice, so calls end in no jobs. */
 GPtrArray *follower_next(struct follower *follower, const GArray *clues, const GArray *failures);
 
 void follower_clear(struct follower *follower);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(follower, follower_clear)
-
-#endif
+DEFINE_AUTO(follower)

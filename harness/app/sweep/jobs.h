@@ -1,6 +1,5 @@
 /* What all jobs of a sweep share, and the sides that a job measures. */
-#ifndef HARNESS_APP_SWEEP_JOBS_H
-#define HARNESS_APP_SWEEP_JOBS_H
+#pragma once
 
 #include "harness/app/source.h"
 #include "harness/app/sweep/request.h"
@@ -14,13 +13,11 @@ struct sweep {
     struct passes *passes; /* after sweep_plan_passes(); may be NULL */
 };
 
-typedef struct sweep sweep;
-
 /* A NULL @suite_text is read from the suite's path. */
 struct sweep *sweep_new(const struct context *context, const struct sweep_request *request, const char *suite_text,
                         GError **error);
 void sweep_free(struct sweep *sweep);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(sweep, sweep_free)
+DEFINE_AUTOPTR(sweep)
 
 bool sweep_plan_passes(struct sweep *sweep, GError **error);
 
@@ -31,14 +28,10 @@ struct job_sides {
     struct side *old; /* may be NULL; has only the benchmarks that both commits define alike */
 };
 
-typedef struct job_sides job_sides;
-
 /* Without @check_out their folders stay empty: they only tell what the job would store. */
 struct job_sides *job_sides_open(struct sweep *sweep, const struct job *job, bool check_out, GError **error);
 void job_sides_free(struct job_sides *sides);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(job_sides, job_sides_free)
+DEFINE_AUTOPTR(job_sides)
 
 /* Sets *@stored to whether running @job on this machine would add nothing. */
 bool job_is_stored(struct sweep *sweep, const struct store *store, const struct job *job, bool *stored, GError **error);
-
-#endif

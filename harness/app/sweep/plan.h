@@ -1,6 +1,5 @@
 /* Which commits a sweep measures, and its first jobs. */
-#ifndef HARNESS_APP_SWEEP_PLAN_H
-#define HARNESS_APP_SWEEP_PLAN_H
+#pragma once
 
 #include "harness/git/repository.h"
 #include "harness/store/job.h"
@@ -25,5 +24,3 @@ bool plan_includes(const struct sweep_plan *plan, unsigned position);
 
 /* The shard's jobs, coarse to fine: the ends first, so that however early a sweep stops, it spans the range. */
 GPtrArray *plan_jobs(const struct sweep_plan *plan, const struct suite *suite);
-
-#endif

@@ -1,6 +1,5 @@
 /* Keeps the builds and simulations of all sweeps on this machine away from their timed runs, and those apart. */
-#ifndef HARNESS_APP_SWEEP_QUIET_H
-#define HARNESS_APP_SWEEP_QUIET_H
+#pragma once
 
 #include "parsers/model/error.h"
 
@@ -19,5 +18,3 @@ bool quiet_take_machine(struct quiet *quiet, GError **error);
 
 void quiet_leave(struct quiet *quiet);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(quiet, quiet_leave)
-
-#endif

@@ -1,9 +1,6 @@
-#ifndef HARNESS_APP_SWEEP_RATES_H
-#define HARNESS_APP_SWEEP_RATES_H
+#pragma once
 
 #include "parsers/model/results.h"
 
 /* Adds IPC and the miss and stall rates, run by run, wherever a freshly timed row has both of their events. */
 void rates_derive(struct result *result);
-
-#endif

@@ -1,6 +1,5 @@
 /* What sweep and merge are asked to do. */
-#ifndef HARNESS_APP_SWEEP_REQUEST_H
-#define HARNESS_APP_SWEEP_REQUEST_H
+#pragma once
 
 #include "compare/history/history.h"
 #include "harness/app/context.h"
@@ -44,5 +43,3 @@ enum overall app_merge(const struct context *context, const struct sweep_request
 
 /* What a process that an executor started does. It learns all else from the driver, and @context only reports. */
 bool app_sweep_task(const struct context *context, const char *journal, const char *place, GError **error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Has an executor run a list of jobs, until the journal has them all. */
-#ifndef HARNESS_APP_SWEEP_ROUND_H
-#define HARNESS_APP_SWEEP_ROUND_H
+#pragma once
 
 #include "harness/app/context.h"
 #include "harness/store/journal.h"
@@ -56,5 +55,3 @@ bool round_may_start(const struct round *round);
 
 /* For executors. Sleeps, but not past the limit, a signal, or @descriptor (if not -1) becoming readable. */
 void round_wait(const struct round *round, int descriptor, double seconds);
-
-#endif

@@ -1,6 +1,5 @@
 /* How a driver tells the processes that run its jobs how to measure. */
-#ifndef HARNESS_APP_SWEEP_TASK_H
-#define HARNESS_APP_SWEEP_TASK_H
+#pragma once
 
 #include "harness/app/sweep/request.h"
 
@@ -10,14 +9,10 @@ struct task {
     GVariant *value; /* holds their strings */
 };
 
-typedef struct task task;
-
 /* One line for TASK_VARIABLE, with all of @context and @request that a job needs. */
 char *task_encode(const struct context *context, const struct sweep_request *request);
 
 /* False if @text is NULL, or no such line. */
 bool task_decode(const char *text, struct task *task);
 void task_clear(struct task *task);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(task, task_clear)
-
-#endif
+DEFINE_AUTO(task)

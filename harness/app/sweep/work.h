@@ -1,6 +1,5 @@
 /* Runs one job in this process. */
-#ifndef HARNESS_APP_SWEEP_WORK_H
-#define HARNESS_APP_SWEEP_WORK_H
+#pragma once
 
 #include "harness/app/sweep/jobs.h"
 
@@ -11,5 +10,3 @@ struct seat {
 
 /* The struct results to store; none if the notes have them already. What fails to build or run is a result too. */
 GPtrArray *work_on(struct sweep *sweep, struct seat seat, const struct job *job, GError **error);
-
-#endif

@@ -2,8 +2,7 @@
  * Counts events in the children of this process, from their exec on, with all their threads and descendants.
  * The counters stay open from run to run, and each child inherits them. Free of GLib.
  */
-#ifndef HARNESS_PROCESS_EVENTS_COUNTERS_H
-#define HARNESS_PROCESS_EVENTS_COUNTERS_H
+#pragma once
 
 #include "harness/process/events/events.h"
 #include "parsers/perf_buffer.h"
@@ -45,5 +44,3 @@ bool counters_select(struct counters *counters, char *const *names);
 
 /* What each event has counted since the last reading. */
 void counters_read(struct counters *counters, struct reading *readings);
-
-#endif

@@ -1,6 +1,5 @@
 /* perf_event's events, by the names that perf gives them. Free of GLib. */
-#ifndef HARNESS_PROCESS_EVENTS_EVENTS_H
-#define HARNESS_PROCESS_EVENTS_EVENTS_H
+#pragma once
 
 #include <linux/perf_event.h>
 #include <stdbool.h>
@@ -41,5 +40,3 @@ int event_open(struct perf_event_attr *attributes, pid_t process, int cpu);
  * and software events need one each.
  */
 int event_open_anchor(const struct perf_event_attr *like, pid_t process);
-
-#endif

@@ -1,6 +1,5 @@
 /* The launcher's descendants. It is their subreaper, so each one that loses its parent becomes its child. */
-#ifndef HARNESS_PROCESS_LAUNCHER_TREE_H
-#define HARNESS_PROCESS_LAUNCHER_TREE_H
+#pragma once
 
 #include "harness/process/protocol.h"
 
@@ -25,5 +24,3 @@ void tree_keep(void);
 
 /* Ends every descendant: by SIGTERM, so that a build can remove its half-written files, and soon by SIGKILL. */
 void tree_end(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* The code that one process has mapped, and the walk from a thread's stack to its frames. */
-#ifndef HARNESS_PROCESS_UNWIND_ADDRESS_SPACE_H
-#define HARNESS_PROCESS_UNWIND_ADDRESS_SPACE_H
+#pragma once
 
 #include "harness/process/unwind/object.h"
 
@@ -26,5 +25,3 @@ void address_space_map(struct address_space *space, struct object *object, uint6
 
 /* Appends at least one frame and at most @limit, innermost first. Returns whether it reached the outermost. */
 bool address_space_unwind(struct address_space *space, const struct stack *stack, guint limit, GArray *frames);
-
-#endif

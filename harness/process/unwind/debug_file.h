@@ -1,5 +1,4 @@
-#ifndef HARNESS_PROCESS_UNWIND_DEBUG_FILE_H
-#define HARNESS_PROCESS_UNWIND_DEBUG_FILE_H
+#pragma once
 
 #include <elfutils/libdwfl.h>
 
@@ -9,5 +8,3 @@
  */
 int debug_file_find(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base, const char *file,
                     const char *link, GElf_Word checksum, char **found);
-
-#endif

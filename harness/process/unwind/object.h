@@ -1,8 +1,8 @@
 /* A program or library that a run mapped: its bytes, unwind table and symbols. Addresses are the file's own. */
-#ifndef HARNESS_PROCESS_UNWIND_OBJECT_H
-#define HARNESS_PROCESS_UNWIND_OBJECT_H
+#pragma once
 
 #include "harness/process/unwind/unwind_table.h"
+#include "parsers/model/idioms.h"
 
 #include <elfutils/libdwfl.h>
 #include <glib.h>
@@ -29,12 +29,10 @@ struct object {
     GStringChunk *names;
 };
 
-typedef struct object object;
-
 /* Never fails: what cannot be read has no segments and no symbols. */
 struct object *object_open(const char *path);
 void object_free(struct object *object);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(object, object_free)
+DEFINE_AUTOPTR(object)
 
 /* What to add to the file's addresses, given where a stretch of its code was mapped. */
 uint64_t object_bias(const struct object *object, uint64_t start, uint64_t offset, uint64_t length);
@@ -49,5 +47,3 @@ const GArray *object_symbols(struct object *object);
 
 /* The function at @address, or NULL. */
 const char *object_function(struct object *object, uint64_t address);
-
-#endif

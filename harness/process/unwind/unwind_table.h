@@ -1,6 +1,5 @@
 /* An index from code addresses to their unwind rules in .eh_frame, in the form that libunwind searches. */
-#ifndef HARNESS_PROCESS_UNWIND_UNWIND_TABLE_H
-#define HARNESS_PROCESS_UNWIND_UNWIND_TABLE_H
+#pragma once
 
 #include <gelf.h>
 
@@ -17,5 +16,3 @@ struct unwind_table {
 
 /* Empty if the file has no rules. */
 struct unwind_table unwind_table_read(Elf *elf);
-
-#endif

@@ -1,6 +1,5 @@
 /* Work of a known size. */
-#ifndef BURN_H
-#define BURN_H
+#pragma once
 
 #ifdef __x86_64__
 #define BURN_LOOP "1: dec %0\n\tjnz 1b"
@@ -13,5 +12,3 @@ static inline __attribute__((always_inline)) void burn(long turns)
 {
     __asm__ __volatile__(BURN_LOOP : "+r"(turns) : : "cc", "memory");
 }
-
-#endif

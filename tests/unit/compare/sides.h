@@ -1,6 +1,5 @@
 /* Sides for tests, written as JSON with ' for ". */
-#ifndef TESTS_UNIT_COMPARE_SIDES_H
-#define TESTS_UNIT_COMPARE_SIDES_H
+#pragma once
 
 #include "compare/report/report.h"
 
@@ -24,5 +23,3 @@ char *render(const struct comparison *comparison, const char *format);
 
 #define assert_contains(text, part) cr_assert(strstr(text, part), "expected '%s' in:\n%s", part, text)
 #define assert_lacks(text, part) cr_assert_not(strstr(text, part), "did not expect '%s' in:\n%s", part, text)
-
-#endif

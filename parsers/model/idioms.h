@@ -1,5 +1,5 @@
-#ifndef PARSERS_MODEL_ARRAYS_H
-#define PARSERS_MODEL_ARRAYS_H
+/* Loops over GLib's arrays, and variables that free themselves. */
+#pragma once
 
 #include <glib.h>
 
@@ -36,4 +36,12 @@ static inline void texts_add_once(GPtrArray *texts, const char *text)
         g_ptr_array_add(texts, g_strdup(text));
 }
 
-#endif
+/* For g_autoptr(NAME), after NAME_free(), and for g_auto(NAME), after NAME_clear(). GLib needs a type of one word. */
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define DEFINE_AUTOPTR(name)                                                                                           \
+    typedef struct name name;                                                                                          \
+    G_DEFINE_AUTOPTR_CLEANUP_FUNC(name, name##_free)
+#define DEFINE_AUTO(name)                                                                                              \
+    typedef struct name name;                                                                                          \
+    G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(name, name##_clear)
+// NOLINTEND(bugprone-macro-parentheses)
