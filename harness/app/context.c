@@ -1,6 +1,7 @@
 #include "harness/app/context.h"
 
 #include "harness/measure/parallel.h"
+#include "harness/store/local.h"
 #include "parsers/suite/command_line.h"
 
 bool check_refusal(const GError *refusal, GError **error)
@@ -14,6 +15,7 @@ bool settings_open(struct settings *settings, const struct context *context, GEr
 {
     const struct measuring *wanted = &context->measuring;
     *settings = (struct settings){
+        .memory = wanted->reuses ? &local_memory : NULL,
         .samples = wanted->samples,
         .namespaces = wanted->namespaces && !launcher_namespaces_refused(),
         .jobs = wanted->jobs ? wanted->jobs : cpus_available(),

@@ -7,6 +7,7 @@
 /* How to measure, as it was asked for. settings_open() holds it against the machine that will do it. */
 struct measuring {
     bool counts, samples, namespaces;
+    bool reuses;                    /* exact rows whose manifest still holds */
     const char *engine, *simulated; /* these and each cache may be NULL */
     char *caches[CACHES];
     char **variables; /* NAME or NAME=VALUE; may be NULL */

@@ -34,6 +34,7 @@ static const struct {
     {OPTIONS_MEASURE, {"pin", 0, "CPU", "Keep timed runs on this CPU"}},
     {OPTIONS_MEASURE, {"timeout", 0, "DURATION", "The limit for one native run (default 10m)"}},
     {OPTIONS_MEASURE, {"env", 0, "NAME[=VALUE]", "Pass or set a variable; repeatable"}},
+    {OPTIONS_MEASURE, {"no-cache", 0, NULL, "Count everything, and reuse no earlier row or build"}},
     {OPTIONS_MEASURE, {"no-namespaces", 0, NULL, "Run at the real path, as sudo and the like need"}},
     {OPTIONS_VERDICT, {"threshold", 0, "METRIC=PERCENT", "Such as Ir=2%, time=10% or est_cycles=off; repeatable"}},
     {OPTIONS_VERDICT, {"confidence", 0, "LEVEL", "Against a false alarm in time, per suite (default 99.9%)"}},

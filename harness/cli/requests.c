@@ -44,6 +44,7 @@ struct context context_of(const struct options *options)
         .columns = options->output ? output_columns(options->output) : NULL,
         .stacks = options->output && output_wants_stacks(options->output),
         .measuring = {.namespaces = !options_flag(options, "no-namespaces"),
+                      .reuses = !options_flag(options, "no-cache"),
                       .engine = options_text(options, "engine"),
                       .simulated = options_text(options, "sim"),
                       .variables = options_list(options, "env"),

@@ -56,7 +56,9 @@ bool side_build(struct side *side, GError **error)
     side->settings->progress("Building", side->results->label, 0, 0);
     g_autoptr(GError) problem = NULL;
     g_autofree char *log_tail = NULL;
+    side->build_period.start = g_get_real_time();
     bool succeeded = side->executor->build(side, &log_tail, &problem);
+    side->build_period.end = g_get_real_time();
     if (!interrupt_check(error))
         return false;
 

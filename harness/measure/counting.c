@@ -1,6 +1,7 @@
 #include "harness/measure/counting.h"
 
 #include "harness/measure/region_rows.h"
+#include "harness/measure/reusing.h"
 #include "harness/measure/worlds.h"
 #include "harness/simulate/simulation.h"
 
@@ -57,8 +58,8 @@ static struct range instructions_from(const struct trial *trial, guint first_run
 /* Sealed runs all start alike. Others may find their work done, as make does, and their median would hide it. */
 static bool check_first_run(const struct trial *trial, GError **error)
 {
-    const struct count_run *first = trial->runs->pdata[0];
-    if (!first->certificate.wrote_files || trial->runs->len < RUNS_FOR_SPREAD)
+    const struct count_run *first = trial->runs->len < RUNS_FOR_SPREAD ? NULL : trial->runs->pdata[0];
+    if (!first || !first->certificate.wrote_files)
         return true;
     struct range later = instructions_from(trial, 1);
     double allowed = fmax(FIRST_RUN_EXCESS * later.most, FIRST_RUN_SPREADS * (later.most - later.least));
@@ -78,6 +79,7 @@ static bool check_clock(struct trial *trial, struct request request, GError **er
     if (!is_real)
         request.simulated = SIMULATE_NONE;
     request.clock_rate = CLOCK_RATE;
+    request.records_inputs = trial->result->stability == STABILITY_EXACT;
     request.hurried = false;
     g_autoptr(count_run) faster = trial->side->executor->simulate(trial, &request, is_real ? NULL : error);
     if (!faster)
@@ -129,7 +131,7 @@ bool counts_confirmed(const struct trial *trial)
 {
     static const unsigned runs[] = {
         [STABILITY_EXACT] = 1, [STABILITY_UNCHECKED] = RUNS_FOR_SPREAD, [STABILITY_VARIES] = RUNS_FOR_VERDICT};
-    return trial->runs->len >= runs[trial->result->stability];
+    return trial->result->reused || trial->runs->len >= runs[trial->result->stability];
 }
 
 bool counts_budget_spent(const struct trial *trial, bool overtime)
@@ -144,9 +146,12 @@ bool counts_budget_spent(const struct trial *trial, bool overtime)
 
 static bool count_first(struct trial *trial, struct request request, GError **error)
 {
-    if (!add_run(trial, &request, error) || !trial->side->executor->inspect(trial, &latest(trial)->certificate, error))
+    if (trial_recall(trial))
+        return trial->side->executor->inspect(trial, error);
+    request.records_inputs = true;
+    if (!add_run(trial, &request, error) || !trial->side->executor->inspect(trial, error))
         return false;
-    request.hurried = false;
+    request.hurried = request.records_inputs = false;
     for (summarise(trial); needs_second_run(trial) ||
                            (trial->result->stability == STABILITY_VARIES && trial->runs->len < RUNS_FOR_SPREAD);
          summarise(trial))
@@ -181,11 +186,14 @@ void trial_count(struct trial *trial, int cpu)
     request.cpu = cpu;
     bool only_waited = trial->native_run_due && trial->runs->len;
     trial_set_pending(trial, ALL_COUNTS, true);
-    if (trial_simulate(trial, request, count, &only_waited))
-        trial_set_pending(trial, ALL_COUNTS, false);
+    if (!trial_simulate(trial, request, count, &only_waited))
+        return;
+    trial_set_pending(trial, ALL_COUNTS, false);
+    if (!trial->result->reused)
+        trial_remember(trial);
 }
 
 bool trial_needs_counts(const struct trial *trial)
 {
-    return trial_alive(trial) && (trial->side->phases & PHASE_COUNT) && !trial->runs->len && !trial->uncountable;
+    return trial_alive(trial) && (trial->side->phases & PHASE_COUNT) && !trial_is_counted(trial) && !trial->uncountable;
 }

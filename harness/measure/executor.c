@@ -4,6 +4,7 @@
 #include "harness/measure/build.h"
 #include "harness/measure/programs.h"
 #include "harness/native/samples.h"
+#include "harness/simulate/inputs.h"
 #include "parsers/regions/regions.h"
 
 static bool open_stage(struct trial *trial, GError **error)
@@ -52,10 +53,26 @@ static char *output_digest(const struct trial *trial)
     return stage_output_digest(trial->stage);
 }
 
+static char *key(const struct trial *trial)
+{
+    return inputs_key(trial->stage, trial->side->results->fingerprint);
+}
+
+static bool holds(struct trial *trial, const struct manifest *manifest)
+{
+    struct stage *stage = trial->stage;
+    stage->is_prepared = stage_reset(stage, NULL) && stage_prepare(stage, &(struct launch){0}, NULL);
+    bool held = stage->is_prepared && inputs_hold(stage, manifest);
+    /* It is as if a sealed run had been made. */
+    stage->writes_withheld |= held;
+    return held;
+}
+
 static void report_failure(struct trial *trial, const char *message)
 {
     stage_report_failure(trial->stage, message, trial->result);
 }
 
-const struct executor process_executor = {build_run, open_stage,  clean_up,      close_stage,      simulate,
-                                          run,       add_samples, output_digest, programs_inspect, report_failure};
+const struct executor process_executor = {build_run,        open_stage, clean_up,    close_stage,
+                                          simulate,         run,        add_samples, output_digest,
+                                          programs_inspect, key,        holds,       report_failure};

@@ -26,7 +26,11 @@ struct executor {
     char *(*output_digest)(const struct trial *trial);
 
     /* See programs_inspect(). */
-    bool (*inspect)(struct trial *trial, const struct certificate *seen, GError **error);
+    bool (*inspect)(struct trial *trial, GError **error);
+
+    /* See inputs_key() and inputs_hold(). */
+    char *(*key)(const struct trial *trial);
+    bool (*holds)(struct trial *trial, const struct manifest *manifest);
 
     /* Fails the trial's row, with what is known of the last failure. */
     void (*report_failure)(struct trial *trial, const char *message);

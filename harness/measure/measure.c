@@ -57,8 +57,8 @@ static bool is_unsettled(const struct result *old, const struct result *new, con
 static bool needs_confirming(const struct match *match, const struct trial *trial, const struct stopping_rule *stopping)
 {
     struct trial *old = match->trials[OLD], *new = match->trials[NEW];
-    if (!old || !trial_alive(old) || !trial_alive(new) || old->uncountable || new->uncountable || !old->runs->len ||
-        !new->runs->len)
+    if (!old || !trial_alive(old) || !trial_alive(new) || old->uncountable || new->uncountable ||
+        !trial_is_counted(old) || !trial_is_counted(new))
         return false;
     if (!counts_confirmed(trial))
         return trials_any_row(old, new, stopping->counts_moved, stopping->data);
@@ -176,6 +176,10 @@ bool measure(const struct plan *plan, GError **error)
     }
     if (old && !side_build(old, error))
         return false;
+    if (old) {
+        old->other_build_period = new->build_period;
+        new->other_build_period = old->build_period;
+    }
 
     g_autoptr(GArray) matches = match_trials(old, new);
     if (plan->phases & PHASE_COUNT)

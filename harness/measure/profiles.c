@@ -75,7 +75,7 @@ static bool take_counts(struct trial *trial, const struct request *request, void
     if (subject->counts)
         return true;
     g_autoptr(count_run) run = simulate(subject, *request, error);
-    if (!run || !trial->side->executor->inspect(trial, &run->certificate, error))
+    if (!run || !trial->side->executor->inspect(trial, error))
         return false;
     if (trial->world_cause)
         result_add_cause(trial->result, trial->world_cause);
@@ -122,6 +122,7 @@ static void simulate_subject(void *item, int cpu, void *data)
     struct request request = side_request(trial->side);
     request.detail = subject->plan.detail;
     request.cpu = cpu;
+    request.records_inputs = true;
     if (trial_open(trial) && trial_simulate(trial, request, take_counts, subject))
         take_graph(subject, request);
     else if (trial->uncountable && trial_alive(trial))

@@ -2,10 +2,9 @@
 #pragma once
 
 #include "harness/measure/trial.h"
-#include "harness/simulate/certificate.h"
 
-/*
- * Call on an open trial after its first run. Looks at what the command names, the libraries of those programs, and
- * the files in @seen, which may be NULL. Sets the row's hashes and size_bytes.
- */
-bool programs_inspect(struct trial *trial, const struct certificate *seen, GError **error);
+/* Call on an open trial after its first run, or once its row is reused. Gives the row its manifest and size_bytes. */
+bool programs_inspect(struct trial *trial, GError **error);
+
+/* Sets the row's hashes from its manifest, which later runs may have added to. */
+void programs_identify(const struct trial *trial);

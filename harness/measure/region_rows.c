@@ -17,9 +17,9 @@ struct result *trial_region_row(struct trial *trial, const char *region)
     fields_set(row->thresholds, "size_bytes", NULL);
     fields_set(row->thresholds, "max_rss_bytes", NULL);
     g_ptr_array_add(trial->regions, row);
-    g_mutex_lock(&trial->side->rows_lock);
+    g_mutex_lock(&trial->side->lock);
     g_ptr_array_add(trial->side->results->rows, row);
-    g_mutex_unlock(&trial->side->rows_lock);
+    g_mutex_unlock(&trial->side->lock);
     return row;
 }
 
@@ -90,7 +90,7 @@ static void require_region(struct trial *trial, char *glob)
     array_foreach (struct result *row, trial->regions)
         if (name_selected(row->region, (char *[]){glob, NULL}))
             return;
-    bool could_see = trial->timed || (trial->runs->len && trial->side->settings->simulator->engine->certifies);
+    bool could_see = trial->timed || (trial_is_counted(trial) && trial->side->settings->simulator->engine->certifies);
     result_fail(trial_region_row(trial, glob), STATUS_FAILED,
                 could_see ? "this region was never reached"
                           : "this region was not seen; only the engine tally counts regions");

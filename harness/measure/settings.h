@@ -2,9 +2,20 @@
 
 #include "harness/simulate/simulator.h"
 
+typedef bool manifest_test(const struct manifest *manifest, void *data);
+
+/* Where exact rows are kept. Rows are a struct result for the whole, which has the manifest, and one for each region.
+ */
+struct memory {
+    /* Returns the first rows under @key whose manifest @holds, or NULL. */
+    GPtrArray *(*recall)(const struct memory *memory, const char *key, manifest_test *holds, void *data);
+    void (*keep)(const struct memory *memory, const GPtrArray *rows);
+};
+
 /* How to measure. */
 struct settings {
     struct simulator *simulator; /* NULL for no counts */
+    const struct memory *memory; /* NULL to count everything */
     bool samples;
     bool namespaces;
     bool saved; /* the results may be compared later, when nothing can be measured again */

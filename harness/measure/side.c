@@ -1,5 +1,6 @@
 #include "harness/measure/side.h"
 
+#include "harness/measure/own_code.h"
 #include "harness/measure/trial.h"
 #include "harness/process/environment.h"
 
@@ -9,15 +10,20 @@ struct side *side_new(const char *label, struct checkout *checkout, struct suite
                       const struct settings *settings)
 {
     struct side *side = g_new(struct side, 1);
+    bool has_tally = settings->simulator && settings->simulator->engine->certifies;
+    struct simulator *looker =
+        !has_tally && own_code_is_in_doubt(checkout) ? simulator_new("tally", "none", (char *[CACHES]){0}, NULL) : NULL;
+    const struct simulator *any = settings->simulator ? settings->simulator : looker;
     *side = (struct side){
         .phases = PHASE_BUILD | (settings->simulator ? PHASE_COUNT : 0) | (settings->samples ? PHASE_TIME : 0),
         .settings = settings,
         .executor = &process_executor,
         .checkout = checkout,
+        .looker = looker,
         .suite = suite,
         .conditions = {.checkout = checkout,
                        .passed = environment_passed(checkout, settings->variables),
-                       .valgrind = settings->simulator ? settings->simulator->valgrind->library : NULL,
+                       .valgrind = any ? any->valgrind->library : NULL,
                        .timeout = settings->timeout},
         .results = results_new(),
         .trials = g_ptr_array_new_with_free_func((GDestroyNotify)trial_free),
@@ -38,6 +44,8 @@ void side_free(struct side *side)
     results_free(side->results);
     g_tree_unref(side->conditions.passed);
     suite_free(side->suite);
+    simulator_free(side->looker);
+    g_clear_pointer(&side->files, g_hash_table_unref);
     checkout_free(side->checkout);
     g_free(side);
 }

@@ -7,6 +7,11 @@
 /* In the order in which they come. A benchmark with hooks is counted between its setup and its timed runs. */
 enum phase { PHASE_BUILD = 1, PHASE_COUNT = 2, PHASE_TIME = 4, ALL_PHASES = 7 };
 
+/* In real microseconds; 0 until it has ended. */
+struct period {
+    gint64 start, end;
+};
+
 struct side {
     unsigned phases; /* that it wants: those of the settings, unless some are taken out before trials are added */
     const struct settings *settings;
@@ -16,8 +21,11 @@ struct side {
     const struct variant *variant; /* may be NULL */
     struct conditions conditions;
     struct results *results;
-    GPtrArray *trials; /* struct trial */
-    GMutex rows_lock;  /* simulations add the rows of regions */
+    GPtrArray *trials;        /* struct trial */
+    struct simulator *looker; /* tally, where the settings lack it and the side's code is in doubt; may be NULL */
+    GHashTable *files;        /* see copies.c */
+    GMutex lock;              /* for those, and for the rows of regions, which simulations add */
+    struct period build_period, other_build_period;
     bool built;
     bool broken; /* its build failed, and so have all its rows */
 };

@@ -149,7 +149,7 @@ static void finish(struct trial *trial, const char *first_output)
     trial_set_pending(trial, ALL_SAMPLES, false);
 
     g_autoptr(GError) problem = NULL;
-    if (!fields_get(trial->result->hashes, HASH_PROGRAMS) && !trial->side->executor->inspect(trial, NULL, &problem))
+    if (!fields_get(trial->result->hashes, HASH_PROGRAMS) && !trial->side->executor->inspect(trial, &problem))
         trial_fail(trial, problem);
 }
 

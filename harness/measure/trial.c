@@ -40,9 +40,16 @@ void trial_restart(struct trial *trial)
     g_ptr_array_set_size(trial->runs, 0);
     trial->uncountable = trial->timed = false;
     result_reset(trial->result);
+    if (trial->stage)
+        g_clear_pointer(&trial->stage->manifest, manifest_unref);
     for (guint i = 0; i < trial->regions->len; i++)
         result_reset(trial->regions->pdata[i]);
     set_all_pending(trial);
+}
+
+bool trial_is_counted(const struct trial *trial)
+{
+    return trial->runs->len || trial->result->reused;
 }
 
 bool trial_alive(const struct trial *trial)

@@ -31,6 +31,9 @@ void trial_free(struct trial *trial);
 /* Forgets what was counted, and any failure. */
 void trial_restart(struct trial *trial);
 
+/* Whether it has counts, its own or reused ones. */
+bool trial_is_counted(const struct trial *trial);
+
 /* Whether nothing has failed so far. */
 bool trial_alive(const struct trial *trial);
 

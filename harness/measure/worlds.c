@@ -108,10 +108,10 @@ static bool watches_for_hangs(const struct trial *trial)
 
 static bool check_after_success(struct trial *trial, const struct request *request, GError **error)
 {
-    bool is_idle = trial->last_run->seconds < IDLE_SHARE * trial->outlasted_seconds;
+    bool is_idle = !trial->result->reused && trial->last_run->seconds < IDLE_SHARE * trial->outlasted_seconds;
     trial->outlasted_seconds = 0;
-    trial->native_run_due =
-        request->hurried && trial->last_run->seconds > native_timeout(trial->benchmark, &trial->side->conditions);
+    trial->native_run_due = request->hurried && !trial->result->reused &&
+                            trial->last_run->seconds > native_timeout(trial->benchmark, &trial->side->conditions);
     return !is_idle || fail(error, ERROR_MEASUREMENT, FIRST_RUN_ONLY);
 }
 

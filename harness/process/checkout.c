@@ -8,8 +8,7 @@
 
 #define TURN_NAME "checkout"
 
-/* The part of @path after @root, which is empty or begins with a slash; NULL if @path is not under it. */
-static const char *path_under(const char *path, const char *root)
+const char *path_under(const char *path, const char *root)
 {
     size_t length = strlen(root);
     return !strncmp(path, root, length) && (!path[length] || path[length] == '/') ? path + length : NULL;

@@ -35,6 +35,9 @@ void checkout_leave(struct checkout *checkout);
 /* To append to the message of a failure that printed @stderr_tail, if the fixed path may be to blame; else "". */
 const char *checkout_advice(const struct checkout *checkout, const char *stderr_tail);
 
+/* The part of @path after @root, which is empty or begins with a slash; NULL if @path is not under it. */
+const char *path_under(const char *path, const char *root);
+
 enum place { PLACE_OUTSIDE, PLACE_OWN, PLACE_FOREIGN };
 
 /* Which checkout an absolute path, real or shown, lies in. *@rest, if wanted, is the part after that root. */

@@ -30,7 +30,7 @@ static bool make_folders(struct stage *stage, bool afresh, GError **error)
 
 bool stage_reset(struct stage *stage, GError **error)
 {
-    return make_folders(stage, !stage->benchmark->setup, error);
+    return stage->is_prepared || make_folders(stage, !stage->benchmark->setup, error);
 }
 
 static struct launcher *start_launcher(const struct stage *stage, GError **error)
@@ -84,6 +84,7 @@ void stage_free(struct stage *stage)
     g_clear_pointer(&stage->hook_launcher, launcher_free);
     scratch_free(stage->scratch);
     g_hash_table_unref(stage->bytecode);
+    manifest_unref(stage->manifest);
     g_free(stage->private);
     g_free(stage->shown_private);
     g_free(stage->directory);
@@ -269,7 +270,8 @@ static bool find_own_program(struct stage *stage, GError **error)
 
 bool stage_prepare(struct stage *stage, struct launch *launch, GError **error)
 {
-    bool prepared = stage->writes_withheld && run_hook(stage, "prepare", stage->benchmark->prepare, NULL);
+    bool prepared =
+        stage->is_prepared || (stage->writes_withheld && run_hook(stage, "prepare", stage->benchmark->prepare, NULL));
     if (stage->writes_withheld && !prepared)
         write_for_real(stage);
     if ((!prepared && !run_hook(stage, "prepare", stage->benchmark->prepare, error)) ||
@@ -293,7 +295,7 @@ static bool check_space(const struct stage *stage, GError **error)
 bool stage_run(struct stage *stage, const struct launch *launch, GError **error)
 {
     const struct benchmark *benchmark = stage->benchmark;
-    stage->writes_withheld = false;
+    stage->writes_withheld = stage->is_prepared = false;
     const char *script = benchmark->arguments ? NULL : benchmark->command;
     return run_checked(stage, stage->launcher, launch, "the command", script, benchmark->good_exits, error) &&
            check_space(stage, error);

@@ -3,6 +3,7 @@
 
 #include "harness/process/checkout.h"
 #include "harness/process/launcher.h"
+#include "parsers/model/manifest.h"
 #include "parsers/model/suite.h"
 
 /* What all stages of a side share. */
@@ -43,7 +44,9 @@ struct stage {
     struct last_run last_run;
 
     /* Of simulations. */
-    GHashTable *bytecode; /* from a path as the benchmark sees it to the GBytes that sealed runs find there */
+    struct manifest *manifest; /* of those that recorded their inputs; may be NULL */
+    bool is_prepared;          /* for a run that has not been made */
+    GHashTable *bytecode;      /* from a path as the benchmark sees it to the GBytes that sealed runs find there */
     bool left_bytecode, warm;
     bool writes_withheld; /* the last run was sealed, and wrote files that a hook may expect */
 };

@@ -12,8 +12,7 @@ static char *value_of(char *line, const char *key)
 
 struct certificate certificate_read(GPtrArray *profiles)
 {
-    struct certificate certificate = {
-        .causes = g_ptr_array_new(), .objects = g_ptr_array_new(), .foreign = g_ptr_array_new()};
+    struct certificate certificate = {.causes = g_ptr_array_new()};
     guint pinned = 0;
     double clock_span = 0;
     array_foreach (const struct profile *profile, profiles) {
@@ -28,10 +27,6 @@ struct certificate certificate_read(GPtrArray *profiles)
                 certificate.clock_polls = g_ascii_strtod(value, NULL);
             else if ((value = value_of(line, "varies: ")))
                 g_ptr_array_add(certificate.causes, value);
-            else if ((value = value_of(line, "object: ")))
-                g_ptr_array_add(certificate.objects, value);
-            else if ((value = value_of(line, "foreign: ")))
-                g_ptr_array_add(certificate.foreign, value);
             else if ((value = value_of(line, "clock-span: ")))
                 clock_span = g_ascii_strtod(value, NULL);
             else if ((value = value_of(line, "clock-steered: ")))
@@ -48,6 +43,4 @@ struct certificate certificate_read(GPtrArray *profiles)
 void certificate_clear(struct certificate *certificate)
 {
     g_ptr_array_unref(certificate->causes);
-    g_ptr_array_unref(certificate->objects);
-    g_ptr_array_unref(certificate->foreign);
 }

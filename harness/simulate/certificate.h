@@ -13,8 +13,6 @@ struct certificate {
     bool alone;           /* see valgrind_log_was_alone() */
     double clock_polls;   /* see valgrind_log_clock_polls() */
     GPtrArray *causes;    /* of varying counts */
-    GPtrArray *objects;   /* the programs and libraries that ran */
-    GPtrArray *foreign;   /* files of the checkout's foreign root that it read or asked about */
 };
 
 struct certificate certificate_read(GPtrArray *profiles);

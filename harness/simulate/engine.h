@@ -5,6 +5,9 @@
 #include "harness/simulate/valgrind.h"
 #include "parsers/profile/reader.h"
 
+/* In the private folder, for all that an engine writes. */
+#define COUNTS_FOLDER "counts"
+
 enum simulated { SIMULATE_NONE = 0, SIMULATE_CACHE = 1, SIMULATE_BRANCH = 2, SIMULATE_ALL = 3 };
 
 /* From the most pinned to the most real. The stock engines know only the last, whatever is asked. */
@@ -22,6 +25,8 @@ struct request {
     enum simulated simulated;
     enum profile_detail detail;
     enum world world;
+    bool records_inputs;   /* adds to the stage's manifest */
+    double seconds;        /* a limit in place of the usual one, or 0 */
     bool hurried;          /* gets little more time than a native run, which is then to show whether it hangs */
     double native_seconds; /* that a native run took, or 0 */
     unsigned clock_rate;   /* how many times faster the clock runs for the same work; 0 for the usual rate */

@@ -3,6 +3,8 @@
 #include "harness/process/ending.h"
 #include "harness/process/environment.h"
 #include "harness/simulate/certificate.h"
+#include "harness/simulate/inputs.h"
+#include "harness/simulate/places.h"
 #include "harness/simulate/sealed_files.h"
 #include "harness/simulate/simulator.h"
 #include "harness/simulate/valgrind_log.h"
@@ -11,7 +13,6 @@
 #include <signal.h>
 #include <string.h>
 
-#define FOLDER "counts"
 #define OUTPUT_PREFIX "out."
 #define LOG "log"
 #define START_UP_SECONDS 30
@@ -34,8 +35,8 @@ static GPtrArray *command_line(const struct stage *stage, const struct request *
     argument_add(arguments, "--sim-hints=fallback-llsc");
     argument_add(arguments, "--trace-children=yes");
     argument_add(arguments, "--sigill-diagnostics=yes");
-    argument_add(arguments, "--log-file=%s/" FOLDER "/" LOG, private);
-    argument_add(arguments, "%s=%s/" FOLDER "/" OUTPUT_PREFIX "%%p", request->engine->output_option, private);
+    argument_add(arguments, "--log-file=%s/" COUNTS_FOLDER "/" LOG, private);
+    argument_add(arguments, "%s=%s/" COUNTS_FOLDER "/" OUTPUT_PREFIX "%%p", request->engine->output_option, private);
     for (int i = 0; i < CACHES; i++)
         argument_add(arguments, "--%s=%s", cache_names[i], request->caches[i]);
     argument_add(arguments, "--");
@@ -57,7 +58,7 @@ static double time_limit(const struct request *request, double native_limit)
     double limit = native * request->engine->slowdown + START_UP_SECONDS;
     /* Only a sealed run can be ended halfway at no risk. */
     double hurried = MAX(native_limit, is_sealed(request) ? 0 : UNSEALED_PATIENCE_SECONDS) + HURRIED_START_UP_SECONDS;
-    return request->hurried ? MIN(limit, hurried) : limit;
+    return request->seconds ? request->seconds : request->hurried ? MIN(limit, hurried) : limit;
 }
 
 static bool launch_at(struct stage *stage, const struct request *request, struct launch launch, const char *private,
@@ -96,7 +97,7 @@ static bool launch_in_turn(struct stage *stage, const struct request *request, s
 {
     struct checkout *checkout = stage->conditions->checkout;
     g_autofree char *name = benchmark_digest(stage->benchmark);
-    g_autofree char *private = turn_path(name);
+    g_autofree char *private = places_private(stage);
     /* The checkout's turn comes first, or two sides could each hold what the other waits for. */
     if (!checkout_enter(checkout, error))
         return false;
@@ -197,7 +198,7 @@ static GPtrArray *run_once(struct stage *stage, const struct request *request, G
     if (!stage_reset(stage, error) || !stage_prepare(stage, &launch, error) || !sealed_files_reset(stage, error))
         return NULL;
 
-    g_autofree char *folder = g_build_filename(stage->private, FOLDER, NULL);
+    g_autofree char *folder = g_build_filename(stage->private, COUNTS_FOLDER, NULL);
     g_autofree char *pipe = g_build_filename(folder, LOG, NULL);
     folder_remove(folder);
     g_mkdir_with_parents(folder, 0700);
@@ -206,9 +207,15 @@ static GPtrArray *run_once(struct stage *stage, const struct request *request, G
         return NULL;
 
     g_autoptr(GError) problem = NULL;
+    gint64 start = g_get_real_time();
     bool ran = stage->conditions->checkout->namespaces ? launch_at(stage, request, launch, FIXED_PRIVATE, &problem)
                                                        : launch_in_turn(stage, request, launch, &problem);
     valgrind_log_stop(log);
+    g_autofree char *uses = g_build_filename(folder, USES_FILE, NULL);
+    if (request->records_inputs && request->engine->certifies && (ran || request->seconds)) {
+        inputs_add(stage, uses, start);
+        stage->manifest->is_partial |= !is_sealed(request);
+    }
 
     if (valgrind_log_stop_cause(log) && !g_error_matches(problem, BENCHGRIND_ERROR, ERROR_INTERRUPTED)) {
         fail(error, ERROR_LEAVES_SEAL, "%s", valgrind_log_stop_cause(log));

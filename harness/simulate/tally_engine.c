@@ -1,5 +1,6 @@
 #include "harness/process/installation.h"
 #include "harness/simulate/engine.h"
+#include "harness/simulate/inputs.h"
 #include "harness/simulate/sealed_files.h"
 
 #include <string.h>
@@ -50,8 +51,10 @@ static void add_tally_options(GPtrArray *arguments, const struct request *reques
     else
         argument_add(arguments, "--seal=%s/" SEAL_FOLDER, private);
     argument_add(arguments, "--pin-checkout=%s", stage->conditions->checkout->shown);
-    if (stage->conditions->checkout->foreign)
-        argument_add(arguments, "--pin-foreign=%s", stage->conditions->checkout->foreign);
+    if (request->records_inputs)
+        argument_add(arguments, "--manifest=%s/" COUNTS_FOLDER "/" USES_FILE, private);
+    if (stage->input)
+        argument_add(arguments, "--manifest-input=%s", stage->input);
     if (request->detail != PROFILE_TOTALS) {
         argument_add(arguments, "--count-calls=yes");
         argument_add(arguments, "--name-objects=yes");

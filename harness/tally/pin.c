@@ -1,5 +1,6 @@
 #include "harness/tally/pin.h"
 
+#include "harness/tally/count/objects.h"
 #include "harness/tally/instructions.h"
 #include "harness/tally/run/call.h"
 #include "harness/tally/run/causes.h"
@@ -10,14 +11,15 @@
 #include "harness/tally/schedule/threads.h"
 #include "harness/tally/schedule/turns.h"
 #include "harness/tally/world/inodes.h"
+#include "harness/tally/world/manifest.h"
 #include "harness/tally/world/paths.h"
 #include "harness/tally/world/programs.h"
 #include "harness/tally/world/stack.h"
+#include "harness/tally/world/times.h"
 
 #include "pub_tool_options.h"
 
-struct pin_options pin_options = {
-    .clock = True, .entropy = True, .clock_rate = 1, .checkout = ".", .seal = "yes", .foreign = ""};
+struct pin_options pin_options = {.clock = True, .entropy = True, .clock_rate = 1, .checkout = ".", .seal = "yes"};
 
 Bool pin_take_option(const HChar *option)
 {
@@ -25,7 +27,8 @@ Bool pin_take_option(const HChar *option)
            VG_BOOL_CLO(option, "--pin-entropy", pin_options.entropy) ||
            VG_BINT_CLO(option, "--clock-rate", pin_options.clock_rate, 1, 1000) ||
            VG_STR_CLO(option, "--pin-checkout", pin_options.checkout) ||
-           VG_STR_CLO(option, "--pin-foreign", pin_options.foreign) || VG_STR_CLO(option, "--seal", pin_options.seal) ||
+           VG_STR_CLO(option, "--manifest-input", pin_options.input) ||
+           VG_STR_CLO(option, "--manifest", pin_options.manifest) || VG_STR_CLO(option, "--seal", pin_options.seal) ||
            VG_STR_CLO(option, "--pin-run", pin_options.inherited_run) || programs_take_option(option);
 }
 
@@ -37,8 +40,8 @@ void pin_print_usage(void)
      "                              no: write for real, and so tell the program nothing false [yes]\n"
      "    --pin-clock=no|yes        no: leave clocks and file times real [yes]\n"
      "    --pin-entropy=no|yes      no: leave entropy real [yes]\n"
-     "    --pin-checkout=<dir>      pin the times of the files in <dir> [.]\n"
-     "    --pin-foreign=<dir>       list the files met in <dir> [none]\n"
+     "    --pin-checkout=<dir>      hide the umask of the files in <dir> [.]\n"
+     "    --manifest=<file>         append to <file> the real files that the run uses [none]\n"
      "    --clock-rate=<1..1000>    run the clock this many times as fast [1]\n");
 }
 
@@ -65,6 +68,9 @@ static void begin_thread(ThreadId thread)
         return;
     stack_pin(thread);
     programs_restore_names();
+    times_start();
+    if (run_is_new())
+        programs_note_first();
 }
 
 static void end_thread(ThreadId thread)
@@ -119,6 +125,10 @@ void pin_describe(ULong instructions, void (*write)(const HChar *line, void *con
     if (!pin_options.enabled)
         return;
     turns_end_image();
+    for (Word i = 0; objects_path(i); i++)
+        if (!path_is_within(objects_path(i), run->seal) && !starts_with(objects_path(i), "/memfd:"))
+            manifest_note("cp", objects_path(i));
+    manifest_flush();
     write("desc: pinned: yes\n", context);
     if (!pin_options.clock)
         write("desc: varies: real clock\n", context);

@@ -4,7 +4,6 @@
 #include "harness/tally/count/objects.h"
 #include "harness/tally/count/options.h"
 #include "harness/tally/pin.h"
-#include "harness/tally/run/mentions.h"
 #include "harness/tally/watch/watch.h"
 
 #include "pub_tool_xarray.h"
@@ -54,8 +53,6 @@ static void write_header(VgFile *file, ULong instructions)
         write_caches(file);
     for (Word i = 0; objects_path(i); i++)
         write_text(file, "desc: object: ", objects_path(i), "\n");
-    for (Word i = 0; mentions_get(i); i++)
-        write_text(file, "desc: ", mentions_get(i), "\n");
     pin_describe(instructions, write_description, file);
     watch_describe(file);
 

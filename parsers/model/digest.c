@@ -44,3 +44,15 @@ char *digest_of_file(const char *path)
     close(descriptor);
     return size ? NULL : digest_finish(digest);
 }
+
+char *strong_digest_finish(GChecksum *digest)
+{
+    return g_strndup(g_checksum_get_string(digest), STRONG_DIGEST_DIGITS);
+}
+
+char *strong_digest_of(const char *bytes, size_t size)
+{
+    g_autoptr(GChecksum) digest = digest_new();
+    g_checksum_update(digest, (const guchar *)bytes, (gssize)size);
+    return strong_digest_finish(digest);
+}

@@ -13,3 +13,8 @@ char *digest_of_text(const char *text);
 
 /* NULL if the file cannot be read. */
 char *digest_of_file(const char *path);
+
+/* Long enough that nobody can make two contents with one. */
+#define STRONG_DIGEST_DIGITS 40
+char *strong_digest_finish(GChecksum *digest);
+char *strong_digest_of(const char *bytes, size_t size);

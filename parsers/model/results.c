@@ -61,6 +61,7 @@ void result_free(struct result *result)
     g_free(result->error);
     g_free(result->stderr_tail);
     g_free(result->backtrace);
+    manifest_unref(result->manifest);
     g_free(result->engine);
     g_ptr_array_unref(result->causes);
     g_ptr_array_unref(result->counts);
@@ -95,6 +96,7 @@ void result_fail(struct result *result, enum status status, const char *message)
     result->error = g_strdup(message);
     result->stability = STABILITY_UNCHECKED;
     result->count_runs = 0;
+    result->reused = false;
     g_ptr_array_set_size(result->causes, 0);
     g_ptr_array_set_size(result->counts, 0);
     g_ptr_array_set_size(result->samples, 0);
@@ -107,7 +109,9 @@ void result_reset(struct result *result)
     result_fail(result, STATUS_OK, NULL);
     g_clear_pointer(&result->stderr_tail, g_free);
     g_clear_pointer(&result->backtrace, g_free);
-    result->clock_bound = false;
+    result->clock_bound = result->reused = false;
+    g_clear_pointer(&result->manifest, manifest_unref);
+    fields_set(result->hashes, HASH_KEY, NULL);
 }
 
 void result_add_cause(struct result *result, const char *cause)
@@ -245,6 +249,7 @@ static struct result *result_copy(const struct result *from)
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         *maps[i] = fields_copy(*maps[i]);
 
+    manifest_ref(copy->manifest);
     copy->causes = g_ptr_array_new_with_free_func(g_free);
     array_foreach (const char *cause, from->causes)
         g_ptr_array_add(copy->causes, g_strdup(cause));

@@ -1,8 +1,8 @@
 /* What was measured on one side. Whatever was not measured is absent, never zero. Strings may be NULL. */
 #pragma once
 
-#include "parsers/model/fields.h"
 #include "parsers/model/idioms.h"
+#include "parsers/model/manifest.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -21,9 +21,11 @@ extern const char *const stability_names[];
 
 /* Keys of result.hashes. */
 #define HASH_DEFINITION "definition" /* the benchmark as the suite defines it */
-#define HASH_PROGRAMS "programs"     /* the programs, libraries and scripts that it ran */
-#define HASH_OUTSIDE "outside"       /* those of them that lie outside the checkout */
-#define HASH_OUTPUT "output"         /* its stdout; missing if that changes from run to run */
+#define HASH_PROGRAMS "programs"     /* the same only where the same definition ran on the same files */
+#define HASH_INSIDE "inside"         /* the ids of its manifest's parts */
+#define HASH_OUTSIDE "outside"
+#define HASH_KEY "key"       /* all else that its counts depend on; only if they can be reused */
+#define HASH_OUTPUT "output" /* its stdout; missing if that changes from run to run */
 
 struct count {
     char *name;
@@ -64,9 +66,11 @@ struct result {
     enum stability stability;
     GPtrArray *causes; /* char *: why the counts vary */
     unsigned count_runs;
-    bool clock_bound;   /* its work follows the clock, so its counts earn no verdict */
-    GPtrArray *counts;  /* struct count */
-    GPtrArray *samples; /* struct series */
+    bool clock_bound;          /* its work follows the clock, so its counts earn no verdict */
+    bool reused;               /* its counts are those of an earlier run on the same inputs */
+    struct manifest *manifest; /* may be NULL; a result file has only its ids */
+    GPtrArray *counts;         /* struct count */
+    GPtrArray *samples;        /* struct series */
 
     /* Metric to reason. ALL_COUNTS or ALL_SAMPLES means that the kind was asked for and could not be had. */
     GTree *absent;

@@ -176,6 +176,7 @@ static bool read_row(json_t *row, struct result *result, GError **error)
            read_text(row, "error", &result->error, error) && read_text(row, "stderr", &result->stderr_tail, error) &&
            read_text(row, "backtrace", &result->backtrace, error) && read_text(row, "engine", &result->engine, error) &&
            read_choice(row, "stability", stability_names, &result->stability, error) &&
+           read_flag(row, "reused", &result->reused, error) &&
            read_flag(row, "clock_bound", &result->clock_bound, error) &&
            read_unsigned(row, "count_runs", &result->count_runs, error) && read_counts(row, result, error) &&
            read_samples(row, result, error) && read_fields(row, "absent", result->absent, error) &&

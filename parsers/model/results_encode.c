@@ -20,6 +20,7 @@ static void put_counts(json_t *row, const struct result *result)
     json_put(row, "engine", json_from_text(result->engine));
     json_put(row, "stability", json_string(stability_names[result->stability]));
     json_put(row, "causes", json_from_texts(result->causes));
+    json_put(row, "reused", result->reused ? json_true() : NULL);
     json_put(row, "clock_bound", result->clock_bound ? json_true() : NULL);
     json_put(row, "count_runs", result->count_runs ? json_integer(result->count_runs) : NULL);
     json_put(row, "counts", counts);

@@ -6,7 +6,9 @@ SOURCE_DIR=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 BUILD_DIR=${BUILD_DIR:-$SOURCE_DIR}
 SHARED_DIR=${SHARED_DIR:-$SOURCE_DIR/../shared}
 PATH=$BUILD_DIR/bin:$PATH
-export SOURCE_DIR BUILD_DIR SHARED_DIR
+# Beside the folder of each test, so that none finds the rows or builds of another.
+XDG_CACHE_HOME=${BATS_TEST_TMPDIR:-${BATS_FILE_TMPDIR:-$BATS_RUN_TMPDIR/file}}.cache
+export XDG_CACHE_HOME SOURCE_DIR BUILD_DIR SHARED_DIR
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return

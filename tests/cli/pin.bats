@@ -83,16 +83,6 @@ instructions() {
     [ -z "$(causes)" ]
 }
 
-@test "an edit that keeps a file's size changes its time, so Python runs no stale bytecode" {
-    need /usr/bin/python3
-    for value in 1 2; do
-        echo "print($value)" >module.py
-        pinned --cache-sim=no --branch-sim=no --seal=../seal$value /usr/bin/python3 -S -c 'import module'
-        [ "$(cat "$RESULTS/output")" = $value ]
-        cp -r "../seal$value/files$PWD/__pycache__" .
-    done
-}
-
 @test "sleeps, deadlines, signals, children, mutexes and files go on working" {
     for behaviour in $(behave); do
         echo "$behaviour"

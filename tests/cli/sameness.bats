@@ -4,7 +4,7 @@ load common
 load measuring
 
 all_counts() {
-    "$@" --measure counts --format json | jq -ce '.benchmarks[0].counts'
+    "$@" --no-cache --measure counts --format json | jq -ce '.benchmarks[0].counts'
 }
 
 @test "the caller's environment, signals, limits and Valgrind options do not move counts" {

@@ -99,8 +99,7 @@ static char *output_digest(const struct trial *trial G_GNUC_UNUSED)
     return g_strdup("same");
 }
 
-static bool inspect(struct trial *trial G_GNUC_UNUSED, const struct certificate *seen G_GNUC_UNUSED,
-                    GError **error G_GNUC_UNUSED)
+static bool inspect(struct trial *trial G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
 {
     return true;
 }
@@ -110,8 +109,9 @@ static void report_failure(struct trial *trial, const char *message)
     result_fail(trial->result, fake.last_run.ending == ENDED_TIMEOUT ? STATUS_TIMEOUT : STATUS_FAILED, message);
 }
 
-static const struct executor fake_executor = {build,        open_trial,  open_trial,    close_trial, simulate,
-                                              run_natively, add_samples, output_digest, inspect,     report_failure};
+static const struct executor fake_executor = {build,    open_trial,   open_trial,  close_trial,
+                                              simulate, run_natively, add_samples, output_digest,
+                                              inspect,  NULL,         NULL,        report_failure};
 
 static bool differ(const struct result *old, const struct result *new, const void *data G_GNUC_UNUSED)
 {

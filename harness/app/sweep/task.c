@@ -9,7 +9,7 @@
 #define SURER_FACTOR 1e6
 
 /* A GVariant, since JSON would not keep every byte of a path or a variable. */
-#define TASK_TYPE "((aymaay)(bbbuuuid)(maymaymaymaymaymaay)(a(ayay)dbbb)(maayudb))"
+#define TASK_TYPE "((aymaay)(bbbbuuuid)(maymaymaymaymaymaay)(a(ayay)dbbb)(maayudb))"
 
 char *task_encode(const struct context *context, const struct sweep_request *request)
 {
@@ -21,8 +21,8 @@ char *task_encode(const struct context *context, const struct sweep_request *req
         g_variant_builder_add(&thresholds, "(^ay^ay)", field_key(node), field_value(node));
     GVariant *parts[] = {
         g_variant_new("(^aym^aay)", context->suite_path, context->globs),
-        g_variant_new("(bbbuuuid)", how->counts, how->samples, how->namespaces, how->jobs, how->runs, how->warm_ups,
-                      how->cpu, how->timeout),
+        g_variant_new("(bbbbuuuid)", how->counts, how->samples, how->namespaces, how->reuses, how->jobs, how->runs,
+                      how->warm_ups, how->cpu, how->timeout),
         g_variant_new("(m^aym^aym^aym^aym^aym^aay)", how->engine, how->simulated, how->caches[CACHE_I1],
                       how->caches[CACHE_D1], how->caches[CACHE_LL], how->variables),
         g_variant_new("(a(ayay)dbbb)", &thresholds, rules->false_alarm_rate, rules->strict, rules->two_sided,
@@ -43,12 +43,12 @@ bool task_decode(const char *text, struct task *task)
     struct measuring *how = &context->measuring;
     struct rules *rules = &context->rules;
     struct sweep_request *request = &task->request;
-    gboolean counts, samples, namespaces, strict, two_sided, gate_stored_times, retry_failed;
+    gboolean counts, samples, namespaces, reuses, strict, two_sided, gate_stored_times, retry_failed;
     g_autoptr(GVariantIter) thresholds = NULL;
     /* Serialised, it keeps the strings that are borrowed here. */
     g_variant_get_data(task->value);
     g_variant_get_child(task->value, 0, "(^&aym^aay)", &context->suite_path, &context->globs);
-    g_variant_get_child(task->value, 1, "(bbbuuuid)", &counts, &samples, &namespaces, &how->jobs, &how->runs,
+    g_variant_get_child(task->value, 1, "(bbbbuuuid)", &counts, &samples, &namespaces, &reuses, &how->jobs, &how->runs,
                         &how->warm_ups, &how->cpu, &how->timeout);
     g_variant_get_child(task->value, 2, "(m^&aym^&aym^&aym^&aym^&aym^aay)", &how->engine, &how->simulated,
                         &how->caches[CACHE_I1], &how->caches[CACHE_D1], &how->caches[CACHE_LL], &how->variables);
@@ -59,6 +59,7 @@ bool task_decode(const char *text, struct task *task)
     how->counts = counts;
     how->samples = samples;
     how->namespaces = namespaces;
+    how->reuses = reuses;
     rules->strict = strict;
     rules->two_sided = two_sided;
     rules->gate_stored_times = gate_stored_times;

@@ -30,7 +30,7 @@ struct call {
     Bool is_quick; /* set by a rule that knows that the call cannot block */
 
     /* For rules to keep things in from before to after. */
-    Bool creates, timed, put_off;
+    Bool creates, reads_real, timed, put_off;
     Long deadline, began, real_began;
     struct task *child;
     struct inode *changed_folders[2], *replaced;

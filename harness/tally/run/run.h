@@ -8,7 +8,8 @@ struct pin_options {
     Long clock_rate;
     const HChar *checkout;
     const HChar *seal;          /* "yes", "no" or a folder */
-    const HChar *foreign;       /* canonical, or "" */
+    const HChar *input;         /* the name that stdin was opened by, or NULL */
+    const HChar *manifest;      /* a file to append to, or NULL */
     const HChar *inherited_run; /* "FD,TASK", from the image before exec */
 };
 
@@ -31,21 +32,21 @@ enum place {
     PLACE_INHERITED, /* open when the run began */
     PLACE_SCRATCH,   /* in HOME, TMPDIR or /dev, or without a name */
     PLACE_CHECKOUT,
-    PLACE_INSTALLED, /* in /usr */
+    PLACE_INSTALLED, /* in /usr, but not /usr/local */
     PLACE_OUTSIDE,
 };
 
 struct inode {
     ULong real_device, real_number;
-    Long time; /* pinned nanoseconds since 1970: of the last change if modified, else from the content, or 0 */
+    Long time; /* pinned nanoseconds since 1970: of the last change, if modified */
     UInt next;
     UInt original;    /* for a private copy: the record that stands for both; else 0 */
     Int unseen_links; /* how many more names the view has for it than the kernel counts */
     UShort mode;      /* if mode_set */
     UChar place;
     Bool modified, mode_set;
-    Bool copied;  /* a regular file or a folder, whose content is now in the seal */
-    Bool foreign; /* lies under --pin-foreign, and has not been mentioned */
+    Bool copied; /* a regular file or a folder, whose content is now in the seal */
+    Bool noted;  /* in the manifest: its real time or, without the seal, its use */
 };
 
 struct mark {

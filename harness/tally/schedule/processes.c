@@ -2,7 +2,6 @@
 #include "harness/tally/run/call.h"
 #include "harness/tally/run/causes.h"
 #include "harness/tally/run/identity.h"
-#include "harness/tally/run/mentions.h"
 #include "harness/tally/run/seal.h"
 #include "harness/tally/schedule/clock.h"
 #include "harness/tally/schedule/threads.h"
@@ -84,7 +83,6 @@ static void become_child(struct call *call)
     threads_reset_in_child(call->thread);
     call_reset_in_child(call->thread);
     causes_clear();
-    mentions_clear();
     clock_reset_in_child();
 }
 

@@ -4,6 +4,7 @@
 #include "harness/tally/run/seal.h"
 #include "harness/tally/world/copies.h"
 #include "harness/tally/world/descriptors.h"
+#include "harness/tally/world/manifest.h"
 #include "harness/tally/world/paths.h"
 
 #include <linux/fs.h>
@@ -23,6 +24,7 @@ static Bool is_ours(const HChar *path, const struct stat *status)
 {
     enum { NOBODY = 65534 };
     UWord user = kernel(__NR_geteuid);
+    manifest_note("so", path);
     if (status->st_uid != NOBODY || !(S_ISREG(status->st_mode) || S_ISDIR(status->st_mode)))
         return user == 0 || user == status->st_uid;
     Word fd = kernel(__NR_openat, AT_FDCWD, path, O_RDONLY | O_NOATIME | O_NONBLOCK);
@@ -33,6 +35,7 @@ static Bool is_ours(const HChar *path, const struct stat *status)
 /* A mode that the run has given a real folder is only in the run's record. */
 static Word may(const HChar *path, const struct stat *status, Int access)
 {
+    manifest_note_access(access, path);
     const struct inode *inode = inodes_known(status);
     Word real = kernel(__NR_faccessat, AT_FDCWD, path, access);
     if (!inode || !inode->mode_set || real == -EROFS || kernel(__NR_geteuid) == 0)
@@ -58,6 +61,7 @@ Word changes_own(const struct entry *entry)
         return change_kernel_file(entry);
     if (entry->layer != LAYER_REAL)
         return entry->layer == LAYER_ABSENT ? -ENOENT : 0;
+    manifest_note("w", entry->path);
     if (kernel(__NR_faccessat, AT_FDCWD, entry->path, MAY_WRITE) == -EROFS)
         return -EROFS;
     return is_ours(entry->path, &entry->status) ? 0 : -EPERM;
@@ -94,6 +98,9 @@ static Word change_folder(struct call *call, const struct entry *entry)
     if (entry->parent_layer != LAYER_REAL)
         return 0;
 
+    if (folder[1])
+        folder[VG_(strlen)(folder) - 1] = '\0';
+    manifest_note("s", folder);
     Word allowed = inode ? may(folder, &status, MAY_WRITE | MAY_SEARCH) : -ENOSPC;
     if (allowed == 0 && entry->layer == LAYER_REAL && (status.st_mode & S_ISVTX) && !is_ours(folder, &status) &&
         !is_ours(entry->path, &entry->status))

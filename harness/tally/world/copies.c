@@ -2,6 +2,7 @@
 
 #include "harness/tally/run/seal.h"
 #include "harness/tally/world/inodes.h"
+#include "harness/tally/world/manifest.h"
 
 #include "pub_tool_mallocfree.h"
 
@@ -174,6 +175,7 @@ void copies_make(struct entry *entry, Bool content)
 {
     if (entry->layer != LAYER_REAL)
         return;
+    manifest_note(content && S_ISREG(entry->status.st_mode) ? "sc" : "s", entry->path);
     if (entry->by_descriptor) {
         copy_without_name(entry, content);
         return;

@@ -244,11 +244,6 @@ static void begin_lock(struct call *call)
 {
     if (seal_is_on() && call->number == __NR_flock && (call->arguments[2] & LOCK_EX))
         lock_privately(call->arguments[1]);
-    struct stat status;
-    struct file_name name = {call->arguments[1], "", True};
-    /* Reading the file for its time later would close it, and so release the lock. */
-    if (is_lock(call) && inodes_find(name, &status))
-        inodes_pin_status(name, &status);
     Int command = call->arguments[2];
     if (call->number == __NR_flock ? command == LOCK_EX || command == LOCK_SH
                                    : command == F_SETLKW || command == F_OFD_SETLKW)

@@ -1,33 +1,13 @@
 #include "harness/tally/world/inodes.h"
 
 #include "harness/tally/run/causes.h"
-#include "harness/tally/run/mentions.h"
 #include "harness/tally/run/model.h"
 #include "harness/tally/run/seal.h"
 #include "harness/tally/schedule/clock.h"
-#include "harness/tally/world/entropy.h"
+#include "harness/tally/world/manifest.h"
+#include "harness/tally/world/times.h"
 
-#include "pub_tool_clientstate.h"
-
-/* Files from before the run date from the eight years after September 2001. */
-#define OLDEST_TIME (1000000000LL * SECOND)
-#define OLD_TIME_RANGE ((1LL << 28) * SECOND)
-
-enum { FIRST_NUMBER = 1000000, DEVICE = 0x801, BLOCK_SIZE = 4096, HASHED_AT_EACH_END = 64 * 1024 };
-
-/* Programs whose job depends on which of two old files is newer. They see the real times. */
-static const HChar *const time_comparers[] = {"make",  "gmake", "bmake", "ninja", "samu", "cmake",
-                                              "cargo", "scons", "rake",  "meson", "sh",   "dash",
-                                              "bash",  "ksh",   "zsh",   "test",  "["};
-static Bool compares_times;
-
-static Bool has_argument_with(const HChar *part)
-{
-    for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_client)); i++)
-        if (VG_(strstr)(*(HChar **)VG_(indexXA)(VG_(args_for_client), i), part))
-            return True;
-    return False;
-}
+enum { FIRST_NUMBER = 1000000, DEVICE = 0x801, BLOCK_SIZE = 4096 };
 
 static Int open_name(struct file_name name, Int flags)
 {
@@ -45,28 +25,25 @@ static void find_path(struct file_name name, HChar path[PATH_MAX])
     kernel(__NR_close, fd);
 }
 
-static enum place place_of(struct file_name name, const struct stat *status, Bool *foreign)
+static enum place place_of(struct file_name name, const struct stat *status)
 {
     const struct {
         const HChar *directory;
         enum place place;
-    } places[] = {{run->checkout, PLACE_CHECKOUT}, {run->home, PLACE_SCRATCH}, {run->temporary, PLACE_SCRATCH},
-                  {"/dev", PLACE_SCRATCH},         {"/proc", PLACE_SCRATCH},   {"/sys", PLACE_SCRATCH},
-                  {"/usr", PLACE_INSTALLED}};
+    } places[] = {{run->checkout, PLACE_CHECKOUT}, {run->home, PLACE_SCRATCH},   {run->temporary, PLACE_SCRATCH},
+                  {"/dev", PLACE_SCRATCH},         {"/proc", PLACE_SCRATCH},     {"/sys", PLACE_SCRATCH},
+                  {"/usr", PLACE_INSTALLED},       {"/usr/local", PLACE_OUTSIDE}};
     /* Walks of a tree meet most files this way, and asking for each one's path would double their cost. */
     if (!S_ISDIR(status->st_mode) && !name.follow && name.path[0] && !VG_(strchr)(name.path, '/')) {
         const struct inode *directory = inodes_find((struct file_name){name.directory, "", True}, &(struct stat){0});
-        if (directory) {
-            *foreign = directory->foreign;
+        if (directory)
             return directory->place;
-        }
     }
 
     HChar path[PATH_MAX];
     find_path(name, path);
     if (status->st_nlink == 0 || path[0] != '/')
         return PLACE_SCRATCH;
-    *foreign = path_is_within(path, pin_options.foreign);
 
     enum place innermost = PLACE_OUTSIDE;
     SizeT longest = 0;
@@ -107,9 +84,7 @@ static struct inode *add_record(struct inode record, const struct stat *status)
 
 static struct inode *add(struct file_name name, const struct stat *status)
 {
-    struct inode record = {0};
-    record.place = place_of(name, status, &record.foreign);
-    return add_record(record, status);
+    return add_record((struct inode){.place = place_of(name, status)}, status);
 }
 
 struct inode *inodes_known(const struct stat *status)
@@ -158,14 +133,20 @@ UInt inodes_mode(const struct inode *inode, const struct stat *status)
     return inode->mode_set ? (status->st_mode & S_IFMT) | inode->mode : status->st_mode;
 }
 
-void inodes_note_use(struct file_name name, struct inode *inode, const struct stat *status)
+static void note_once(const HChar *uses, struct file_name name, struct inode *inode)
 {
     HChar path[PATH_MAX];
-    if (!inode->foreign || !S_ISREG(status->st_mode))
+    if (inode->noted || !pin_options.manifest)
         return;
-    inode->foreign = False;
+    inode->noted = True;
     find_path(name, path);
-    mentions_add_foreign(path);
+    manifest_note(uses, path);
+}
+
+void inodes_note_use(struct file_name name, struct inode *inode, const struct stat *status)
+{
+    if (!seal_is_on() && S_ISREG(status->st_mode) && inode->place >= PLACE_CHECKOUT)
+        note_once("c", name, inode);
 }
 
 void inodes_touch(struct inode *inode)
@@ -183,11 +164,6 @@ ULong inodes_number(const struct inode *inode)
 
 void inodes_start(void)
 {
-    const HChar *program = path_last_name(VG_(args_the_exename));
-    compares_times = VG_STREQ(program, "find") && has_argument_with("newer");
-    for (UInt i = 0; i < LENGTH(time_comparers); i++)
-        compares_times |= VG_STREQ(program, time_comparers[i]);
-
     /* One record each, even if two are the same file, so that later numbers do not depend on that. */
     for (Int fd = 0; fd <= 2 && run_is_new(); fd++) {
         struct file_name name = {fd, "", True};
@@ -198,53 +174,13 @@ void inodes_start(void)
     }
 }
 
-static ULong hash_part(ULong hash, Int fd, Long offset)
-{
-    static ULong words[HASHED_AT_EACH_END / sizeof(ULong) + 1];
-    Word size = kernel(__NR_pread64, fd, words, HASHED_AT_EACH_END, offset);
-    if (size <= 0)
-        return hash;
-    VG_(memset)((UChar *)words + size, 0, sizeof(ULong));
-    for (UInt i = 0; i * sizeof(ULong) < (UWord)size; i++) {
-        hash = (hash ^ words[i]) * 0x9e3779b97f4a7c15;
-        hash ^= hash >> 32;
-    }
-    return hash;
-}
-
-/* One time for all files would let caches that are keyed on time and size, such as Python's bytecode, go on serving
- * the old version of an edited file. */
-static Long time_from_content(struct file_name name, const struct stat *status)
-{
-    if (!S_ISREG(status->st_mode))
-        return OLDEST_TIME;
-    Int fd = status->st_size ? open_name(name, O_RDONLY | O_NONBLOCK) : -1;
-    ULong hash = status->st_size;
-    /* Whole up to a limit, and past it the end as well. */
-    for (Long offset = 0; offset < status->st_size && offset < 16L * HASHED_AT_EACH_END; offset += HASHED_AT_EACH_END)
-        hash = hash_part(hash, fd, offset);
-    if (status->st_size > 16L * HASHED_AT_EACH_END)
-        hash = hash_part(hash, fd, status->st_size - HASHED_AT_EACH_END);
-    kernel(__NR_close, fd);
-    return OLDEST_TIME + scramble(hash) % OLD_TIME_RANGE;
-}
-
-/* Installed files keep their times, which the caches installed with them record. */
-static Bool keeps_real_time(const struct inode *inode, const struct stat *status)
-{
-    return inode->place == PLACE_INSTALLED || (inode->place == PLACE_OUTSIDE && S_ISREG(status->st_mode)) ||
-           (inode->place == PLACE_CHECKOUT && compares_times);
-}
-
 static Long time_of(struct file_name name, struct inode *inode, const struct stat *status)
 {
-    if (inode->modified)
-        return inode->time;
-    if (keeps_real_time(inode, status))
-        return nanoseconds_from(status->st_mtime, status->st_mtime_nsec);
-    if (!inode->time)
-        inode->time = time_from_content(name, status);
-    return inode->time;
+    if (inode->modified || !times_are_real(inode->place))
+        return inode->modified ? inode->time : OLD_FILES_TIME;
+    /* A copy may have left its real name behind. */
+    note_once(inode->copied ? "?" : "t", name, inode);
+    return nanoseconds_from(status->st_mtime, status->st_mtime_nsec);
 }
 
 void inodes_pin_status(struct file_name name, struct stat *status)

@@ -22,7 +22,8 @@ Bool inodes_alias(struct file_name copy, const struct inode *original);
 /* The type and permissions, as the run has set them. */
 UInt inodes_mode(const struct inode *inode, const struct stat *status);
 
-/* The program read the file or asked about it, and did not merely list its folder. */
+/* The program read the file or asked about it, and did not merely list its folder. Under the seal the view
+ * has noted that already. */
 void inodes_note_use(struct file_name name, struct inode *inode, const struct stat *status);
 
 /* Sets the file's time to now. */

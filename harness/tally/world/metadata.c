@@ -4,11 +4,25 @@
 #include "harness/tally/run/seal.h"
 #include "harness/tally/world/changes.h"
 #include "harness/tally/world/copies.h"
+#include "harness/tally/world/manifest.h"
 #include "harness/tally/world/paths.h"
 
 enum { IN_SECONDS = NO_FOLLOW + 1, IN_MICROSECONDS };
 enum { S_IALLUGO = 07777, MAY_WRITE = 2 };
 enum { TIME_NOW = (1 << 30) - 1, TIME_UNCHANGED = (1 << 30) - 2 };
+
+static void begin_stat(struct call *call)
+{
+    paths_look_up(call, "s", 0);
+}
+
+static void begin_attribute(struct call *call)
+{
+    struct entry entry;
+    paths_look_up(call, "m", 0);
+    if (call->rule->fd && seal_is_on() && view_find_open(call_directory(call), &entry) == 0)
+        manifest_note_entry("m", &entry);
+}
 
 static void pin_stat(struct call *call)
 {
@@ -183,8 +197,8 @@ static void read_attribute(struct call *call)
 
 const struct rule metadata_rules[] = {
     {__NR_fstat, .after = pin_stat, .fd = 1, .data = 2},
-    {__NR_newfstatat, paths_redirect, pin_stat, .fd = 1, .path = 2, .data = 3, .flags = 4},
-    {__NR_statx, paths_redirect, pin_statx, .fd = 1, .path = 2, .flags = 3, .data = 5},
+    {__NR_newfstatat, begin_stat, pin_stat, .fd = 1, .path = 2, .data = 3, .flags = 4},
+    {__NR_statx, begin_stat, pin_statx, .fd = 1, .path = 2, .flags = 3, .data = 5},
     {__NR_utimensat, begin_times, end_times, .fd = 1, .path = 2, .data = 3, .flags = 4},
     {__NR_truncate, begin_truncation, change_content, .path = 1},
     {__NR_ftruncate, .after = change_content, .fd = 1},
@@ -199,15 +213,15 @@ const struct rule metadata_rules[] = {
     {__NR_removexattr, change_attribute, .path = 1},
     {__NR_lremovexattr, change_attribute, .path = 1, .kind = NO_FOLLOW},
     {__NR_fremovexattr, change_attribute, .fd = 1},
-    {__NR_getxattr, paths_redirect, read_attribute, .path = 1},
-    {__NR_lgetxattr, paths_redirect, read_attribute, .path = 1, .kind = NO_FOLLOW},
-    {__NR_fgetxattr, .after = read_attribute},
-    {__NR_listxattr, paths_redirect, read_attribute, .path = 1, .data = 2},
-    {__NR_llistxattr, paths_redirect, read_attribute, .path = 1, .data = 2, .kind = NO_FOLLOW},
-    {__NR_flistxattr, .after = read_attribute, .data = 2},
+    {__NR_getxattr, begin_attribute, read_attribute, .path = 1},
+    {__NR_lgetxattr, begin_attribute, read_attribute, .path = 1, .kind = NO_FOLLOW},
+    {__NR_fgetxattr, begin_attribute, read_attribute, .fd = 1},
+    {__NR_listxattr, begin_attribute, read_attribute, .path = 1, .data = 2},
+    {__NR_llistxattr, begin_attribute, read_attribute, .path = 1, .data = 2, .kind = NO_FOLLOW},
+    {__NR_flistxattr, begin_attribute, read_attribute, .fd = 1, .data = 2},
 #ifdef VGA_amd64
-    {__NR_stat, paths_redirect, pin_stat, .path = 1, .data = 2},
-    {__NR_lstat, paths_redirect, pin_stat, .path = 1, .data = 2, .kind = NO_FOLLOW},
+    {__NR_stat, begin_stat, pin_stat, .path = 1, .data = 2},
+    {__NR_lstat, begin_stat, pin_stat, .path = 1, .data = 2, .kind = NO_FOLLOW},
     {__NR_chmod, begin_mode, end_mode, .path = 1, .data = 2},
     {__NR_chown, change_owner, .path = 1, .data = 2},
     {__NR_lchown, change_owner, .path = 1, .data = 2, .kind = NO_FOLLOW},

@@ -6,8 +6,10 @@
 #include "harness/tally/schedule/turns.h"
 #include "harness/tally/world/changes.h"
 #include "harness/tally/world/descriptors.h"
+#include "harness/tally/world/manifest.h"
 #include "harness/tally/world/stack.h"
 #include "harness/tally/world/system_files.h"
+#include "harness/tally/world/times.h"
 
 Bool paths_wrote_files, paths_wrote_bytecode;
 
@@ -59,21 +61,36 @@ static Word find_in_view(struct file_name name, struct entry *entry)
     return view_find(name, entry);
 }
 
-void paths_redirect(struct call *call)
+void paths_look_up(struct call *call, const HChar *uses, Int access)
 {
     struct entry entry;
     if (!seal_is_on())
         return;
     redirect_system_files(call, paths_name(call).follow);
-    if (call->answered || !run->changed_files || !call_path(call)[0])
+    if (call->answered || !(run->changed_files || pin_options.manifest) || !call_path(call)[0])
         return;
     Word result = find_in_view(paths_name(call), &entry);
+    if (result == 0 && entry.layer == LAYER_REAL) {
+        manifest_note(uses, entry.path);
+        manifest_note_access(access, entry.path);
+    }
     if (!entry.diverted)
         return;
     if (result < 0 || entry.layer == LAYER_ABSENT)
         call_answer(call, result < 0 ? result : -ENOENT);
     else
         changes_divert(call, call->rule->path, &entry);
+}
+
+static void look_up(struct call *call)
+{
+    paths_look_up(call, "", 0);
+}
+
+/* The rule's data is the access asked for; chdir() has none. */
+static void ask_access(struct call *call)
+{
+    paths_look_up(call, "", call->rule->data ? (Int)ARGUMENT(call, data) : 1);
 }
 
 /* The rule's data is the open flags; creat() has none. */
@@ -91,16 +108,10 @@ static Word status_of(struct file_name name, struct stat *status)
 static UInt open_in_view(struct call *call, struct file_name name, Int flags)
 {
     struct entry entry;
-    Bool writes = !(flags & O_PATH) && (flags & (O_ACCMODE | O_CREAT | O_TRUNC));
-    if (!writes && !run->changed_files) {
-        if (status_of(name, &entry.status) < 0)
-            return 0;
-        if (S_ISREG(entry.status.st_mode) || S_ISDIR(entry.status.st_mode))
-            return entry.status.st_mode & S_IFMT;
-    }
-
     Word result = find_in_view(name, &entry);
     Bool exists = result == 0 && entry.layer != LAYER_ABSENT;
+    if (exists)
+        manifest_note_entry((flags & O_PATH) || (flags & O_ACCMODE) == O_WRONLY ? "s" : "sr", &entry);
     if (result == 0)
         result = !(flags & O_PATH) ? changes_open(call, &entry, flags) : exists ? 0 : -ENOENT;
     if (result < 0)
@@ -108,6 +119,9 @@ static UInt open_in_view(struct call *call, struct file_name name, Int flags)
     else if (entry.diverted)
         changes_divert(call, call->rule->path, &entry);
     call->creates = result == 0 && !exists;
+    call->reads_real = exists && entry.layer == LAYER_REAL && S_ISREG(entry.status.st_mode) && !(flags & O_PATH);
+    if (call->reads_real)
+        VG_(strcpy)(call_buffer(call, 0), entry.path);
     return exists ? entry.status.st_mode & S_IFMT : 0;
 }
 
@@ -116,6 +130,7 @@ static void begin_open(struct call *call)
     Int flags = open_flags(call), fd = seal_is_on() ? system_files_open(call_path(call), flags) : -1;
     Bool follow = !(flags & O_NOFOLLOW) && (flags & (O_CREAT | O_EXCL)) != (O_CREAT | O_EXCL);
     struct stat status = {0};
+    call->reads_real = False;
     if (fd >= 0)
         call_answer(call, fd);
     else if (seal_is_on())
@@ -172,7 +187,9 @@ static void end_open(struct call *call)
             note_real_write(fd);
         return;
     }
-    if (!(flags & O_PATH))
+    if (call->reads_real)
+        manifest_note(times_after_open(fd, flags, call_buffer(call, 0)), call_buffer(call, 0));
+    else if (!(flags & O_PATH))
         check_kernel_file(fd, flags);
 
     kernel(__NR_fstat, fd, &status);
@@ -241,25 +258,25 @@ static void show_working_folder(struct call *call)
 /* Changes to a real folder happen in the mirror, where the watch would miss them. */
 static void begin_watch(struct call *call)
 {
-    paths_redirect(call);
+    look_up(call);
     if (!call->answered && !path_is_within(call_path(call), run->seal))
         seal_stop("events of files outside the run");
 }
 
 const struct rule path_rules[] = {
     {__NR_openat, begin_open, end_open, .fd = 1, .path = 2, .data = 3},
-    {__NR_readlinkat, paths_redirect, pin_link, .fd = 1, .path = 2, .data = 3, .kind = NO_FOLLOW},
-    {__NR_faccessat, paths_redirect, .fd = 1, .path = 2},
-    {__NR_faccessat2, paths_redirect, .fd = 1, .path = 2, .flags = 4},
-    {__NR_chdir, paths_redirect, .path = 1},
-    {__NR_statfs, paths_redirect, .path = 1},
+    {__NR_readlinkat, look_up, pin_link, .fd = 1, .path = 2, .data = 3, .kind = NO_FOLLOW},
+    {__NR_faccessat, ask_access, .fd = 1, .path = 2, .data = 3},
+    {__NR_faccessat2, ask_access, .fd = 1, .path = 2, .data = 3, .flags = 4},
+    {__NR_chdir, ask_access, .path = 1},
+    {__NR_statfs, look_up, .path = 1},
     {__NR_inotify_add_watch, begin_watch, .path = 2},
     {__NR_getcwd, .before = show_working_folder},
 #ifdef VGA_amd64
     {__NR_open, begin_open, end_open, .path = 1, .data = 2},
     {__NR_creat, begin_open, end_open, .path = 1},
-    {__NR_readlink, paths_redirect, pin_link, .path = 1, .data = 2, .kind = NO_FOLLOW},
-    {__NR_access, paths_redirect, .path = 1},
+    {__NR_readlink, look_up, pin_link, .path = 1, .data = 2, .kind = NO_FOLLOW},
+    {__NR_access, ask_access, .path = 1, .data = 2},
 #endif
     END_OF_RULES,
 };

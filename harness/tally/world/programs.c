@@ -2,13 +2,17 @@
 
 #include "harness/tally/run/call.h"
 #include "harness/tally/run/seal.h"
+#include "harness/tally/world/manifest.h"
 #include "harness/tally/world/stack.h"
 #include "harness/tally/world/view.h"
 
 #include "pub_tool_clientstate.h"
+#include "pub_tool_libcproc.h"
 #include "pub_tool_mallocfree.h"
 #include "pub_tool_options.h"
 #include "pub_tool_replacemalloc.h"
+
+#include <linux/elf.h>
 
 #define TEMPORARY "TMPDIR="
 
@@ -118,6 +122,67 @@ static Word divert_interpreter(HChar stored[PATH_MAX], Bool *diverted)
     return 0;
 }
 
+/* Writes the interpreter of a script or the loader of a program, or "". */
+static void read_helper(const HChar *stored, HChar helper[SCRIPT_LINE + 1])
+{
+    union {
+        Elf64_Ehdr header;
+        HChar line[SCRIPT_LINE + 1];
+    } start = {.line = ""};
+    Elf64_Phdr segment = {0};
+    Word fd = kernel(__NR_openat, AT_FDCWD, stored, O_RDONLY | O_NONBLOCK);
+    kernel(__NR_read, fd, start.line, SCRIPT_LINE);
+    VG_(memset)(helper, 0, SCRIPT_LINE + 1);
+    if (starts_with(start.line, "#!")) {
+        const HChar *name = start.line + 2 + VG_(strspn)(start.line + 2, " \t");
+        VG_(memcpy)(helper, name, VG_(strcspn)(name, " \t\n"));
+    }
+    for (UInt i = 0; starts_with(start.line, ELFMAG) && i < start.header.e_phnum && segment.p_type != PT_INTERP; i++)
+        kernel(__NR_pread64, fd, &segment, sizeof segment, start.header.e_phoff + i * sizeof segment);
+    if (segment.p_type == PT_INTERP)
+        kernel(__NR_pread64, fd, helper, SCRIPT_LINE, segment.p_offset);
+    kernel(__NR_close, fd);
+}
+
+/* Valgrind opens these itself. Returns whether the program can be started. */
+static Bool note_program(struct file_name name)
+{
+    enum { DEEPEST_HELPER = 5 };
+    HChar stored[PATH_MAX], helper[SCRIPT_LINE + 1];
+    struct entry entry;
+    for (UInt depth = 0; depth <= DEEPEST_HELPER && name.path[0]; depth++) {
+        if (view_find(name, &entry) < 0 || entry.layer == LAYER_ABSENT || !S_ISREG(entry.status.st_mode))
+            return depth > 0;
+        manifest_note_entry("sx", &entry);
+        view_stored_path(&entry, stored);
+        if (kernel(__NR_faccessat, AT_FDCWD, stored, MAY_RUN) != 0)
+            return depth > 0;
+        manifest_note_entry("cp", &entry);
+        read_helper(stored, helper);
+        name = (struct file_name){AT_FDCWD, helper, True};
+    }
+    return True;
+}
+
+void programs_note_first(void)
+{
+    HChar path[PATH_MAX];
+    const HChar *name = VG_(args_the_exename), *folders = VG_(strchr)(name, '/') ? NULL : VG_(getenv)("PATH");
+    if (!pin_options.manifest || !seal_is_on())
+        return;
+    manifest_note_name("x", VG_(getenv)("PWD") ? VG_(getenv)("PWD") : ".");
+    manifest_note_name("sc", pin_options.input ? pin_options.input : "/dev/stdin");
+    if (!folders)
+        note_program((struct file_name){AT_FDCWD, name, True});
+    for (SizeT length; folders; folders = folders[length] ? folders + length + 1 : NULL) {
+        length = VG_(strcspn)(folders, ":");
+        VG_(snprintf)(path, length < PATH_MAX ? length + 1 : PATH_MAX, "%s", folders);
+        VG_(snprintf)(path + VG_(strlen)(path), PATH_MAX - VG_(strlen)(path), "%s%s", length ? "/" : "", name);
+        if (note_program((struct file_name){AT_FDCWD, path, True}))
+            return;
+    }
+}
+
 static void begin_exec(struct call *call)
 {
     HChar stored[PATH_MAX];
@@ -126,6 +191,8 @@ static void begin_exec(struct call *call)
     for (UInt i = 0; i < NAMES; i++)
         run_pass_option(option_names[i], NULL);
     divert_temporary_folder(call);
+    if (pin_options.manifest && !VG_STREQ(name.path, "/proc/self/exe"))
+        note_program(name);
     if (!run->changed_files)
         return;
     /* Valgrind answers for this one by itself. */

@@ -8,3 +8,6 @@ Bool programs_take_option(const HChar *option);
 
 /* Call once the stack has its final layout. */
 void programs_restore_names(void);
+
+/* For the manifest: what the run was started with. */
+void programs_note_first(void);

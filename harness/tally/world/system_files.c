@@ -5,6 +5,7 @@
 #include "harness/tally/run/model.h"
 #include "harness/tally/schedule/clock.h"
 #include "harness/tally/world/entropy.h"
+#include "harness/tally/world/manifest.h"
 #include "harness/tally/world/process_files.h"
 
 #include "pub_tool_machine.h"
@@ -20,6 +21,7 @@
 static void append_file(XArray *text, const HChar *path)
 {
     HChar buffer[4096];
+    manifest_note_name("c", path);
     Int fd = kernel(__NR_openat, AT_FDCWD, path, O_RDONLY);
     for (Word size; (size = kernel(__NR_read, fd, buffer, sizeof buffer)) > 0;)
         VG_(addBytesToXA)(text, buffer, size);

@@ -3,6 +3,7 @@
 #include "harness/tally/run/marks.h"
 #include "harness/tally/run/seal.h"
 #include "harness/tally/world/copies.h"
+#include "harness/tally/world/manifest.h"
 
 #include "pub_tool_mallocfree.h"
 
@@ -75,8 +76,19 @@ static Word status_of(const HChar *path, struct stat *status)
     return kernel(__NR_newfstatat, AT_FDCWD, path, status, AT_SYMLINK_NOFOLLOW);
 }
 
+/* Most folders are passed through again and again, and the manifest knows them from the first time. */
+static Word find_real(const HChar *path, Bool passes_through, struct stat *status)
+{
+    *status = (struct stat){.st_mode = S_IFDIR};
+    if (passes_through && manifest_has('d', path))
+        return 0;
+    Word result = status_of(path, status);
+    manifest_note(result < 0 ? "a" : S_ISDIR(status->st_mode) ? "d" : "e", path);
+    return result;
+}
+
 /* Finds the layer of the entry's path, whose folder the walk has reached. */
-static Word look_up(struct walk *walk, struct entry *entry)
+static Word look_up(struct walk *walk, struct entry *entry, Bool passes_through)
 {
     HChar private[PATH_MAX];
     Word in_mirror = -ENOENT, in_real = -ENOENT;
@@ -90,7 +102,7 @@ static Word look_up(struct walk *walk, struct entry *entry)
     if (walk->in_real && (covered || is_hidden(entry->path)))
         entry->diverted = True;
     else if (walk->in_real)
-        in_real = status_of(entry->path, &real);
+        in_real = find_real(entry->path, passes_through, &real);
 
     walk->in_mirror = in_mirror == 0;
     walk->in_real = in_real == 0;
@@ -193,8 +205,9 @@ static Word walk_once(struct walk *walk, struct entry *entry, Bool follow)
         entry->path[used++] = '/';
         VG_(memcpy)(entry->path + used, name, length);
         entry->path[used += length] = '\0';
-        Word result = look_up(walk, entry);
-        Bool is_last = !after[VG_(strspn)(after, "/")];
+        HChar next = after[VG_(strspn)(after, "/")];
+        Bool is_last = !next;
+        Word result = look_up(walk, entry, next && next != '.');
         if (result == 0 && entry->layer != LAYER_ABSENT && S_ISLNK(entry->status.st_mode) && (follow || !is_last))
             result = follow_link(walk, entry, after);
         if (result != 0)
@@ -343,10 +356,11 @@ Word view_list(Int fd, XArray *names)
 {
     HChar path[PATH_MAX];
     Word result = kernel_list(fd, names);
-    if (result < 0 || !run->changed_files)
+    if (result < 0)
         return result;
     kernel_path_of(fd, path);
     if (path[0] == '/' && !path_is_within(path, run->seal)) {
+        manifest_note("l", path);
         drop_hidden(names, path);
         add_mirrored(names, path);
     }

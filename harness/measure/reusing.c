@@ -1,0 +1,64 @@
+#include "harness/measure/reusing.h"
+
+#include "harness/measure/programs.h"
+#include "harness/measure/region_rows.h"
+#include "parsers/model/metric.h"
+
+static bool holds(const struct manifest *manifest, void *data)
+{
+    struct trial *trial = data;
+    return trial->side->executor->holds(trial, manifest);
+}
+
+/* The row keeps its own name and thresholds. */
+static void take_counts(struct result *row, const struct result *stored)
+{
+    array_foreach (const struct count *count, stored->counts)
+        result_set_count(row, count->name, count->value);
+    fields_foreach (node, stored->absent) {
+        const struct metric *metric = metric_find(field_key(node));
+        if (metric && metric->kind == METRIC_COUNT)
+            fields_set(row->absent, field_key(node), field_value(node));
+    }
+    fields_set(row->hashes, HASH_OUTPUT, fields_get(stored->hashes, HASH_OUTPUT));
+    g_free(row->engine);
+    row->engine = g_strdup(stored->engine);
+    row->stability = STABILITY_EXACT;
+    row->count_runs = stored->count_runs;
+    row->reused = true;
+}
+
+bool trial_recall(struct trial *trial)
+{
+    const struct memory *memory = trial->side->settings->memory;
+    if (!memory || trial->world != WORLD_PINNED || !trial->side->settings->simulator->engine->certifies)
+        return false;
+    g_autofree char *key = trial->side->executor->key(trial);
+    g_autoptr(GPtrArray) rows = memory->recall(memory, key, holds, trial);
+    array_foreach (const struct result *stored, rows)
+        take_counts(stored->region ? trial_region_row(trial, stored->region) : trial->result, stored);
+    if (!rows)
+        return false;
+    trial->result->manifest = manifest_ref(region_find(rows, NULL)->manifest);
+    fields_set(trial->result->hashes, HASH_KEY, key);
+    return true;
+}
+
+void trial_remember(struct trial *trial)
+{
+    const struct memory *memory = trial->side->settings->memory;
+    struct result *whole = trial->result;
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    g_ptr_array_add(rows, whole);
+    g_ptr_array_extend(rows, trial->regions, NULL, NULL);
+    programs_identify(trial);
+    array_foreach (const struct result *row, rows)
+        if (row->status != STATUS_OK || row->stability != STABILITY_EXACT || row->clock_bound)
+            return;
+    if (!whole->manifest || whole->manifest->is_partial)
+        return;
+    g_autofree char *key = trial->side->executor->key(trial);
+    fields_set(whole->hashes, HASH_KEY, key);
+    if (memory)
+        memory->keep(memory, rows);
+}
