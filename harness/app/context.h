@@ -26,6 +26,7 @@ struct context {
     struct measuring measuring;
     struct rules rules;
 
+    void (*show_early)(const char *table); /* may be NULL */
     void (*say)(const char *format, ...) G_GNUC_PRINTF(1, 2);
     void (*progress)(const char *phase, const char *subject, double done, unsigned total);
 };

@@ -1,4 +1,5 @@
 #include "harness/app/compare.h"
+#include "harness/cli/console.h"
 #include "harness/cli/reports.h"
 #include "harness/cli/requests.h"
 
@@ -8,6 +9,7 @@ static int compare(struct options *options, GError **error)
     if (!read_sides(options, &sides, error))
         return EXIT_BAD_INPUT;
     g_auto(context) context = context_of(options);
+    context.show_early = console_is_terminal() ? console_show_early : NULL;
     g_autoptr(comparison) comparison = app_compare(&context, &sides, options_list(options, "allow-different"), error);
     return comparison ? report_verdict(options, comparison, error) : EXIT_NOT_MEASURED;
 }

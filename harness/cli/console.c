@@ -2,8 +2,8 @@
 
 #include "compare/report/text.h"
 
-#include <stdbool.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #define TERMINAL_INTERVAL_SECONDS 0.2
@@ -16,6 +16,7 @@ static struct {
     const char *phase;
     double phase_started, last_shown;
     bool terminal, line_drawn;
+    unsigned lines_above;
 } console;
 
 void console_clear(void)
@@ -23,8 +24,32 @@ void console_clear(void)
     g_mutex_lock(&console.lock);
     if (console.line_drawn)
         fputs("\r\033[K", stderr);
+    if (console.lines_above)
+        fprintf(stderr, "\033[%uA\033[J", console.lines_above);
     console.line_drawn = false;
+    console.lines_above = 0;
     g_mutex_unlock(&console.lock);
+}
+
+bool console_is_terminal(void)
+{
+    return isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb");
+}
+
+/* Its last line would be a verdict on half of the evidence. */
+void console_show_early(const char *table)
+{
+    enum { OWN_LINES = 3, USUAL_HEIGHT = 24 };
+    struct winsize window = {0};
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+    g_auto(GStrv) lines = g_strsplit(table, "\n", -1);
+    int count = MIN((int)g_strv_length(lines) - 2, (window.ws_row ? window.ws_row : USUAL_HEIGHT) - OWN_LINES);
+    console_clear();
+    fputs("\033[?7lThe counts are in; the times are still to come.\n", stderr);
+    for (int i = 0; i < count; i++)
+        fprintf(stderr, "%s\n", lines[i]);
+    fputs("\033[?7h", stderr);
+    console.lines_above = 1 + MAX(count, 0);
 }
 
 void console_say(const char *format, ...)
@@ -59,7 +84,7 @@ void console_progress(const char *phase, const char *subject, double done, unsig
     bool new_phase = g_strcmp0(phase, console.phase) || !total;
     if (!console.phase) {
         console.last_shown = now;
-        console.terminal = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb");
+        console.terminal = console_is_terminal();
     }
     if (new_phase)
         console.phase = phase, console.phase_started = now;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 /* Prints "benchgrind: ", the message and a newline. */
 void console_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
@@ -11,3 +12,8 @@ void console_progress(const char *phase, const char *subject, double done, unsig
 
 /* Takes the progress line away, before other output. */
 void console_clear(void);
+
+bool console_is_terminal(void);
+
+/* Puts a table above the progress line, as much of it as fits, until the next console_clear(). */
+void console_show_early(const char *table);

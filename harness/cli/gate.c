@@ -1,4 +1,5 @@
 #include "harness/app/gate/gate.h"
+#include "harness/cli/console.h"
 #include "harness/cli/reports.h"
 #include "harness/cli/requests.h"
 #include "parsers/suite/command_line.h"
@@ -38,6 +39,7 @@ static char *repeat_options(const struct options *options)
 static int run_gate(struct options *options, GError **error)
 {
     g_auto(context) context = context_of(options);
+    context.show_early = console_is_terminal() ? console_show_early : NULL;
     g_autofree char *repetition = repeat_options(options);
     struct gate_request request = {options_text(options, "base"), options_text(options, "remote"),
                                    .fetch = !options_flag(options, "no-fetch"), .repetition = repetition};

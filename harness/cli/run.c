@@ -1,10 +1,12 @@
 #include "harness/app/run.h"
+#include "harness/cli/console.h"
 #include "harness/cli/reports.h"
 #include "harness/cli/requests.h"
 
 static int run(struct options *options, GError **error)
 {
     g_auto(context) context = context_of(options);
+    context.show_early = console_is_terminal() ? console_show_early : NULL;
     struct run_request request = {operands_of(options), .verify = options_flag(options, "verify"),
                                   .saved = output_has_format(options->output, "json")};
     bool steady = true;

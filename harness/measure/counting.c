@@ -146,7 +146,7 @@ bool counts_budget_spent(const struct trial *trial, bool overtime)
 
 static bool count_first(struct trial *trial, struct request request, GError **error)
 {
-    if (trial_recall(trial))
+    if (trial_recall(trial, NULL))
         return trial->side->executor->inspect(trial, error);
     request.records_inputs = true;
     if (!add_run(trial, &request, error) || !trial->side->executor->inspect(trial, error))
@@ -190,7 +190,7 @@ void trial_count(struct trial *trial, int cpu)
         return;
     trial_set_pending(trial, ALL_COUNTS, false);
     if (!trial->result->reused)
-        trial_remember(trial);
+        trial_remember(trial, NULL);
 }
 
 bool trial_needs_counts(const struct trial *trial)

@@ -55,7 +55,7 @@ static char *output_digest(const struct trial *trial)
 
 static char *key(const struct trial *trial)
 {
-    return inputs_key(trial->stage, trial->side->results->fingerprint);
+    return inputs_key(trial->stage, trial->side->fingerprint);
 }
 
 static bool holds(struct trial *trial, const struct manifest *manifest)

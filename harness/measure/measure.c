@@ -185,6 +185,10 @@ bool measure(const struct plan *plan, GError **error)
     if (plan->phases & PHASE_COUNT)
         count_matches((struct match *)matches->data, matches->len, stopping, new->settings->jobs, false);
 
+    const struct settings *settings = new->settings;
+    if (settings->preview && (plan->phases & new->phases) == ALL_PHASES && !interrupt_signal())
+        settings->preview(old ? old->results : NULL, new->results, settings->preview_data);
+
     g_autoptr(GTree) machine = new->settings->samples ? machine_describe() : NULL;
     add_machine(old, machine);
     add_machine(new, machine);

@@ -1,7 +1,10 @@
 #include "harness/measure/profiles.h"
 
+#include "harness/measure/reusing.h"
 #include "harness/measure/worlds.h"
+#include "harness/simulate/profile_cache.h"
 #include "harness/simulate/simulation.h"
+#include "parsers/model/digest.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -69,19 +72,57 @@ static struct count_run *simulate(const struct subject *subject, struct request 
     return run;
 }
 
+/* NULL unless the subject's counts are exact, and so belong to its key and its manifest. */
+static char *cached_name(const struct subject *subject, const struct request *request)
+{
+    GTree *hashes = subject->trial->result->hashes;
+    if (!fields_get(hashes, HASH_KEY) || !subject->trial->side->settings->memory || subject->plan.keep)
+        return NULL;
+    g_autofree char *all =
+        g_strdup_printf("%s %s %s %s %d", fields_get(hashes, HASH_KEY), fields_get(hashes, HASH_INSIDE),
+                        fields_get(hashes, HASH_OUTSIDE), request->engine->name, request->simulated);
+    return strong_digest_of(all, strlen(all));
+}
+
+static struct profile *recall(const struct subject *subject, const struct request *request)
+{
+    g_autofree char *name = cached_name(subject, request);
+    return name ? profile_cache_recall(name, request->detail) : NULL;
+}
+
+static void remember(const struct subject *subject, const struct request *request)
+{
+    g_autofree char *name = cached_name(subject, request);
+    if (name)
+        profile_cache_keep(name, request->raw);
+}
+
 static bool take_counts(struct trial *trial, const struct request *request, void *data, GError **error)
 {
     struct subject *subject = data;
+    const char *purpose = request->detail == PROFILE_LINES ? "lines" : "functions";
     if (subject->counts)
         return true;
+    if (trial_recall(trial, purpose)) {
+        if (!trial->side->executor->inspect(trial, error))
+            return false;
+        subject->counts = recall(subject, request);
+        if (subject->counts)
+            return true;
+        trial_restart(trial);
+    }
+
     g_autoptr(count_run) run = simulate(subject, *request, error);
     if (!run || !trial->side->executor->inspect(trial, error))
         return false;
+    trial->result->stability = run->certificate.pinned ? STABILITY_EXACT : STABILITY_UNCHECKED;
     if (trial->world_cause)
         result_add_cause(trial->result, trial->world_cause);
     array_foreach (const char *cause, run->certificate.causes)
         result_add_cause(trial->result, cause);
     fields_set_all(trial->result->hashes, region_find(run->rows, NULL)->hashes);
+    trial_remember(trial, purpose);
+    remember(subject, request);
     subject->counts = simulation_sum(run->profiles, error);
     return subject->counts;
 }
@@ -99,10 +140,15 @@ static void take_graph(struct subject *subject, struct request request)
     request.detail = PROFILE_FUNCTIONS;
     if (plan->graph_of_instructions)
         request.simulated = SIMULATE_NONE;
+    subject->graph = recall(subject, &request);
+    if (subject->graph)
+        return;
     g_autoptr(GError) problem = NULL;
     g_autoptr(count_run) run = simulate(subject, request, &problem);
     subject->graph = run ? simulation_sum(run->profiles, &problem) : NULL;
-    if (!subject->graph)
+    if (subject->graph)
+        remember(subject, &request);
+    else
         subject->graph_refusal = g_strdup(problem->message);
 }
 
@@ -123,6 +169,8 @@ static void simulate_subject(void *item, int cpu, void *data)
     request.detail = subject->plan.detail;
     request.cpu = cpu;
     request.records_inputs = true;
+    g_autoptr(GString) raw = settings->memory ? g_string_new(NULL) : NULL;
+    request.raw = raw;
     if (trial_open(trial) && trial_simulate(trial, request, take_counts, subject))
         take_graph(subject, request);
     else if (trial->uncountable && trial_alive(trial))

@@ -8,7 +8,6 @@
 #include "parsers/model/digest.h"
 
 #include <sys/stat.h>
-#include <unistd.h>
 
 /* Programs load their code first, so the start of a run shows whose it is. */
 #define LOOK_SECONDS 5
@@ -53,6 +52,11 @@ static void set_hash(struct result *row, const char *key, char *digest)
     fields_set(row->hashes, key, owned);
 }
 
+static void *name_this_command(void *unused G_GNUC_UNUSED)
+{
+    return g_uuid_string_random();
+}
+
 void programs_identify(const struct trial *trial)
 {
     struct result *row = trial->result;
@@ -69,8 +73,8 @@ void programs_identify(const struct trial *trial)
         digest_add(digest, fields_get(row->hashes, HASH_OUTSIDE));
     } else {
         /* Only the same folder, for the length of one command, is surely the same. */
-        g_autofree char *occasion = g_strdup_printf("%d %s", getpid(), trial->side->results->created);
-        digest_add(digest, occasion);
+        static GOnce once = G_ONCE_INIT;
+        digest_add(digest, g_once(&once, name_this_command, NULL));
         digest_add(digest, trial->side->checkout->root);
     }
     set_hash(row, HASH_PROGRAMS, digest_finish(digest));

@@ -2,6 +2,7 @@
 
 #include "harness/measure/programs.h"
 #include "harness/measure/region_rows.h"
+#include "parsers/model/digest.h"
 #include "parsers/model/metric.h"
 
 static bool holds(const struct manifest *manifest, void *data)
@@ -28,12 +29,18 @@ static void take_counts(struct result *row, const struct result *stored)
     row->reused = true;
 }
 
-bool trial_recall(struct trial *trial)
+static char *key_of(const struct trial *trial, const char *purpose)
+{
+    g_autofree char *key = trial->side->executor->key(trial), *both = g_strconcat(key, purpose, NULL);
+    return purpose ? strong_digest_of(both, strlen(both)) : g_steal_pointer(&key);
+}
+
+bool trial_recall(struct trial *trial, const char *purpose)
 {
     const struct memory *memory = trial->side->settings->memory;
     if (!memory || trial->world != WORLD_PINNED || !trial->side->settings->simulator->engine->certifies)
         return false;
-    g_autofree char *key = trial->side->executor->key(trial);
+    g_autofree char *key = key_of(trial, purpose);
     g_autoptr(GPtrArray) rows = memory->recall(memory, key, holds, trial);
     array_foreach (const struct result *stored, rows)
         take_counts(stored->region ? trial_region_row(trial, stored->region) : trial->result, stored);
@@ -44,7 +51,7 @@ bool trial_recall(struct trial *trial)
     return true;
 }
 
-void trial_remember(struct trial *trial)
+void trial_remember(struct trial *trial, const char *purpose)
 {
     const struct memory *memory = trial->side->settings->memory;
     struct result *whole = trial->result;
@@ -57,7 +64,7 @@ void trial_remember(struct trial *trial)
             return;
     if (!whole->manifest || whole->manifest->is_partial)
         return;
-    g_autofree char *key = trial->side->executor->key(trial);
+    g_autofree char *key = key_of(trial, purpose);
     fields_set(whole->hashes, HASH_KEY, key);
     if (memory)
         memory->keep(memory, rows);

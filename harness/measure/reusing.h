@@ -3,8 +3,8 @@
 
 #include "harness/measure/trial.h"
 
-/* For an open trial. Returns whether its rows were filled. */
-bool trial_recall(struct trial *trial);
+/* For an open trial. Returns whether its rows were filled. Runs with a @purpose are kept apart from the usual ones. */
+bool trial_recall(struct trial *trial, const char *purpose);
 
 /* For an open trial that has just been counted. */
-void trial_remember(struct trial *trial);
+void trial_remember(struct trial *trial, const char *purpose);

@@ -28,6 +28,10 @@ struct settings {
     double build_timeout; /* 0 for none */
     GTree *variables;     /* more for every benchmark */
 
+    /* If set, called once most counts are in and timing is about to begin. @old may be NULL. */
+    void (*preview)(const struct results *old, const struct results *new, const void *data);
+    const void *preview_data;
+
     /* Called from any thread, as @done goes from 0 to @total in each @phase. A @total of 0 is unknown. */
     void (*progress)(const char *phase, const char *subject, double done, unsigned total);
 };

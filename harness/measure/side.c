@@ -30,6 +30,7 @@ struct side *side_new(const char *label, struct checkout *checkout, struct suite
     };
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     side->results->created = g_date_time_format(now, "%FT%TZ");
+    side->fingerprint = g_tree_ref(side->results->fingerprint);
     side->results->label = g_strdup(label);
     if (settings->simulator)
         simulator_fingerprint(settings->simulator, &side->conditions, side->results->fingerprint);
@@ -42,6 +43,7 @@ void side_free(struct side *side)
         return;
     g_ptr_array_unref(side->trials);
     results_free(side->results);
+    g_tree_unref(side->fingerprint);
     g_tree_unref(side->conditions.passed);
     suite_free(side->suite);
     simulator_free(side->looker);

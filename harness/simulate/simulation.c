@@ -109,11 +109,16 @@ static bool launch_in_turn(struct stage *stage, const struct request *request, s
     return ran;
 }
 
-static bool keep_copy(const char *path, const char *prefix, unsigned number, GError **error)
+static bool keep_copy(const char *path, const struct request *request, unsigned number, GError **error)
 {
-    g_autofree char *target = g_strdup_printf("%s.%u", prefix, number);
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
-    return file && g_file_set_contents(target, g_mapped_file_get_contents(file), g_mapped_file_get_length(file), error);
+    g_autofree char *text = NULL, *target = request->keep ? g_strdup_printf("%s.%u", request->keep, number) : NULL;
+    gsize size;
+    if (!g_file_get_contents(path, &text, &size, error))
+        return false;
+    if (request->raw)
+        g_string_append_len(g_string_truncate(request->raw, number > 1 ? request->raw->len : 0), text,
+                            (gssize)size + 1);
+    return !target || g_file_set_contents(target, text, (gssize)size, error);
 }
 
 static int compare_names(const void *a, const void *b)
@@ -156,7 +161,7 @@ static GPtrArray *collect(const char *folder, const struct request *request, con
             return NULL;
         }
         g_ptr_array_add(profiles, profile);
-        if (request->keep && !keep_copy(paths->pdata[i], request->keep, i + 1, error))
+        if ((request->keep || request->raw) && !keep_copy(paths->pdata[i], request, i + 1, error))
             return NULL;
     }
 

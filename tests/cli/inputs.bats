@@ -210,3 +210,34 @@ END
         lacks "$output" "same build"
     done
 }
+
+@test "explain takes the profiles that a comparison made, until an input changes" {
+    compile harness/work
+    echo 1 >spins
+    sides=(--sim none --commands 'sh -c "./work 1000"' 'sh -c "./work $(cat spins)000000"')
+    run -1 benchgrind compare --measure counts "${sides[@]}"
+    profiles=$XDG_CACHE_HOME/benchgrind/profiles
+    made=$(ls -i "$profiles")
+    benchgrind explain --no-graph "${sides[@]}" >first
+    [ -n "$made" ] && [ "$(ls -i "$profiles")" = "$made" ]
+    benchgrind explain --no-graph --no-cache "${sides[@]}" | diff - first
+    echo 2 >spins
+    benchgrind explain --no-graph "${sides[@]}" >second
+    benchgrind explain --no-graph --no-cache "${sides[@]}" | diff - second
+    run -1 cmp -s first second
+}
+
+@test "a terminal shows the counts while the timing runs, and then only the whole table" {
+    need tmux
+    printf '#!/bin/sh\n[ "$(date +%%Y)" = 2037 ] || until [ -e go ]; do sleep 0.1; done\n' >waits
+    chmod +x waits
+    screen() { tmux -S ../tmux capture-pane -p | grep "$@"; }
+    tmux -S ../tmux new-session -d -x 100 -y 30 "XDG_CACHE_HOME='$XDG_CACHE_HOME' '$BUILD_DIR/bin/benchgrind' compare --sim none \
+        --runs 2 --threshold time=off --commands ./waits ./waits; echo ended; read -r _" 3>&-
+    wait_for screen 'waits.*unchanged'
+    run -1 screen Wall
+    touch go
+    wait_for screen ended
+    [ "$(screen -c 'waits.*unchanged')" = 1 ] && screen Wall
+    tmux -S ../tmux kill-server
+}
