@@ -1,5 +1,5 @@
-# Sourced by bench/gate and check/gate: Debian's bzip2 source under git, with a suite and a bare remote.
-# It is downloaded from the system's Debian mirror, without root, unless BZIP2_SOURCE names an unpacked copy.
+# Real projects under git, from Debian's sources, which are downloaded from the system's mirror without root.
+# BZIP2_SOURCE may name an unpacked copy of bzip2.
 
 # shellcheck disable=SC2034 # used by those scripts
 benchgrind=$(realpath "${BUILD_DIR:-$(dirname "$0")/../../build}/bin/benchgrind")
@@ -9,21 +9,22 @@ unset CI GITHUB_ACTIONS GITLAB_CI
 export LC_ALL=C GIT_CONFIG_NOSYSTEM=1 GIT_CONFIG_GLOBAL=$work/gitconfig
 printf '[user]\nname = test\nemail = test@example.org\n[gc]\nauto = 0\n' >"$GIT_CONFIG_GLOBAL"
 
-download_bzip2() {
+# download PACKAGE FOLDER
+download() {
     local apt=(apt-get -qq -o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=-
         -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work/cache" -o "APT::Sandbox::User=$(id -un)")
-    mkdir -p "$work/lists/partial" "$work/cache" "$1"
+    mkdir -p "$work/lists/partial" "$work/cache" "$2"
     # shellcheck disable=SC2016
     apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' 'Label: Debian' 'Component: main' |
         sort -u >"$work/sources.list"
     "${apt[@]}" update
-    (cd "$work" && "${apt[@]}" source --download-only bzip2)
-    tar -xf "$work"/bzip2_*.orig.tar.?z --no-same-owner --strip-components 1 -C "$1"
+    (cd "$work" && "${apt[@]}" source --download-only "$1")
+    tar -xf "$work/$1"_*.orig.tar.?z --no-same-owner --strip-components 1 -C "$2"
 }
 
 # Leaves the caller in the work tree, with one commit on main.
 make_project() {
-    if [ -n "${BZIP2_SOURCE-}" ]; then cp -r "$BZIP2_SOURCE" "$work/bzip2"; else download_bzip2 "$work/bzip2"; fi
+    if [ -n "${BZIP2_SOURCE-}" ]; then cp -r "$BZIP2_SOURCE" "$work/bzip2"; else download bzip2 "$work/bzip2"; fi
     cd "$work/bzip2" || return
     cat sample?.ref >input
     cat >benchgrind.yaml <<'END'
