@@ -22,6 +22,8 @@ struct project *project_open(const char *suite_path, GError **error)
     *project = (struct project){
         suite_path, repository, repository_folder_of(repository, folder, NULL),
         .builds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_tree_unref)};
+    project->seen = g_new(struct seen, 1);
+    *project->seen = (struct seen){.shared = g_ptr_array_new_with_free_func(g_free)};
     if (!project->folder)
         project->folder = g_strdup(".");
     else
@@ -37,6 +39,8 @@ void project_free(struct project *project)
     g_free(project->folder);
     g_free(project->suite_file);
     g_hash_table_unref(project->builds);
+    g_ptr_array_unref(project->seen->shared);
+    g_free(project->seen);
     g_free(project->suite_text);
     suite_free(project->suite);
     g_free(project);

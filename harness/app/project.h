@@ -4,12 +4,19 @@
 #include "harness/app/context.h"
 #include "harness/git/repository.h"
 
+/* What opening one side leaves for the next. */
+struct seen {
+    GPtrArray *shared; /* char *: the ignored paths that checkouts get, from the root */
+    bool has_dependencies;
+};
+
 struct project {
     const char *suite_path;
     struct repository *repository;
     char *folder;       /* the suite's, from the root; "." for a suite outside the repository */
     char *suite_file;   /* from the root; NULL for such a suite */
     GHashTable *builds; /* from a build command to its results.build */
+    struct seen *seen;
 
     /* After project_hold_suite(). It gives the variants, and stands in where a commit has no suite. */
     char *suite_text;

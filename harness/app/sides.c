@@ -185,11 +185,12 @@ static bool open_revisions(struct sides *sides, GError **error)
     if (!old || (new_name && !new))
         return false;
     struct source source = {new ? new_name : "work tree", project_suite(project, new, NULL, error), .project = project,
-                            .commit = new};
+                            .commit = new, .kept = true};
     sides->new = side_open(source, &sides->settings, error);
     if (!sides->new)
         return false;
-    source = (struct source){old_name, project_suite(project, old, new, error), .project = project, .commit = old};
+    source = (struct source){old_name, project_suite(project, old, new, error), .project = project, .commit = old,
+                             .kept = true};
     sides->old = side_open(source, &sides->settings, error);
     return sides->old && add_trials(sides, error);
 }

@@ -1,30 +1,66 @@
 #include "harness/app/source.h"
 
-#include "harness/git/worktree.h"
+#include "harness/git/inventory.h"
+#include "harness/git/supply.h"
+#include "harness/process/environment.h"
 #include "harness/store/toolchain.h"
 #include "parsers/suite/reader.h"
 
 /* Without a limit, one commit whose build hangs would stall the sweep of every night. */
 #define DEFAULT_BUILD_SECONDS (4 * 3600)
 
+static void add_shared(const struct project *project, const struct suite *suite)
+{
+    array_foreach (const char *path, suite->shared) {
+        g_autofree char *whole = g_build_filename(project->repository->root, project->folder, path, NULL);
+        g_autofree char *plain = g_canonicalize_filename(whole, "/");
+        const char *rest = path_under(plain, project->repository->root);
+        if (rest && *rest && !path_under(rest, "/.git"))
+            texts_add_once(project->seen->shared, rest + 1);
+    }
+}
+
+/* The new side comes first, so the old one also gets what only the new one's suite shares. */
+static bool find_shared(const struct source *source, GError **error)
+{
+    const struct project *project = source->project;
+    if (!project->seen->has_dependencies && !inventory_dependencies(project->repository, project->seen->shared, error))
+        return false;
+    project->seen->has_dependencies = true;
+    if (project->suite)
+        add_shared(project, project->suite);
+    add_shared(project, source->suite);
+    return true;
+}
+
+static struct checkout *outline_checkout(const struct project *project, bool namespaces, GError **error)
+{
+    struct checkout *checkout = checkout_new_temporary(project->folder, namespaces, error);
+    if (!checkout)
+        return NULL;
+    checkout->foreign = g_strdup(project->repository->root);
+    g_autofree char *folder = g_build_filename(checkout->root, checkout->folder, NULL);
+    g_mkdir_with_parents(folder, 0777);
+    return checkout;
+}
+
 static struct checkout *check_out(const struct source *source, const struct settings *settings, GError **error)
 {
     const struct project *project = source->project;
     if (!source->silent)
         settings->progress("Checking out", source->label, 0, 0);
-    if (!source->commit && !source->outline && !project_check_paths(project, source->suite, error))
-        return NULL;
-    struct checkout *checkout = source->outline ? checkout_new_temporary(project->folder, settings->namespaces, error)
-                                                : worktree_of_revision(project->repository, source->commit,
-                                                                       project->folder, settings->namespaces, error);
-    if (!checkout)
-        return NULL;
     if (source->outline)
-        checkout->foreign = g_strdup(project->repository->root);
-    /* A commit from before the suite may lack its folder too. */
-    g_autofree char *folder = g_build_filename(checkout->root, checkout->folder, NULL);
-    g_mkdir_with_parents(folder, 0777);
-    return checkout;
+        return outline_checkout(project, settings->namespaces, error);
+    if ((!source->commit && !project_check_paths(project, source->suite, error)) || !find_shared(source, error))
+        return NULL;
+    const struct variant *variant = source->variant;
+    const char *command = variant && variant->build ? variant->build : source->suite->build;
+    g_autofree char *build = source->kept && settings->memory
+                                 ? environment_describe_build(command, variant ? variant->variables : NULL)
+                                 : NULL;
+    struct checkout_request request = {project->repository,   source->commit, project->folder,
+                                       project->seen->shared, build,          settings->namespaces};
+    return checkout_supply(&request, error);
 }
 
 static void describe_origin(const struct source *source, struct side *side)

@@ -15,6 +15,7 @@ struct source {
     const char *commit; /* NULL for the work tree */
 
     bool outline;   /* nothing is checked out: the side only tells what it would store */
+    bool kept;      /* the checkout and its build may be kept for later commands, and come from earlier ones */
     bool silent;    /* the caller shows progress */
     bool described; /* results.build is filled, as stored results need */
     bool no_origin; /* git is not asked for the commit and dirtiness of a folder or the work tree */

@@ -40,6 +40,21 @@ struct repository *repository_open_at(const char *git_folder, const char *root, 
     return from_description(repository_git(&guess, error, DESCRIBE_REPOSITORY), error);
 }
 
+struct repository *repository_open_nested(const struct repository *outer, const char *path)
+{
+    g_autofree char *root = g_build_filename(outer->root, path, NULL);
+    g_autofree char *git = g_build_filename(root, ".git", NULL);
+    return g_file_test(git, G_FILE_TEST_EXISTS) ? repository_open_at(git, root, NULL) : NULL;
+}
+
+struct repository *repository_copy(const struct repository *repository)
+{
+    struct repository copy = {g_strdup(repository->root), g_strdup(repository->git_folder),
+                              g_strdup(repository->common_folder), g_strdup(repository->object_format),
+                              repository->shallow};
+    return g_memdup2(&copy, sizeof copy);
+}
+
 void repository_free(struct repository *repository)
 {
     if (!repository)

@@ -4,6 +4,8 @@
 #include "harness/git/command.h"
 #include "parsers/model/results.h"
 
+#define SUBMODULE_MODE "160000 "
+
 struct repository {
     char *root;          /* of the work tree; all paths are real and absolute */
     char *git_folder;    /* this work tree's own */
@@ -18,6 +20,10 @@ struct repository *repository_open(const char *path, GError **error);
 /* The repository in @git_folder, as if @root were its work tree. */
 struct repository *repository_open_at(const char *git_folder, const char *root, GError **error);
 
+/* The repository that the user has at @path in the work tree; NULL if there is none. */
+struct repository *repository_open_nested(const struct repository *outer, const char *path);
+
+struct repository *repository_copy(const struct repository *repository);
 void repository_free(struct repository *repository);
 DEFINE_AUTOPTR(repository)
 

@@ -1,25 +1,15 @@
 #include "harness/git/uncommitted.h"
 
+#include "harness/process/files.h"
 #include "harness/process/scratch.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define COPY_SIZE (1 << 30)
-
 enum origin { TRACKED = 1, UNTRACKED };
-
-/* A path that leads through a link belongs to whatever the link points at, which may be outside the checkout. */
-static bool passes_link(const char *path)
-{
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *real = realpath(folder, NULL);
-    return real && strcmp(real, folder) != 0;
-}
 
 /* CMake refuses a build folder that has moved, unless its cache is gone. */
 static bool is_bound_to_its_path(const char *path)
@@ -59,27 +49,14 @@ static bool list_hidden(const struct repository *source, GTree *paths, GError **
     return entries;
 }
 
-static bool copy_content(const char *from, const char *to, mode_t mode)
-{
-    int input = open(from, O_RDONLY | O_CLOEXEC);
-    if (input < 0)
-        return false;
-    int output = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode & S_IXUSR ? 0777 : 0666);
-    ssize_t size = output < 0 ? -1 : 1;
-    while (size > 0)
-        size = sendfile(output, input, NULL, COPY_SIZE);
-    close(input);
-    return output >= 0 && !close(output) && !size;
-}
-
 static bool copy_file(const char *from, const char *to, enum origin origin, GError **error)
 {
     struct stat file;
-    if (lstat(from, &file) || passes_link(from) || !(S_ISREG(file.st_mode) || S_ISLNK(file.st_mode)))
+    if (lstat(from, &file) || path_passes_link(from) || !(S_ISREG(file.st_mode) || S_ISLNK(file.st_mode)))
         return true;
     g_autofree char *folder = g_path_get_dirname(to);
     g_autofree char *target = g_file_read_link(from, NULL);
-    if (g_mkdir_with_parents(folder, 0777) || !(target ? !symlink(target, to) : copy_content(from, to, file.st_mode)))
+    if (g_mkdir_with_parents(folder, 0777) || !(target ? !symlink(target, to) : file_copy(from, to, file.st_mode)))
         return fail_errno(error, ERROR_MEASUREMENT, "cannot copy %s", from);
     /* An untracked file may be left from an earlier build. It keeps its age, so that make builds it anew. */
     if (origin == UNTRACKED)
@@ -100,7 +77,7 @@ bool uncommitted_copy(const struct repository *source, const char *destination, 
     /* All removals come first, since a file may have become a folder, or a folder a file. */
     for (GTreeNode *node = g_tree_node_first(paths); node; node = g_tree_node_next(node)) {
         g_autofree char *to = g_build_filename(destination, g_tree_node_key(node), NULL);
-        if (!passes_link(to))
+        if (!path_passes_link(to))
             folder_remove(to);
     }
     for (GTreeNode *node = g_tree_node_first(paths); node; node = g_tree_node_next(node)) {

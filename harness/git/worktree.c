@@ -1,13 +1,10 @@
 #include "harness/git/worktree.h"
 
+#include "harness/git/lfs.h"
 #include "harness/git/uncommitted.h"
 #include "harness/process/interrupt.h"
 
 #include <string.h>
-
-#define SUBMODULE_MODE "160000 "
-
-static bool fill(const struct repository *source, const char *commit, const char *destination, GError **error);
 
 /* Takes over @content; NULL means that an error is already set. */
 static bool write_git_file(const char *destination, const char *name, GString *content, GError **error)
@@ -24,6 +21,29 @@ static GString *line_of(const char *text, const char *suffix)
     return g_string_append_c(g_string_append(g_string_new(text), suffix), '\n');
 }
 
+GString *worktree_list_refs(const struct repository *source, GError **error)
+{
+    return repository_git(source, error, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads",
+                          "refs/remotes", "refs/tags");
+}
+
+bool worktree_copy_refs(const struct repository *source, const char *destination, GError **error)
+{
+    return write_git_file(destination, "packed-refs", worktree_list_refs(source, error), error);
+}
+
+bool worktree_set_head(const struct repository *source, const char *commit, const char *destination)
+{
+    g_autofree char *index = g_strconcat("GIT_INDEX_FILE=", destination, "/.git/index", NULL);
+    struct git_call call = {
+        .directory = destination,
+        .arguments = WORDS("-c", "core.sparseCheckout=false", "read-tree", "--reset", commit),
+        .variables = WORDS(index),
+    };
+    return output_discard(repository_call(source, call, NULL)) &&
+           write_git_file(destination, "HEAD", line_of(commit, ""), NULL);
+}
+
 /* With the user's tags and branches, "git describe" in a build says what it would say to them. */
 static bool make_repository(const struct repository *source, const char *destination, GError **error)
 {
@@ -35,10 +55,7 @@ static bool make_repository(const struct repository *source, const char *destina
     g_autofree char *shallow = NULL;
     return output_discard(git_call(&init, error)) &&
            write_git_file(destination, "objects/info/alternates", line_of(source->common_folder, "/objects"), error) &&
-           write_git_file(destination, "packed-refs",
-                          repository_git(source, error, "for-each-ref", "--format=%(objectname) %(refname)",
-                                         "refs/heads", "refs/remotes", "refs/tags"),
-                          error) &&
+           worktree_copy_refs(source, destination, error) &&
            (!g_file_get_contents(shallow_path, &shallow, NULL, NULL) ||
             write_git_file(destination, "shallow", g_string_new(shallow), error));
 }
@@ -54,14 +71,6 @@ static bool check_out(const struct repository *source, const char *commit, const
     };
     return output_discard(repository_call(source, call, error)) &&
            write_git_file(destination, "HEAD", line_of(commit, ""), error);
-}
-
-/* The repository that the user has at @path in the work tree; NULL if there is none. */
-static struct repository *open_nested(const struct repository *source, const char *path)
-{
-    g_autofree char *root = g_build_filename(source->root, path, NULL);
-    g_autofree char *git = g_build_filename(root, ".git", NULL);
-    return g_file_test(git, G_FILE_TEST_EXISTS) ? repository_open_at(git, root, NULL) : NULL;
 }
 
 static char *submodule_name(const char *destination, const char *path)
@@ -130,16 +139,16 @@ static bool fill_submodule(const struct repository *source, const char *path, co
                            const char *destination, GError **error)
 {
     g_autofree char *target = g_build_filename(destination, path, NULL);
-    g_autoptr(repository) present = open_nested(source, path);
+    g_autoptr(repository) present = repository_open_nested(source, path);
     if (present && (as_it_is || has_commit(present, commit)))
-        return fill(present, as_it_is ? NULL : commit, target, error);
+        return worktree_fill(present, as_it_is ? NULL : commit, target, error);
 
     g_autofree char *name = submodule_name(destination, path);
     if (!name)
         return !present || fail(error, ERROR_MEASUREMENT, "it lacks commit %s, and .gitmodules has no address", commit);
     g_autoptr(repository) kept = open_kept(source, name, commit, target);
     if (kept)
-        return fill(kept, commit, target, error);
+        return worktree_fill(kept, commit, target, error);
 
     /* What the user's own checkout does without, such as a private corpus, may stay empty here too. */
     g_autofree char *users_folder = g_build_filename(source->root, path, NULL);
@@ -176,30 +185,17 @@ static bool fill_uncommitted(const struct repository *source, const char *destin
     if ((head && !check_out(source, head, destination, error)) || !uncommitted_copy(source, destination, nested, error))
         return false;
     array_foreach (const char *path, nested) {
-        g_autoptr(repository) untracked = open_nested(source, path);
+        g_autoptr(repository) untracked = repository_open_nested(source, path);
         g_autofree char *target = g_build_filename(destination, path, NULL);
-        if (untracked && !fill(untracked, NULL, target, error))
+        if (untracked && !worktree_fill(untracked, NULL, target, error))
             return false;
     }
     return true;
 }
 
-static bool fill(const struct repository *source, const char *commit, const char *destination, GError **error)
+bool worktree_fill(const struct repository *source, const char *commit, const char *destination, GError **error)
 {
     return make_repository(source, destination, error) &&
            (commit ? check_out(source, commit, destination, error) : fill_uncommitted(source, destination, error)) &&
-           fill_submodules(source, commit, destination, error);
-}
-
-struct checkout *worktree_of_revision(const struct repository *repository, const char *revision, const char *folder,
-                                      bool namespaces, GError **error)
-{
-    g_autofree char *commit = revision ? repository_resolve(repository, revision, error) : NULL;
-    if (revision && !commit)
-        return NULL;
-    g_autoptr(checkout) checkout = checkout_new_temporary(folder, namespaces, error);
-    if (!checkout || !fill(repository, commit, checkout->root, error))
-        return NULL;
-    checkout->foreign = g_strdup(repository->root);
-    return g_steal_pointer(&checkout);
+           lfs_fill(source, destination, error) && fill_submodules(source, commit, destination, error);
 }

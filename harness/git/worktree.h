@@ -2,11 +2,16 @@
 #pragma once
 
 #include "harness/git/repository.h"
-#include "harness/process/checkout.h"
 
 /*
- * Checks out @revision with its submodules. NULL stands for the work tree as it is: with uncommitted changes and
- * untracked files, but no ignored ones. @folder is where the suite file is; see repository_folder_of().
+ * Checks out @commit with its submodules in the empty folder @destination. NULL stands for the work tree as it is: with
+ * uncommitted changes and untracked files, but no ignored ones.
  */
-struct checkout *worktree_of_revision(const struct repository *repository, const char *revision, const char *folder,
-                                      bool namespaces, GError **error);
+bool worktree_fill(const struct repository *source, const char *commit, const char *destination, GError **error);
+
+/* The branches and tags that a checkout gets. */
+GString *worktree_list_refs(const struct repository *source, GError **error);
+bool worktree_copy_refs(const struct repository *source, const char *destination, GError **error);
+
+/* Moves a checkout's HEAD and index, and leaves its files. */
+bool worktree_set_head(const struct repository *source, const char *commit, const char *destination);

@@ -1,58 +1,159 @@
 #include "harness/measure/build.h"
 
 #include "harness/measure/trial.h"
+#include "harness/process/builds/cargo.h"
+#include "harness/process/builds/kept.h"
 #include "harness/process/ending.h"
 #include "harness/process/environment.h"
+#include "harness/process/files.h"
 #include "harness/process/interrupt.h"
 #include "harness/process/script.h"
+
+#include <errno.h>
+#include <string.h>
+
+struct job {
+    struct checkout *checkout;
+    struct launch launch;
+    struct outcome outcome;
+    bool ran;
+    GError *error;
+};
+
+static void run_job(void *data)
+{
+    struct job *job = data;
+    struct checkout *checkout = job->checkout;
+    struct mounts mounts = {.checkout = checkout->root};
+    outcome_clear(&job->outcome);
+    g_clear_error(&job->error);
+    g_autoptr(launcher) launcher =
+        launcher_new(checkout->scratch && checkout->namespaces ? &mounts : NULL, &job->error);
+    job->ran = launcher && launcher_run(launcher, &job->launch, &job->outcome, &job->error);
+}
+
+static bool has_succeeded(const struct job *job)
+{
+    return job->ran && job->outcome.ending == ENDED_EXIT && !job->outcome.code;
+}
+
+/* A build that has no other checkout to mistake for its own runs as the user would run it. */
+static bool run_traced(struct job *job, struct trace *trace, GError **error)
+{
+    struct checkout *checkout = job->checkout;
+    if (!checkout_enter(checkout, error))
+        return false;
+    if (!checkout->built_since) {
+        /* Files are stamped by a clock that lags, and those of the build are to be told from the checkout's. */
+        struct timespec now;
+        signatures_settle();
+        clock_gettime(CLOCK_REALTIME_COARSE, &now);
+        checkout->built_since = now.tv_sec * G_USEC_PER_SEC + now.tv_nsec / 1000 + 1;
+        signatures_settle();
+    }
+    if (checkout->foreign)
+        trace_run(trace, checkout->kept, run_job, job);
+    if (!checkout->foreign || (trace->wanted_privilege && !trace->refusal)) {
+        trace->is_whole = false;
+        run_job(job);
+    }
+    checkout_leave(checkout);
+    array_foreach (const struct member *member, trace->family->members) {
+        g_autoptr(GList) names = g_hash_table_get_keys(member->reads);
+        for (GList *name = names; name; name = name->next)
+            fields_set(checkout->read_by_build, name->data, "");
+    }
+    if (!job->ran)
+        g_propagate_error(error, g_steal_pointer(&job->error));
+    return job->ran;
+}
+
+/* An incremental build that fails or may be stale gives way to a clean one. */
+static bool run_until_sure(struct job *job, const GPtrArray *given_up, GError **error)
+{
+    struct checkout *checkout = job->checkout;
+    for (;;) {
+        g_autoptr(trace) trace = trace_new(checkout, given_up);
+        if (!run_traced(job, trace, error))
+            return false;
+        if (trace->refusal) {
+            g_propagate_error(error, g_steal_pointer(&trace->refusal));
+            return false;
+        }
+        if (!checkout->kept || (has_succeeded(job) ? kept_accept(checkout, trace) : kept_state(checkout) == KEPT_CLEAN))
+            return true;
+        if (!kept_start_afresh(checkout, error))
+            return false;
+    }
+}
+
+/* A process from outside the namespace finds nothing at the fixed path. */
+static bool may_have_asked_daemon(const struct checkout *checkout, const char *log)
+{
+    if (!checkout->scratch || !checkout->namespaces || !log)
+        return false;
+    return (strstr(log, FIXED_ROOT "/") && strstr(log, strerrordesc_np(ENOENT))) ||
+           g_regex_match_simple("sccache|daemon|server", log, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+static const char *advice(const struct checkout *checkout, const char *log, bool is_relocated)
+{
+    if (is_relocated)
+        return "; its paths into your work tree lead to this side's checkout, which has ignored files only if "
+               "'shared:' lists them";
+    if (may_have_asked_daemon(checkout, log))
+        return "; if it uses a daemon such as sccache, which cannot see the checkout's fixed path, use --no-namespaces";
+    return checkout_advice(checkout, log);
+}
 
 bool build_run(struct side *side, char **log_tail, GError **error)
 {
     /* The user's own folder is built at its real path, which tools such as CMake remember. */
     struct checkout *checkout = side->checkout;
     const char *root = checkout->scratch ? checkout->shown : checkout->root;
-    struct mounts mounts = {.checkout = checkout->root};
     g_autoptr(scratch) scratch = scratch_new(false, error);
-    g_autoptr(launcher) launcher =
-        scratch ? launcher_new(checkout->scratch && checkout->namespaces ? &mounts : NULL, error) : NULL;
-    if (!launcher || !checkout_enter(checkout, error))
+    if (!scratch)
         return false;
 
     g_autofree char *directory = g_canonicalize_filename(checkout->folder, root);
     g_autofree char *log = g_build_filename(scratch->path, "log", NULL);
-    g_autoptr(GTree) variables = environment_of_build(checkout, root, directory);
-    if (side->variant)
-        fields_set_all(variables, side->variant->variables);
+    g_autoptr(GTree) variables =
+        environment_of_build(checkout, side->variant ? side->variant->variables : NULL, root, directory);
+    g_autoptr(GPtrArray) given_up = checkout->foreign ? cargo_keep_inside(checkout, root, variables) : NULL;
     g_auto(GStrv) environment = environment_to_strings(variables);
-    g_auto(GStrv) arguments = script_of_hook(side_build_command(side));
-    struct launch launch = {
-        .program = SCRIPT_SHELL,
-        .arguments = arguments,
-        .environment = environment,
-        .directory = directory,
-        .output = log,
-        .errors = log,
-        .timeout = side->settings->build_timeout,
-        .keep_children = true,
-        .cpu = -1,
+    g_autofree char *command = checkout->scratch ? checkout_relocate(checkout, side_build_command(side), root)
+                                                 : g_strdup(side_build_command(side));
+    g_auto(GStrv) arguments = script_of_hook(command);
+    struct job job = {
+        .checkout = checkout,
+        .launch = {.program = SCRIPT_SHELL,
+                   .arguments = arguments,
+                   .environment = environment,
+                   .directory = directory,
+                   .output = log,
+                   .errors = log,
+                   .timeout = side->settings->build_timeout,
+                   .keep_children = true,
+                   .cpu = -1},
     };
-    g_auto(outcome) outcome = {0};
-    bool ran = launcher_run(launcher, &launch, &outcome, error);
-    g_clear_pointer(&launcher, launcher_free);
-    checkout_leave(checkout);
-    if (!ran || (outcome.ending == ENDED_EXIT && !outcome.code))
+    bool ran = run_until_sure(&job, given_up, error);
+    g_auto(outcome) outcome = job.outcome;
+    if (!ran || has_succeeded(&job))
         return ran;
 
-    g_autofree char *ending = ending_describe(&launch, &outcome);
+    g_autofree char *ending = ending_describe(&job.launch, &outcome);
     *log_tail = file_tail(log, side->conditions.passed);
-    g_autofree char *place = script_failure_place(side_build_command(side), *log_tail);
-    return fail(error, ERROR_MEASUREMENT, "the build %s%s%s", ending, place, checkout_advice(checkout, *log_tail));
+    g_autofree char *place = script_failure_place(command, *log_tail);
+    return fail(error, ERROR_MEASUREMENT, "the build %s%s%s", ending, place,
+                advice(checkout, *log_tail, !g_str_equal(command, side_build_command(side))));
 }
 
 bool side_build(struct side *side, GError **error)
 {
-    if (side->built || !side_build_command(side))
+    if (side->built || kept_state(side->checkout) == KEPT_BUILT)
         return true;
+    if (!side_build_command(side))
+        return !side->checkout->kept || kept_accept(side->checkout, NULL);
     side->settings->progress("Building", side->results->label, 0, 0);
     g_autoptr(GError) problem = NULL;
     g_autofree char *log_tail = NULL;

@@ -134,7 +134,7 @@ static bool check_package(struct side *side, const struct used_file *file, const
     bool is_node = g_str_has_prefix(within - strlen(NODE_MODULES), NODE_MODULES);
     bool is_own = checkout_locate(checkout, file->path, NULL) == PLACE_OWN;
     /* A build may well change files as it installs them. */
-    if (is_own && side->build_period.end && change_time(&file->status) / 1000 >= side->build_period.start)
+    if (is_own && checkout->built_since && change_time(&file->status) / 1000 >= checkout->built_since)
         return true;
     const GPtrArray *candidates = namesakes(side, file->path);
     array_foreach (const char *own, candidates) {

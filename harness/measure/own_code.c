@@ -1,6 +1,8 @@
 #include "harness/measure/own_code.h"
 
 #include "harness/measure/copies.h"
+#include "harness/measure/locks.h"
+#include "harness/process/files.h"
 #include "harness/simulate/facts.h"
 #include "harness/simulate/places.h"
 
@@ -27,8 +29,8 @@ static bool check_foreign(const struct checkout *checkout, const struct used_fil
         return true;
     return fail(error, ERROR_MEASUREMENT,
                 "it reads %s, of which this side has its own version; use a relative path, in the command or in a "
-                "variable such as PYTHONPATH. An editable install or a linked package has to be made by 'build:', "
-                "inside the checkout",
+                "variable such as PYTHONPATH. An editable install or a linked package has to be in a virtual "
+                "environment or node_modules inside the checkout",
                 file->path);
 }
 
@@ -60,9 +62,12 @@ static bool is_during(const struct period *period, const struct used_file *file)
 static bool check_not_built(const struct side *side, const struct used_file *file, GError **error)
 {
     const struct period *own = &side->build_period, *other = &side->other_build_period;
-    bool is_overwritten = is_during(other, file) && own->end && other->start >= own->end;
+    const char *as_built = fields_get(side->checkout->installed, file->path);
+    g_autofree char *signature = signature_of(&file->status);
+    bool is_overwritten = (is_during(other, file) && own->end && other->start >= own->end) ||
+                          (as_built && !g_str_equal(as_built, signature));
     bool is_installed = file->is_code && !package_path(file->path) && !path_is_distributed(file->path) &&
-                        (is_during(own, file) || is_during(other, file));
+                        (as_built || is_during(own, file) || is_during(other, file));
     if (!is_overwritten && !is_installed)
         return true;
     return fail(error, ERROR_MEASUREMENT,
@@ -85,7 +90,7 @@ static bool check_file(const struct trial *trial, const struct manifest *manifes
     if (!own_code_is_in_doubt(checkout) || !trial->benchmark->gates || path_under(file->path, trial->stage->private))
         return true;
     return (place == PLACE_OWN || check_not_built(trial->side, file, error)) &&
-           copies_check(trial->side, manifest, file, error);
+           copies_check(trial->side, manifest, file, error) && locks_check(trial->side, file, error);
 }
 
 static bool check_part(const struct trial *trial, const struct manifest *manifest, GTree *part, GError **error)

@@ -141,6 +141,7 @@ bool side_select_rows(struct side *side, char **globs, GError **error)
 
 void side_follow(struct side *old, const struct side *new, char **globs)
 {
+    checkouts_compete(old->checkout, new->checkout);
     g_autoptr(GHashTable) unmatched = suite_index(old->suite);
     array_foreach (struct trial *trial, new->trials) {
         const struct benchmark *benchmark = trial->benchmark;

@@ -1,6 +1,13 @@
 #include "harness/process/environment.h"
 
+#include "parsers/model/digest.h"
+
 #include <string.h>
+
+/* They differ from one shell or terminal to the next. */
+#define PASSING_VARIABLES                                                                                              \
+    "^(_|PWD|OLDPWD|SHLVL|COLUMNS|LINES|WINDOWID|WINDOW|STY|GPG_TTY|SSH_(CLIENT|CONNECTION|TTY|AUTH_SOCK|AGENT_PID)|"  \
+    "TMUX(_PANE)?|XDG_SESSION_ID|\\w*TERM_SESSION_ID|WT_SESSION|(GNOME_TERMINAL|KITTY|KONSOLE|WEZTERM|VSCODE)_\\w+)$"
 
 static const char *const fixed_variables[][2] = {
     {"LANG", "C.UTF-8"}, {"LOGNAME", PACKAGE}, {"SHELL", "/bin/sh"},
@@ -72,12 +79,42 @@ GTree *environment_of_benchmark(const struct checkout *checkout, GTree *passed, 
     return variables;
 }
 
-GTree *environment_of_build(const struct checkout *checkout, const char *root, const char *directory)
+static GTree *callers_variables(GTree *extra)
 {
     GTree *variables = fields_new();
     g_auto(GStrv) names = g_listenv();
     for (char **name = names; *name; name++)
-        set_remapped(variables, *name, g_getenv(*name), checkout, root);
+        fields_set(variables, *name, g_getenv(*name));
+    if (extra)
+        fields_set_all(variables, extra);
+    return variables;
+}
+
+char *environment_describe_build(const char *command, GTree *extra)
+{
+    g_autoptr(GRegex) passing = g_regex_new(PASSING_VARIABLES, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GTree) variables = callers_variables(extra);
+    g_autoptr(GChecksum) digest = digest_new();
+    digest_add(digest, command);
+    digest_add(digest, g_get_host_name()); /* for -march=native, where machines share a home */
+    fields_foreach (node, variables) {
+        if (!command || g_regex_match(passing, field_key(node), 0, NULL))
+            continue;
+        digest_add(digest, field_key(node));
+        digest_add(digest, field_value(node));
+    }
+    return strong_digest_finish(digest);
+}
+
+GTree *environment_of_build(const struct checkout *checkout, GTree *extra, const char *root, const char *directory)
+{
+    g_autoptr(GTree) given = callers_variables(extra);
+    GTree *variables = fields_new();
+    fields_foreach (node, given) {
+        g_autofree char *moved =
+            checkout->scratch ? checkout_relocate(checkout, field_value(node), root) : g_strdup(field_value(node));
+        set_remapped(variables, field_key(node), moved, checkout, root);
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(repository_variables); i++)
         fields_set(variables, repository_variables[i], NULL);
     fields_set(variables, "PWD", directory);

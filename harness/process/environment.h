@@ -11,8 +11,11 @@ GTree *environment_passed(const struct checkout *checkout, GTree *extra);
 GTree *environment_of_benchmark(const struct checkout *checkout, GTree *passed, GTree *own, const char *private,
                                 const char *directory);
 
-/* All the caller's variables, for a build that sees the checkout at @root. */
-GTree *environment_of_build(const struct checkout *checkout, const char *root, const char *directory);
+/* All the caller's variables and then @extra, which may be NULL, for a build that sees the checkout at @root. */
+GTree *environment_of_build(const struct checkout *checkout, GTree *extra, const char *root, const char *directory);
+
+/* A digest of all that such a build is given. @command may be NULL. */
+char *environment_describe_build(const char *command, GTree *extra);
 
 /* Sorted NAME=VALUE strings. */
 char **environment_to_strings(GTree *variables);

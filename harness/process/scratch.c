@@ -32,8 +32,7 @@ void folder_remove(const char *path)
     fts_close(walk);
 }
 
-/* Fails with EWOULDBLOCK if the folder is in use, and with EPERM if nobody uses it but it is another user's. */
-static struct scratch *claim(const char *path)
+struct scratch *scratch_claim(const char *path)
 {
     int lock = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (lock < 0)
@@ -49,7 +48,7 @@ static struct scratch *claim(const char *path)
         return NULL;
     }
     struct scratch *scratch = g_new(struct scratch, 1);
-    *scratch = (struct scratch){g_strdup(path), lock};
+    *scratch = (struct scratch){g_strdup(path), lock, false};
     return scratch;
 }
 
@@ -95,7 +94,7 @@ struct scratch *scratch_new(bool takes_turns, GError **error)
         if (!mkdtemp(path))
             break;
         /* Another run may take a folder for abandoned in the moment before it is locked. */
-        struct scratch *scratch = claim(path);
+        struct scratch *scratch = scratch_claim(path);
         if (scratch)
             return scratch;
         if (!lost_race())
@@ -109,7 +108,8 @@ void scratch_free(struct scratch *scratch)
 {
     if (!scratch)
         return;
-    folder_remove(scratch->path);
+    if (!scratch->lasts)
+        folder_remove(scratch->path);
     close(scratch->lock);
     g_free(scratch->path);
     g_free(scratch);
@@ -122,7 +122,7 @@ static void remove_abandoned_in(const char *parent)
         if (!g_str_has_prefix(name, SCRATCH_PREFIX) && !g_str_has_prefix(name, TURN_PREFIX))
             continue;
         g_autofree char *path = g_build_filename(parent, name, NULL);
-        scratch_free(claim(path));
+        scratch_free(scratch_claim(path));
     }
 }
 
@@ -148,7 +148,7 @@ static struct scratch *wait_for_turn(const char *path, GError **error)
             fail_errno(error, ERROR_MEASUREMENT, "cannot make %s", path);
             break;
         }
-        struct scratch *turn = claim(path);
+        struct scratch *turn = scratch_claim(path);
         if (turn)
             return turn;
         refusals = lost_race() ? 0 : refusals + 1;

@@ -6,6 +6,7 @@
 struct scratch {
     char *path;
     int lock;
+    bool lasts; /* it is only unlocked at the end */
 };
 
 /*
@@ -16,6 +17,9 @@ void scratch_choose_parent(void);
 
 /* A new private folder. One that is to take turns has to lie on the file system where turns are taken. */
 struct scratch *scratch_new(bool takes_turns, GError **error);
+
+/* Locks a folder of ours. Fails with EWOULDBLOCK if it is in use, and with EPERM if it is idle but another user's. */
+struct scratch *scratch_claim(const char *path);
 
 /* Removes the folder with all that is in it. */
 void scratch_free(struct scratch *scratch);

@@ -135,6 +135,7 @@ struct suite *suite_new(void)
     *suite = (struct suite){
         .thresholds = fields_new(),
         .drift = fields_new(),
+        .shared = g_ptr_array_new_with_free_func(g_free),
         .variants = g_ptr_array_new_with_free_func(variant_free),
         .benchmarks = g_ptr_array_new_with_free_func((GDestroyNotify)benchmark_free),
     };
@@ -148,6 +149,7 @@ void suite_free(struct suite *suite)
     g_free(suite->build);
     g_tree_unref(suite->thresholds);
     g_tree_unref(suite->drift);
+    g_ptr_array_unref(suite->shared);
     g_ptr_array_unref(suite->variants);
     g_ptr_array_unref(suite->benchmarks);
     g_free(suite);

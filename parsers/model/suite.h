@@ -42,6 +42,7 @@ struct suite {
     char *build;
     GTree *thresholds;
     GTree *drift;          /* thresholds for the total change since the last accepted one */
+    GPtrArray *shared;     /* char *: ignored paths that checkouts get, relative to the suite file */
     GPtrArray *variants;   /* struct variant */
     GPtrArray *benchmarks; /* struct benchmark */
 };

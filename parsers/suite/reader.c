@@ -14,6 +14,7 @@ enum {
     SUITE_DRIFT,
     SUITE_ENV,
     SUITE_TIMEOUT,
+    SUITE_SHARED,
     SUITE_VARIANTS,
     SUITE_BENCHMARKS,
     SUITE_KEYS
@@ -22,7 +23,7 @@ static const char *const suite_keys[SUITE_KEYS + 1] = {
     [SUITE_BUILD] = "build",           [SUITE_THRESHOLDS] = "thresholds",
     [SUITE_DRIFT] = "drift",           [SUITE_ENV] = "env",
     [SUITE_TIMEOUT] = "timeout",       [SUITE_VARIANTS] = "variants",
-    [SUITE_BENCHMARKS] = "benchmarks",
+    [SUITE_BENCHMARKS] = "benchmarks", [SUITE_SHARED] = "shared",
 };
 
 enum {
@@ -226,6 +227,7 @@ static bool read_suite(struct reader *reader, GError **error)
         !read_text(&scope, top[SUITE_BUILD], "build", EXPAND_SCRIPT, &reader->suite->build, error) ||
         !read_thresholds(&scope, top[SUITE_THRESHOLDS], reader->suite->thresholds, error) ||
         !read_thresholds(&scope, top[SUITE_DRIFT], reader->suite->drift, error) ||
+        !read_shared(&scope, top[SUITE_SHARED], reader->suite->shared, error) ||
         !read_variants(&scope, top[SUITE_VARIANTS], reader->suite, error))
         return false;
 

@@ -119,6 +119,21 @@ bool read_exits(const struct scope *scope, yaml_node_t *node, bool *good_exits, 
     return true;
 }
 
+bool read_shared(const struct scope *scope, yaml_node_t *node, GPtrArray *paths, GError **error)
+{
+    g_autoptr(GPtrArray) items = node ? document_items(scope->document, node, error) : NULL;
+    array_foreach (yaml_node_t *element, items) {
+        g_autofree char *path = NULL;
+        if (!read_text(scope, element, "shared", EXPAND_TEXT, &path, error))
+            return false;
+        if (!path || g_path_is_absolute(path) || !path[strspn(path, "./")] || strpbrk(path, "*?"))
+            return document_fail(scope->document, element, error,
+                                 "'shared' takes ignored files and folders, each by its path from the suite file");
+        texts_add_once(paths, path);
+    }
+    return items || !node;
+}
+
 static bool read_variant(const struct scope *scope, yaml_node_t *node, struct variant *variant, GError **error)
 {
     enum { NAME = CACHES, BUILD, ENV, KEYS };

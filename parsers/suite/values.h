@@ -23,4 +23,5 @@ bool read_duration(const struct scope *scope, yaml_node_t *node, const char *key
 bool read_thresholds(const struct scope *scope, yaml_node_t *node, GTree *thresholds, GError **error);
 bool read_variables(const struct scope *scope, yaml_node_t *node, GTree *variables, GError **error);
 bool read_exits(const struct scope *scope, yaml_node_t *node, bool *good_exits, GError **error);
+bool read_shared(const struct scope *scope, yaml_node_t *node, GPtrArray *paths, GError **error);
 bool read_variants(const struct scope *scope, yaml_node_t *node, struct suite *suite, GError **error);

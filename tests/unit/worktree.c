@@ -1,4 +1,4 @@
-#include "harness/git/worktree.h"
+#include "harness/git/supply.h"
 #include "tests/unit/git_fixture.h"
 
 #include <criterion/criterion.h>
@@ -11,12 +11,19 @@
 
 TestSuite(worktree, .init = git_fixture_set_up, .fini = git_fixture_tear_down);
 
+static struct checkout *check_out(const struct repository *repository, const char *revision, GError **error)
+{
+    g_autofree char *commit = revision ? repository_resolve(repository, revision, error) : NULL;
+    struct checkout_request request = {repository, commit, ".", .namespaces = true};
+    return commit || !revision ? checkout_supply(&request, error) : NULL;
+}
+
 static void expect_checkout(const char *revision, const char *script)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(repository) repository = repository_open(".", &error);
     cr_assert(repository, "%s", error->message);
-    g_autoptr(checkout) checkout = worktree_of_revision(repository, revision, ".", true, &error);
+    g_autoptr(checkout) checkout = check_out(repository, revision, &error);
     cr_assert(checkout, "%s", error->message);
     shell("cd '%s'; %s", checkout->root, script);
 }
@@ -97,7 +104,7 @@ Test(worktree, refuses_what_names_no_commit)
     const char *const revisions[] = {"nothing", "--all", "HEAD:file", "HEAD..HEAD", "^HEAD", ""};
     for (size_t i = 0; i < G_N_ELEMENTS(revisions); i++) {
         g_autoptr(GError) error = NULL;
-        cr_assert_null(worktree_of_revision(repository, revisions[i], ".", true, &error), "%s", revisions[i]);
+        cr_assert_null(check_out(repository, revisions[i], &error), "%s", revisions[i]);
         cr_assert_eq(error->code, ERROR_INPUT);
     }
     expect_checkout(":/one", "grep one file");
