@@ -96,6 +96,7 @@ static json_t *row_to_json(const struct row *row)
     json_put(object, "verdict", json_string(verdict_names[row->verdict]));
     json_put(object, "fails_with", row->outcome ? json_string(overall_names[row->outcome]) : NULL);
     json_put(object, "gated", json_boolean(row->gated));
+    json_put(object, "reused", result->reused ? json_true() : NULL);
     json_object_set_new(object, "metrics", changes);
     json_put(object, "functions", functions_to_json(row->functions));
     json_put(object, "stacks", row->flames ? flames_to_json(row->flames) : NULL);
@@ -129,6 +130,8 @@ static json_t *comparison_to_json(const struct table *table)
 
     json_t *root = json_pack("{sissssso}", "format", FORMAT_VERSION, "verdict", comparison_verdict_name(comparison),
                              "summary", table->conclusion, "benchmarks", rows);
+    unsigned unreached = comparison_count_unreached(comparison);
+    json_put(root, "unreached", unreached ? json_integer(unreached) : NULL);
     json_put(root, "remarks", json_from_texts(comparison->remarks));
     json_put(root, "time_predicted_by", predictions_to_json(comparison->rows));
     json_put(root, "old", results_to_json(comparison->old));

@@ -62,7 +62,7 @@ struct table *table_new(const struct comparison *comparison, const struct result
         .sides = g_ptr_array_new_with_free_func(g_free),
         .legend = g_ptr_array_new_with_free_func(g_free),
         .absences = g_ptr_array_new_with_free_func(g_free),
-        .remarks = comparison ? g_ptr_array_ref(comparison->remarks) : g_ptr_array_new(),
+        .remarks = g_ptr_array_new_with_free_func(g_free),
     };
     table_choose_columns(table);
     add_lines(table);

@@ -78,6 +78,18 @@ static void write_absences(struct table *table)
     }
 }
 
+static void write_remarks(struct table *table)
+{
+    unsigned unreached = comparison_count_unreached(table->comparison), rows = table->rows->len;
+    const char *reason =
+        unreached < rows ? "there, both sides used the same files" : "there, both sides are the same build";
+    if (unreached)
+        g_ptr_array_add(table->remarks, g_strdup_printf("The change did not reach %u of %u row%s: %s.", unreached, rows,
+                                                        rows == 1 ? "" : "s", reason));
+    array_foreach (const char *remark, table->comparison->remarks)
+        g_ptr_array_add(table->remarks, g_strdup(remark));
+}
+
 const char *comparison_verdict_name(const struct comparison *comparison)
 {
     return comparison_gates_nothing(comparison) ? verdict_names[VERDICT_INCONCLUSIVE]
@@ -119,6 +131,7 @@ void table_write_captions(struct table *table)
     if (table->comparison) {
         describe_side(table, "old: ", table->comparison->old);
         describe_side(table, "new: ", table->comparison->new);
+        write_remarks(table);
     }
     write_legend(table);
     write_absences(table);

@@ -44,6 +44,43 @@ bool comparison_gates_nothing(const struct comparison *comparison)
     return comparison->verdict == OVERALL_PASS;
 }
 
+static bool any_count_moved(const struct row *row)
+{
+    changes_foreach (change, row)
+        if (change->kind == METRIC_COUNT && fabs(change->difference) > 0 && !change->within_noise)
+            return true;
+    return false;
+}
+
+/* Before there were manifests, the hash of the programs left out scripts and data. Such a row has no inside. */
+static const char *inputs_of(const struct result *result)
+{
+    if (!result || result->status != STATUS_OK ||
+        (fields_get(result->hashes, HASH_OUTSIDE) && !fields_get(result->hashes, HASH_INSIDE)))
+        return NULL;
+    return fields_get(result->hashes, HASH_PROGRAMS);
+}
+
+static bool has_same_inputs(const struct row *row)
+{
+    const char *inputs = inputs_of(row->old);
+    return inputs && !g_strcmp0(inputs, inputs_of(row->new)) && !g_strcmp0(row->old->command, row->new->command) &&
+           !g_strcmp0(fields_get(row->old->hashes, HASH_DEFINITION), fields_get(row->new->hashes, HASH_DEFINITION));
+}
+
+unsigned comparison_count_unreached(const struct comparison *comparison)
+{
+    unsigned count = 0;
+    const struct row *whole = NULL;
+    array_foreach (const struct row *row, comparison->rows) {
+        /* Regions follow their benchmark, and share its inputs. */
+        whole = row_result(row)->region ? whole : row;
+        count += whole && g_str_equal(row_result(whole)->name, row_result(row)->name) && has_same_inputs(whole) &&
+                 row->old && row->new && row->verdict != VERDICT_FAILED && !any_count_moved(row);
+    }
+    return count;
+}
+
 /* A gate knows which benchmarks are new or removed, so it needs none in common. */
 static bool match_rows(struct comparison *comparison, const struct rules *rules, GError **error)
 {

@@ -60,6 +60,9 @@ struct comparison *comparison_new_empty(struct results *old, struct results *new
 /* Whether nothing failed only because nothing could have. The exit status is 0, but no report may call it a pass. */
 bool comparison_gates_nothing(const struct comparison *comparison);
 
+/* How many rows ran the same definition on the same files on both sides. */
+unsigned comparison_count_unreached(const struct comparison *comparison);
+
 /* The rows of one side on its own: each has only a new side, and no verdict unless it failed. They borrow @results. */
 GPtrArray *rows_describe(const struct results *results);
 

@@ -49,15 +49,6 @@ static bool differ_in(const struct row *row, const char *hash)
     return both_have(row, hash) && !g_str_equal(fields_get(row->old->hashes, hash), fields_get(row->new->hashes, hash));
 }
 
-/* Then something that the hashes miss differs, such as a script or data. */
-static bool any_count_moved(const struct row *row)
-{
-    changes_foreach (change, row)
-        if (change->kind == METRIC_COUNT && fabs(change->difference) > 0 && !change->within_noise)
-            return true;
-    return false;
-}
-
 void note_circumstances(struct row *row)
 {
     note_variation(row, row->old);
@@ -67,9 +58,6 @@ void note_circumstances(struct row *row)
 
     if (differ_in(row, HASH_DEFINITION))
         row_footnote(row, "the benchmark's definition changed");
-    else if (both_have(row, HASH_PROGRAMS) && !differ_in(row, HASH_PROGRAMS) &&
-             !g_strcmp0(row->old->command, row->new->command) && !any_count_moved(row))
-        row_footnote(row, "both sides are the same build: they ran identical programs");
     if (differ_in(row, HASH_OUTPUT))
         row_footnote(row, "the outputs differ, so the two sides may not have done the same work");
 }

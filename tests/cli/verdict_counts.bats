@@ -150,6 +150,8 @@ varying() {
     local row='{name: "a", counts: {Ir: 1}, hashes: {programs: "1", output: "1", definition: "1"}}'
     judge 0 "$row" "$row"
     says "both sides are the same build"
+    judge 0 "$row | .hashes.outside = \"1\"" "$row | .hashes.outside = \"1\""
+    lacks "$output" "same build"
     judge 0 "$row" "$row | .hashes += {programs: \"2\", output: \"2\"}"
     says "the outputs differ"
     lacks "$output" "same build"
