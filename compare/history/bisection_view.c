@@ -59,7 +59,7 @@ char *bisection_render_text(const struct bisection *bisection)
         g_string_append_c(out, '\n');
     }
     const char *culprit = bisection_culprit(bisection);
-    g_string_append_printf(out, "Commits searched: %u. Builds: %u. Taken from the notes: %u.\ncommit: %s\n",
+    g_string_append_printf(out, "Commits searched: %u. Builds: %u. Results reused: %u.\ncommit: %s\n",
                            bisection->history->revisions->len - 1, bisection->builds, bisection->reused,
                            culprit ? culprit : "none can be named");
     return g_string_free(out, FALSE);

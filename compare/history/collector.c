@@ -17,6 +17,15 @@ struct build {
     const char *recipe; /* all but the toolchain: what a commit decides */
 };
 
+/* Each new id of a row's outside files is held against this many strands. */
+#define MOST_STRANDS 8
+
+/* A run of one row's results, of which no two neighbours contradict each other on an outside file. */
+struct strand {
+    struct basis basis;
+    const char *last; /* the HASH_OUTSIDE of the oldest so far; interned */
+};
+
 /* What is remembered of a row, so that one like the last costs no search. */
 struct reader {
     struct track *track; /* NULL if the row is not selected */
@@ -25,8 +34,9 @@ struct reader {
     struct trend **trends; /* for each of those columns; NULL where it is not kept */
     const struct build *build;
     const char *toolchain;
-    GHashTable *toolchains; /* from a build's digest, and from its recipe */
-    unsigned measured_on;   /* the last commit with a result, plus 1 */
+    GHashTable *toolchains;              /* from a build's digest, and from its recipe */
+    struct strand strands[MOST_STRANDS]; /* the one that was last extended comes first */
+    unsigned measured_on;                /* the last commit with a result, plus 1 */
 };
 
 struct collector {
@@ -36,6 +46,8 @@ struct collector {
     GHashTable *readers, *columns, *builds; /* each by its text in a note */
     GHashTable *bases;                      /* from struct basis to its index plus 1 */
     struct pairing *pairing;
+    outside_test *outsides_agree; /* may be NULL */
+    const void *outside_data;
 
     unsigned commit; /* this and the rest describe the entry being read */
     const char *fingerprint;
@@ -92,6 +104,12 @@ void collector_free(struct collector *collector)
     pairing_free(collector->pairing);
     g_array_unref(collector->numbers);
     g_free(collector);
+}
+
+void collector_use_manifests(struct collector *collector, outside_test *agree, const void *data)
+{
+    collector->outsides_agree = agree;
+    collector->outside_data = data;
 }
 
 static const char *intern(const struct collector *collector, const char *text)
@@ -187,6 +205,35 @@ static void follow_build(const struct collector *collector, struct reader *reade
     g_hash_table_insert(reader->toolchains, (char *)build->digest, (char *)reader->toolchain);
 }
 
+static bool extends(const struct collector *collector, const struct reader *reader, const struct strand *strand,
+                    const struct note_row *row)
+{
+    return strand->basis.fingerprint == collector->fingerprint && strand->basis.toolchain == reader->toolchain &&
+           g_str_equal(strand->basis.definition, row->definition) &&
+           (g_str_equal(strand->last, row->outside) ||
+            (collector->outsides_agree &&
+             collector->outsides_agree(strand->last, row->outside, collector->outside_data)));
+}
+
+/* A commit that begins or ceases to use an outside file answers for that. Only a file that changed is no commit's. */
+static void follow_outside(const struct collector *collector, struct reader *reader, const struct note_row *row)
+{
+    struct strand *strands = reader->strands;
+    unsigned index = 0;
+    while (index < MOST_STRANDS && !extends(collector, reader, &strands[index], row))
+        index++;
+    struct strand strand = index < MOST_STRANDS
+                               ? strands[index]
+                               : (struct strand){.basis = {.fingerprint = collector->fingerprint,
+                                                           .outside = intern(collector, row->outside),
+                                                           .definition = intern(collector, row->definition),
+                                                           .toolchain = reader->toolchain}};
+    if (g_strcmp0(strand.last, row->outside) != 0)
+        strand.last = intern(collector, row->outside);
+    memmove(strands + 1, strands, MIN(index, MOST_STRANDS - 1) * sizeof *strands);
+    strands[0] = strand;
+}
+
 static unsigned basis_of(struct collector *collector, const struct trend *trend, struct basis wanted)
 {
     struct history *history = collector->history;
@@ -219,7 +266,7 @@ static void add_point(struct collector *collector, const struct reader *reader, 
         basis.machine = g_array_index(reader->columns, struct note_column, column).machine;
     } else {
         basis.fingerprint = collector->fingerprint;
-        basis.outside = row->outside;
+        basis.outside = reader->strands[0].basis.outside;
         point.exact = !strcmp(row->state, stability_names[STABILITY_EXACT]) || !count_is_simulated(trend->metric);
         if (!point.exact && !strcmp(row->state, NOTE_CLOCK_BOUND))
             point.spread = INFINITY;
@@ -273,6 +320,7 @@ static bool add_row(struct collector *collector, const struct note_row *row)
         follow_columns(collector, reader);
     if (reader->build != collector->build)
         follow_build(collector, reader);
+    follow_outside(collector, reader, row);
     for (guint i = 0; i < reader->columns->len; i++)
         if (reader->trends[i] && isfinite(numbers[i]))
             add_point(collector, reader, row, i);

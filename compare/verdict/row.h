@@ -36,7 +36,7 @@ struct change {
     double p_value;           /* only for samples from separate runs */
     double threshold;
     double drift;             /* the fraction that it has moved since its last accepted change */
-    const char *drift_commit; /* that change, while the row is being judged */
+    const char *drift_commit; /* that change; it belongs to the rules */
     enum verdict verdict;
     int direction;  /* 1 or -1 if it rose or fell past its threshold and beyond noise, even if that only advises */
     int reach;      /* the same for its median alone, whatever the noise */

@@ -2,7 +2,7 @@
 
 #include "compare/report/report.h"
 #include "harness/measure/parallel.h"
-#include "harness/store/local.h"
+#include "harness/store/memory.h"
 #include "parsers/suite/command_line.h"
 
 bool check_refusal(const GError *refusal, GError **error)
@@ -47,7 +47,7 @@ bool settings_open(struct settings *settings, const struct context *context, GEr
 {
     const struct measuring *wanted = &context->measuring;
     *settings = (struct settings){
-        .memory = wanted->reuses ? &local_memory : NULL,
+        .memory = wanted->reuses ? memory_new() : NULL,
         .samples = wanted->samples,
         .namespaces = wanted->namespaces && !launcher_namespaces_refused(),
         .jobs = wanted->jobs ? wanted->jobs : cpus_available(),
@@ -80,6 +80,7 @@ bool settings_open(struct settings *settings, const struct context *context, GEr
 
 void settings_clear(struct settings *settings)
 {
+    memory_free(g_steal_pointer(&settings->memory));
     g_clear_pointer(&settings->simulator, simulator_free);
     g_clear_pointer(&settings->variables, g_tree_unref);
 }

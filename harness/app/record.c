@@ -1,5 +1,6 @@
 #include "harness/app/record.h"
 
+#include "harness/app/privacy.h"
 #include "harness/app/source.h"
 #include "harness/measure/measure.h"
 #include "harness/store/store.h"
@@ -62,5 +63,6 @@ bool app_record(const struct context *context, const struct record_request *requ
     if (!side || !side_select(side, context->globs, error) || !measure(PLAN_ALONE(side), error))
         return false;
     request->show(side->results, request->data);
+    side_guard_values(side);
     return store_measured(context, project->repository, side->results, remote, error);
 }

@@ -3,6 +3,7 @@
 #include "harness/git/inventory.h"
 #include "harness/git/supply.h"
 #include "harness/process/environment.h"
+#include "harness/store/memory.h"
 #include "harness/store/toolchain.h"
 #include "parsers/suite/reader.h"
 
@@ -102,6 +103,9 @@ struct side *side_open(struct source source, const struct settings *settings, GE
         side->results->commit = g_strdup(source.commit);
     else if (!source.no_origin)
         describe_origin(&source, side);
+    if (!source.outline)
+        memory_consider(settings->memory, source.folder ? side->checkout->root : source.project->repository->root,
+                        source.commit);
     if (source.variant)
         side_use_variant(side, source.variant);
     if (source.described)

@@ -183,11 +183,3 @@ void passes_finish(const struct passes *passes, struct result *result)
         }
     }
 }
-
-bool passes_cover(const struct passes *passes, const struct result *result)
-{
-    fields_foreach (node, passes->names)
-        if (!result_series(result, field_value(node)) && !fields_get(result->absent, field_value(node)))
-            return false;
-    return true;
-}

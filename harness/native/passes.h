@@ -20,6 +20,3 @@ DEFINE_AUTOPTR(passes)
 
 /* Gives the events of a timed row their names. One that was multiplexed after all becomes absent. */
 void passes_finish(const struct passes *passes, struct result *result);
-
-/* Whether @result has each event, or a reason why not. */
-bool passes_cover(const struct passes *passes, const struct result *result);

@@ -1,5 +1,6 @@
 #include "harness/store/journal.h"
 
+#include "harness/store/parts.h"
 #include "harness/store/store.h"
 #include "parsers/model/results_json.h"
 
@@ -92,10 +93,14 @@ static bool write_file(const char *folder, const char *name, const json_t *root,
 bool journal_add(const char *folder, const struct job *job, const GPtrArray *list, GError **error)
 {
     json_t *results = json_array();
-    array_foreach (const struct results *item, list)
+    g_auto(parts) parts = PARTS_EMPTY;
+    array_foreach (const struct results *item, list) {
         json_array_append_new(results, results_to_json(item));
+        parts_gather(&parts, item);
+    }
     g_autoptr(json_t) root =
         json_pack("{si so so}", "journal", JOURNAL_FORMAT, "job", job_to_json(job), "results", results);
+    parts_to_json(&parts, root);
     g_autofree char *key = job_key(job), *name = g_strconcat(ENTRY_PREFIX, key, ENTRY_SUFFIX, NULL);
     return write_file(folder, name, root, error);
 }
@@ -130,6 +135,7 @@ static bool decode_entry(json_t *root, const struct journal_reader *reader, GPtr
         g_autoptr(results) results = results_from_json(json_array_get(items, i), NULL);
         if (!results || !results->commit)
             return false;
+        parts_attach(root, results);
         reader->results(job, results, reader->data);
         g_ptr_array_add(list, g_steal_pointer(&results));
     }

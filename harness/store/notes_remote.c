@@ -1,4 +1,4 @@
-#include "harness/store/notes_edit.h"
+#include "harness/store/manifests.h"
 
 #include <string.h>
 
@@ -17,8 +17,14 @@ static bool merge_note(struct notes_edit *edit, const char *commit, const char *
         notes_edit_set(edit, commit, theirs);
         return true;
     }
-    /* Ours comes last, and so wins where both have measured the same thing. */
     const struct repository *repository = edit->before->repository;
+    /* It is named by its content, so one of the two is damaged. */
+    if (g_str_has_prefix(commit, MANIFESTS_FOLDER)) {
+        if (!manifest_blob_is_sound(repository, commit, ours))
+            notes_edit_set(edit, commit, theirs);
+        return true;
+    }
+    /* Ours comes last, and so wins where both have measured the same thing. */
     g_autoptr(GString) our_text = repository_git(repository, error, "cat-file", "blob", ours);
     return our_text && notes_edit_merge(edit, commit, theirs, our_text, error);
 }

@@ -1,7 +1,8 @@
 #include "harness/store/store.h"
 
 #include "compare/history/collector.h"
-#include "harness/store/notes_edit.h"
+#include "harness/store/checksum.h"
+#include "harness/store/manifests.h"
 #include "parsers/model/json_values.h"
 #include "parsers/notes/scan.h"
 #include "parsers/notes/write.h"
@@ -15,14 +16,21 @@ struct scan {
 
 struct store *store_open(const struct repository *repository, GError **error)
 {
-    struct store store = {repository, notes_open(repository, error)};
-    return store.notes ? g_memdup2(&store, sizeof store) : NULL;
+    struct notes *notes = notes_open(repository, error);
+    if (!notes)
+        return NULL;
+    struct store store = {repository, notes, manifests_cache_new(),
+                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    return g_memdup2(&store, sizeof store);
 }
 
 void store_free(struct store *store)
 {
-    if (store)
-        notes_free(store->notes);
+    if (!store)
+        return;
+    notes_free(store->notes);
+    g_hash_table_unref(store->parts);
+    g_hash_table_unref(store->agreements);
     g_free(store);
 }
 
@@ -116,11 +124,17 @@ static void collect(unsigned age, char *text, void *data)
     collector_add_note(scan->data, scan->commits->len - 1 - age, text);
 }
 
+static bool outsides_agree(const char *id, const char *other_id, const void *store)
+{
+    return store_outsides_agree(store, id, other_id, NULL);
+}
+
 bool store_collect(const struct store *store, const GPtrArray *commits, struct collector *collector, GError **error)
 {
     g_autoptr(GPtrArray) newest_first = g_ptr_array_sized_new(commits->len);
     for (guint i = commits->len; i--;)
         g_ptr_array_add(newest_first, commits->pdata[i]);
+    collector_use_manifests(collector, outsides_agree, store);
     struct scan scan = {.commits = commits, .data = collector};
     return notes_scan(store->notes, newest_first, collect, &scan, error);
 }
@@ -130,11 +144,20 @@ static void string_free(void *string)
     g_string_free(string, TRUE);
 }
 
-static bool add_all(struct notes_edit *edit, const void *additions, GError **error)
+struct additions {
+    GHashTable *notes; /* from a commit to its new entries */
+    GTree *manifests;  /* see manifests_write() */
+};
+
+static bool add_all(struct notes_edit *edit, const void *data, GError **error)
 {
+    const struct additions *additions = data;
+    fields_foreach (node, additions->manifests)
+        if (g_strcmp0(notes_blob(edit->before, field_key(node)), field_value(node)) != 0)
+            notes_edit_set(edit, field_key(node), field_value(node));
     GHashTableIter iterator;
     void *commit, *addition;
-    g_hash_table_iter_init(&iterator, (GHashTable *)additions);
+    g_hash_table_iter_init(&iterator, additions->notes);
     while (g_hash_table_iter_next(&iterator, &commit, &addition))
         if (!notes_edit_merge(edit, commit, notes_blob(edit->before, commit), addition, error))
             return false;
@@ -143,13 +166,18 @@ static bool add_all(struct notes_edit *edit, const void *additions, GError **err
 
 bool store_add(const struct repository *repository, const GPtrArray *list, GError **error)
 {
-    g_autoptr(GHashTable) additions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, string_free);
+    g_autoptr(GHashTable) notes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, string_free);
+    g_auto(parts) parts = PARTS_EMPTY;
     array_foreach (const struct results *results, list) {
         if (!results->commit || results->dirty)
             return fail(error, ERROR_INPUT, "only the results of a commit, without changes to it, can be stored");
-        if (!g_hash_table_contains(additions, results->commit))
-            g_hash_table_insert(additions, results->commit, g_string_new(NULL));
-        note_append_entry(g_hash_table_lookup(additions, results->commit), results);
+        if (!g_hash_table_contains(notes, results->commit))
+            g_hash_table_insert(notes, results->commit, g_string_new(NULL));
+        g_autoptr(results) entry = results_copy(results);
+        checksums_add(entry);
+        parts_gather(&parts, entry);
+        note_append_entry(g_hash_table_lookup(notes, results->commit), entry);
     }
-    return notes_edit(repository, add_all, additions, error);
+    g_autoptr(GTree) manifests = manifests_write(repository, &parts, error);
+    return manifests && notes_edit(repository, add_all, &(struct additions){notes, manifests}, error);
 }

@@ -1,6 +1,6 @@
 /*
- * The one way to stored results, which are kept in git notes. reuse.h says when one still holds, and journal.h carries
- * a sweep's results here from other machines.
+ * The one way to stored results, which are kept in git notes. memory.h finds the rows that still hold, and journal.h
+ * carries a sweep's results here from other machines.
  */
 #pragma once
 
@@ -9,10 +9,14 @@
 
 #define NOTES_REF "refs/notes/benchgrind"
 
-/* What was stored at the moment of opening. */
+/* What was stored at the moment of opening. It is for one thread at a time. */
 struct store {
     const struct repository *repository;
-    struct notes *notes; /* for this folder alone */
+
+    /* For this folder alone. */
+    struct notes *notes;
+    GHashTable *parts;      /* of manifests, by id: those read lately */
+    GHashTable *agreements; /* what store_outsides_agree() has found */
 };
 
 struct store *store_open(const struct repository *repository, GError **error);
@@ -32,6 +36,15 @@ GPtrArray *store_read(const struct store *store, const char *commit, char **dama
 bool store_each(const struct store *store, const GPtrArray *commits,
                 void (*visit)(const struct results *results, void *data), void *data, GError **error);
 
+/* Gives the rows of @entry what the notes have of their manifests. Without its inside, one is partial. */
+void store_attach_manifests(const struct store *store, const struct results *entry);
+
+/*
+ * Whether two rows with these HASH_OUTSIDE ids, which may be NULL, saw every outside file that both used alike. Where a
+ * part is not stored, only equal ids say so. @other_part is given if it is at hand, and else NULL.
+ */
+bool store_outsides_agree(const struct store *store, const char *id, const char *other_id, GTree *other_part);
+
 /* A row that failed on a commit, under every build and fingerprint that was tried. */
 struct failure {
     unsigned position; /* among the commits */
@@ -48,15 +61,17 @@ bool store_collect(const struct store *store, const GPtrArray *commits, struct c
 /* Seeks the oldest counted row that was measured like @like, at a position among the commits from @low up to @high. */
 struct search {
     const struct result *like;
+    GTree *build;
+    GTree *outside;       /* that part of its manifest; may be NULL */
     unsigned low, high;   /* they close in, and @high ends as the position of what was found */
     struct result *found; /* the caller's; may stay NULL */
 };
 
-/* Carries out each struct search, for that @fingerprint and @build. Reads few notes however many there are. */
-bool store_find_oldest(const struct store *store, const GPtrArray *commits, GTree *fingerprint, GTree *build,
+/* Carries out each struct search, for that @fingerprint. Reads few notes however many there are. */
+bool store_find_oldest(const struct store *store, const GPtrArray *commits, GTree *fingerprint,
                        const GPtrArray *searches, GError **error);
 
-/* Adds each struct results of @list to what its commit has, as note_merge() says, all in one step. */
+/* Adds each struct results of @list to what its commit has, as note_merge() says, with their manifests, in one step. */
 bool store_add(const struct repository *repository, const GPtrArray *list, GError **error);
 
 /* Merges the results of @remote, if it has any, into ours. It never asks for a password. */

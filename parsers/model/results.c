@@ -238,7 +238,7 @@ static void copy_series(struct result *result, const struct series *from)
     series->running = from->running;
 }
 
-static struct result *result_copy(const struct result *from)
+struct result *result_copy(const struct result *from)
 {
     struct result *copy = g_memdup2(from, sizeof *from);
     char **texts[] = {&copy->name,  &copy->variant,     &copy->region,    &copy->command,

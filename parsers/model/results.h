@@ -24,8 +24,9 @@ extern const char *const stability_names[];
 #define HASH_PROGRAMS "programs"     /* the same only where the same definition ran on the same files */
 #define HASH_INSIDE "inside"         /* the ids of its manifest's parts */
 #define HASH_OUTSIDE "outside"
-#define HASH_KEY "key"       /* all else that its counts depend on; only if they can be reused */
-#define HASH_OUTPUT "output" /* its stdout; missing if that changes from run to run */
+#define HASH_KEY "key"           /* all else that its counts depend on; only if they can be reused */
+#define HASH_CHECKSUM "checksum" /* in notes, beside a key: of its inputs and counts */
+#define HASH_OUTPUT "output"     /* its stdout; missing if that changes from run to run */
 
 struct count {
     char *name;
@@ -92,6 +93,7 @@ struct results {
 };
 
 struct result *result_new(const char *name);
+struct result *result_copy(const struct result *from);
 void result_free(struct result *result);
 DEFINE_AUTOPTR(result)
 

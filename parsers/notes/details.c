@@ -89,6 +89,19 @@ double details_range(const struct note_row *row, const char *metric)
     return number_of(member(spread, "max")) - number_of(member(spread, "min"));
 }
 
+const char *details_absences(const struct note_row *row)
+{
+    /* Searching is far quicker than stepping over the samples, and no other key that holds an object has this name. */
+    static const char key[] = "\"absent\":{";
+    const char *found = strstr(row->details, key);
+    return found ? found + strlen(key) - 1 : NULL;
+}
+
+bool details_has(const char *object, const char *key)
+{
+    return member(object, key);
+}
+
 struct sample_index details_index(const struct note_row *row)
 {
     const char *samples = member(row->details, "samples");

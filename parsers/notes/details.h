@@ -31,6 +31,10 @@ unsigned details_count_runs(const struct note_row *row);
 /* The distance from the least to the greatest of its counts of @metric. */
 double details_range(const struct note_row *row, const char *metric);
 
+/* Where the reasons for absent metrics start, for details_has(); NULL if there are none. */
+const char *details_absences(const struct note_row *row);
+bool details_has(const char *object, const char *key);
+
 struct sample_index details_index(const struct note_row *row);
 struct batch_cursor details_batches(const struct sample_index *index, const char *metric);
 

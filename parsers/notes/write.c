@@ -1,6 +1,7 @@
 #include "parsers/notes/write.h"
 
 #include "parsers/model/median.h"
+#include "parsers/model/metric.h"
 #include "parsers/model/results_json.h"
 #include "parsers/notes/scan.h"
 
@@ -10,7 +11,7 @@
 #define QUOTATION_STARTS ":'\"/\n"
 
 static const char *const identity_keys[] = {"name", "params", "variant", "region"};
-static const char *const dropped_keys[] = {"command", "stderr", "backtrace", "counts"};
+static const char *const dropped_keys[] = {"command", "stderr", "backtrace", "counts", "reused"};
 static const char *const hashes_in_fields[] = {HASH_DEFINITION, HASH_OUTSIDE};
 
 static char *line_of(const json_t *value)
@@ -115,6 +116,13 @@ static void cut_quotation(json_t *message)
     json_string_set(message, start);
 }
 
+/* An exact row says in our own words why it lacks a count, and has to say the same when it is reused. */
+static bool has_fixed_reasons(const char *name)
+{
+    const struct metric *metric = metric_find(name);
+    return metric && metric->kind == METRIC_COUNT;
+}
+
 static const char *state_of(const struct result *result)
 {
     if (result->status != STATUS_OK)
@@ -142,7 +150,8 @@ static void append_row(GString *note, const struct result *result, json_t *colum
     const char *metric;
     json_t *reason;
     json_object_foreach (json_object_get(row, "absent"), metric, reason)
-        cut_quotation(reason);
+        if (result->stability != STABILITY_EXACT || !has_fixed_reasons(metric))
+            cut_quotation(reason);
     append_json(note, row, '\n');
 }
 

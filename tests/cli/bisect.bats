@@ -44,19 +44,20 @@ blames() {
     holds "$HOME/out.json" ".commit == null and .benchmarks[0].candidates == $(git rev-parse HEAD~1 HEAD | jq -Rn '[inputs]')"
 }
 
-@test "bisect builds nothing that the notes have, unless the compiler has changed" {
-    need valgrind
+@test "bisect counts nothing that the notes have, unless it is told to" {
+    need_tally
     benchgrind record
     for length in 1000 800 800; do
         steps $length
         benchgrind record
     done
+    rm -r "$XDG_CACHE_HOME"
     bisect 0 --measure counts
     blames HEAD~1
     holds "$HOME/out.json" '.benchmarks[0].verdict == "improved"'
-    [ "$builds" = 0 ]
-    CFLAGS=-O3 bisect 0 --measure counts
-    [ "$builds" -gt 0 ]
+    holds "$HOME/out.json" ".builds == $builds and .reused == $builds"
+    run -0 benchgrind bisect HEAD~2 HEAD~1 --measure counts --no-cache
+    contains "$output" "Results reused: 0."
 }
 
 @test "bisect refuses ends that do not differ, and blames nobody for a drift" {

@@ -7,7 +7,7 @@ load project
     git checkout -qb change
     steps 1050
     gate 1 --threshold Ir=2% --env TOKEN=hunter2
-    remarks "built and measured now, since no counts are stored"
+    remarks "built and measured now"
     remarks "To reproduce: benchgrind gate --base $(git rev-parse --short=12 main) --env TOKEN --threshold Ir=2%"
     contains "$output" spin
     commit Accept "$(grep -o 'Benchmark-Accept: .*' <<<"$output")"
@@ -32,17 +32,26 @@ load project
     gate 1
 }
 
-@test "a fresh clone fetches the stored base and builds only the head" {
+@test "a fresh clone fetches the stored base, and counts only what the change reaches" {
+    need_tally
     benchgrind record --push
+    rm -r "$XDG_CACHE_HOME"
     git clone -q ../project.git ../fork
     cd ../fork
     git remote set-url --push origin /no/write/access
     steps 1001
     gate 0
     remarks "stored counts were used"
-    [ "$builds" = 1 ]
+    [ "$builds" = 2 ]
+    holds ~/gate.json '.old.benchmarks[0].reused and (.benchmarks[0].reused | not) and .unreached == null'
     holds ~/gate.json '.benchmarks[0].metrics.Ir.change | . > 0.0009 and . < 0.0011'
     benchgrind report ~/gate.json --format markdown | grep -q "stored counts were used"
+    steps 1000
+    gate 0
+    holds ~/gate.json '.benchmarks[0].reused and .unreached == 1'
+    for format in table markdown html; do
+        contains "$(benchgrind report ~/gate.json --format $format)" "did not reach 1 of 1 row"
+    done
 }
 
 @test "wrong stored counts, too high or too low, never decide the verdict" {
@@ -51,36 +60,54 @@ load project
     steps 1001
     for wrong in 1 999999999; do
         git notes --ref benchgrind add -f -m "${note/$instructions /$wrong }" HEAD~
+        rm -r "$XDG_CACHE_HOME"
         gate 0
-        remarks "moved past a threshold"
+        remarks "measured now"
         holds ~/gate.json '.benchmarks[0].verdict == "unchanged"'
     done
 }
 
-@test "stored counts from another fingerprint, toolchain, definition or library are not used" {
+@test "stored counts of a base that now builds or runs otherwise are not used, nor any under --no-cache" {
+    need_tally
     echo 'int f(void) { return 1; }' | cc -shared -o ~/libf.so -xc - && chmod -x ~/libf.so
-    sed -i "1s|\$| -Wl,--no-as-needed $HOME/libf.so|" benchgrind.yaml
+    echo '#define STEPS (1000 << LEVEL)' >steps.h
+    echo "cc -O1 -DLEVEL=\${LEVEL:-0} -o steps steps.c -Wl,--no-as-needed $HOME/libf.so" >compile
+    sed -i '1s/cc .*/sh compile/' benchgrind.yaml
     commit Link
     git push -q origin main
-    benchgrind record
-    commit Next
-    gate 0 --LL 4M,16,64
-    remarks "differs in 'LL'"
-    CFLAGS=-O3 gate 0
-    remarks "another build toolchain"
+    LEVEL=1 benchgrind record
+    sed -i 's/:-0/:-1/' compile
+    commit Double
+    gate 1
+    remarks "measured now"
+    LEVEL=1 gate 0
+    remarks "stored counts were used"
+    LEVEL=1 gate 0 --no-cache
+    remarks "measured now"
     echo 'int f(void) { return 2; }' | cc -shared -o ~/libf.so -xc - && chmod -x ~/libf.so
-    gate 0
-    remarks "other outside programs or libraries"
+    LEVEL=1 gate 0
+    remarks "measured now"
+    lacks "$(git log -p refs/notes/benchgrind)" libf.so
+}
+
+@test "drift fails no harmless change for an outside file that grew, or for how the stored commits were built" {
+    need_tally
+    seq 1000 >~/words
+    echo '#define STEPS (1000 << LEVEL)' >steps.h
+    # shellcheck disable=SC2016 # for the build's shell
+    echo 'cc -O1 -DLEVEL=${LEVEL:-1} -o steps steps.c' >compile
+    printf 'build: sh compile\ndrift: {Ir: 3%%}\nbenchmarks:\n- {name: a, command: ./steps}\n- {name: b, command: sort %s}\n' \
+        ~/words >benchgrind.yaml
+    commit Origin
+    LEVEL=0 benchgrind record
+    commit Base
     benchgrind record
-    sed -i 's|\./steps}|./steps now}|' benchgrind.yaml
-    commit Redefine
-    git notes --ref benchgrind show HEAD~ | sed "s/$(git rev-parse HEAD~)/$(git rev-parse HEAD)/" |
-        git notes --ref benchgrind add -F -
     git push -q origin main
-    commit Next
+    seq 4000 >~/words
+    commit Nothing
     gate 0
-    remarks "another definition"
-    [ "$builds" = 2 ]
+    remarks "$(git rev-parse --short=12 HEAD~2) was built again"
+    holds ~/gate.json '[.benchmarks[].metrics.Ir.drift] == [0, 0]'
 }
 
 @test "a damaged note and a dead remote are reported, and the base is measured" {
@@ -116,7 +143,6 @@ load project
     holds ~/gate.json '[.benchmarks[].verdict] == ["unchanged", "new", "removed"]'
     commit Accept "$(grep -o 'Benchmark-Accept: .*' <<<"$output")"
     gate 0
-    [ "$builds" = 1 ]
 }
 
 @test "a suite's only benchmark can be renamed by a trailer, and is still measured against the base" {
@@ -195,9 +221,10 @@ load project
     commit Mark
     git push -q origin main
     benchgrind record
+    rm -r "$XDG_CACHE_HOME"
     steps 1001
     gate 0
-    [ "$builds" = 1 ]
+    holds ~/gate.json '[.old.benchmarks[].reused] == [true, true]'
     holds ~/gate.json '.benchmarks[] | select(.region == "loop") | .metrics.Ir.change > 0.0009'
     sed -i 's/"loop"/"renamed"/g' steps.c
     commit Rename
@@ -322,5 +349,5 @@ load project
     benchgrind record
     steps 1500
     gate 1
-    remarks "the stored runs do not show it to be unchanged"
+    remarks "measured now"
 }

@@ -23,7 +23,7 @@ notes() {
     define 'command: ./steps now, env: {MODE: fast}'
     gate 0
     notes "definition changed"
-    [ "$builds" = 1 ]
+    [ "$builds" = 2 ]
     steps 1100
     gate 1
     holds ~/gate.json '[.benchmarks[].verdict] == ["regressed"]'

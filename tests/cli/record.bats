@@ -36,11 +36,12 @@ entries() {
 @test "failures are not stored, and neither are the values of variables" {
     cat >>benchgrind.yaml <<'END'
   - {name: leaks, command: 'echo $TOKEN >&2; false', shell: true}
+  - {name: looks, command: 'test ! -e $TOKEN', shell: true}
 END
     commit Leak
     TOKEN=hunter2 CFLAGS=-Dhunter2 run -3 benchgrind record --env TOKEN --env OTHER=hunter2
-    note=$(git notes --ref benchgrind show)
-    contains "$note" '"steps"'
+    note=$(git log -p refs/notes/benchgrind)
+    contains "$note" '"looks"'
     lacks "$note" leaks
     lacks "$note" hunter2
     lacks "$note" "$HOME"

@@ -23,6 +23,8 @@ load sweep
     [ "$(builds)" = 1 ]
     CFLAGS=-O3 run -0 benchgrind sweep --measure counts
     [ "$(builds)" = 2 ]
+    run -0 benchgrind sweep --measure counts --no-cache --dry-run
+    contains "$output" "with 1 to do"
 }
 
 @test "a dry run prints the plan and changes nothing" {
@@ -225,6 +227,8 @@ END
     [ "$(counts_of ~/all.json)" = "$( (counts_of ~/1.json && counts_of ~/2.json) | sort)" ]
     [ "$(noted_commits)" = 3 ]
     [ "$(builds)" = 3 ]
+    [ "$(git ls-tree -r --name-only refs/notes/benchgrind manifests | tr -d / | sed s/^manifests//)" = \
+        "$(jq -r '.results[].benchmarks[].hashes | .inside, .outside | values' ~/all.json | sort -u)" ]
 
     jq '.sweep.every = 2' ~/2.json >~/other.json
     run -2 benchgrind merge ~/1.json ~/other.json
@@ -303,4 +307,19 @@ END
     run -1 benchgrind sweep --measure counts -o ~/out.json
     holds ~/out.json ".breaks == [] and [.steps[].commit] == [\"$(git rev-parse HEAD)\"]
         and .steps[0].metrics.Ir.change < 0.3"
+}
+
+@test "a commit that also begins to use another outside file is a step, although the rows are local" {
+    need_tally
+    echo : | tee ~/one >~/two
+    echo ". $HOME/one; exec ./steps" >run
+    sed -i 's|command: ./steps|command: sh run|' benchgrind.yaml
+    git add run
+    git commit -q --amend -a --no-edit
+    sed -i "1i. $HOME/two" run
+    steps 3000
+    run -1 benchgrind sweep --measure counts -o ~/out.json
+    holds ~/out.json ".breaks == [] and [.steps[].commit] == [\"$(git rev-parse HEAD)\"]"
+    [ "$(builds)" = 2 ]
+    lacks "$(git log -p refs/notes/benchgrind; jq '.results, .manifests, .local_manifests' ~/out.json)" "$HOME"
 }

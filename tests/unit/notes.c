@@ -258,7 +258,7 @@ Test(notes, lose_no_row_of_writers_that_push_at_once)
 static void expect_origin(const struct store *store, const struct timeline *timeline, const char *name, int64_t origin)
 {
     g_autoptr(results) head = counted(NULL, "tally", name, 0);
-    g_autoptr(GHashTable) origins = drift_origins(store, timeline, head, head->build, NULL);
+    g_autoptr(GHashTable) origins = drift_origins(store, timeline, head, NULL, NULL);
     g_autofree char *key = result_key(row_of(head, 0));
     const struct drift_origin *found = g_hash_table_lookup(origins, key);
     cr_assert_eq(found ? result_count(found->row, "Ir")->value : -1, origin, "%s", name);

@@ -164,7 +164,7 @@ bool app_bisect(const struct context *context, const struct bisect_request *requ
     for (guint i = 0; i < narrowings->len; i++) {
         struct narrowing *narrowing = &g_array_index(narrowings, struct narrowing, i);
         keep_benchmarks(line, narrowings, i);
-        if (take_stored_step(narrowing, history))
+        if (context->measuring.reuses && take_stored_step(narrowing, history))
             line->reused += 2;
         else if (!narrowing_run(narrowing, probe, line, error))
             return false;

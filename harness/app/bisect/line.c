@@ -3,19 +3,7 @@
 #include "harness/app/compare.h"
 #include "harness/measure/measure.h"
 #include "harness/process/interrupt.h"
-#include "harness/store/reuse.h"
 #include "parsers/model/spelling.h"
-
-struct counted {
-    struct results *results; /* each comparison takes over a copy */
-    bool stored;
-};
-
-static void counted_free(void *data)
-{
-    results_free(((struct counted *)data)->results);
-    g_free(data);
-}
 
 static bool read_line(struct line *line, GError **error)
 {
@@ -62,7 +50,7 @@ struct line *line_open(const struct context *context, const struct bisect_reques
         .request = request,
         .project = project_open(context->suite_path, error),
         .benchmarks = g_ptr_array_new(),
-        .counted = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, counted_free),
+        .counted = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)results_free),
         .comparisons = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)comparison_free),
     };
     if (!line->project || !read_line(line, error) || !choose_benchmarks(line, error) ||
@@ -70,8 +58,7 @@ struct line *line_open(const struct context *context, const struct bisect_reques
         !settings_open_for_commits(&line->settings, context, 0, error) ||
         !check_variant(line->project, request->variant, error))
         return NULL;
-    line->store = store_open(line->project->repository, error);
-    return line->store ? g_steal_pointer(&line) : NULL;
+    return g_steal_pointer(&line);
 }
 
 void line_free(struct line *line)
@@ -81,77 +68,54 @@ void line_free(struct line *line)
     g_ptr_array_unref(line->benchmarks);
     g_clear_pointer(&line->suite, suite_free);
     g_clear_pointer(&line->commits, g_ptr_array_unref);
-    store_free(line->store);
     settings_clear(&line->settings);
     g_clear_pointer(&line->project, project_free);
     g_free(line);
 }
 
 /* The side is either counted or @timed, and the settings follow it until the next is opened. */
-static struct side *open_side(struct line *line, const char *commit, bool timed, bool outline, GError **error)
+static struct side *open_side(struct line *line, const char *commit, bool timed, GError **error)
 {
     line->settings.samples = timed;
     struct side *side =
-        side_of_commit(line->project, commit, line->request->variant, outline, &line->settings, NULL, error);
+        side_of_commit(line->project, commit, line->request->variant, false, &line->settings, NULL, error);
     if (!side)
         return NULL;
     if (timed)
         side->phases &= ~PHASE_COUNT;
     array_foreach (const struct benchmark *benchmark, line->benchmarks)
         side_add_trial(side, benchmark);
-    line->builds += !outline;
+    line->builds++;
     return side;
 }
 
-/* Notes are only a cache, so whatever goes wrong here shows again when the commit is measured. */
-static struct results *stored_counts(struct line *line, const char *commit)
+static bool is_all_reused(const struct results *results)
 {
-    g_autoptr(side) side = store_has(line->store, commit) ? open_side(line, commit, false, true, NULL) : NULL;
-    return side ? reuse_counts(line->store, side->results) : NULL;
+    array_foreach (const struct result *row, results->rows)
+        if (!row->reused)
+            return false;
+    return true;
 }
 
-static struct results *counts_of(struct line *line, unsigned position, bool afresh, GError **error)
+static struct results *counts_of(struct line *line, unsigned position, GError **error)
 {
     char *commit = line->commits->pdata[position];
-    const struct counted *known = g_hash_table_lookup(line->counted, commit);
-    if (known && !(afresh && known->stored))
-        return results_copy(known->results);
-    line->reused -= known != NULL;
-
-    struct counted counted = {afresh ? NULL : stored_counts(line, commit), true};
-    line->reused += counted.results != NULL;
-    if (!counted.results) {
+    if (!g_hash_table_contains(line->counted, commit)) {
         line->context->say("counting %.*s", SHORT_COMMIT, commit);
-        g_autoptr(side) side = open_side(line, commit, false, false, error);
+        g_autoptr(side) side = open_side(line, commit, false, error);
         if (!side || !measure(PLAN_ALONE(side), error))
             return NULL;
-        counted = (struct counted){g_steal_pointer(&side->results), false};
+        line->reused += is_all_reused(side->results);
+        g_hash_table_insert(line->counted, commit, g_steal_pointer(&side->results));
     }
-    g_hash_table_insert(line->counted, commit, g_memdup2(&counted, sizeof counted));
-    return results_copy(counted.results);
+    return results_copy(g_hash_table_lookup(line->counted, commit));
 }
 
-static bool ran_with_other_libraries(const struct comparison *comparison)
+static struct comparison *compare_counts(struct line *line, unsigned from, unsigned to, GError **error)
 {
-    array_foreach (const struct row *row, comparison->rows) {
-        if (row->old && row->new &&
-            row->verdict != VERDICT_FAILED &&g_strcmp0(fields_get(row->old->hashes, HASH_OUTSIDE),
-                                                       fields_get(row->new->hashes, HASH_OUTSIDE)))
-            return true;
-    }
-    return false;
-}
-
-static struct comparison *compare_counts(struct line *line, unsigned from, unsigned to, bool afresh, GError **error)
-{
-    g_autoptr(results) old = counts_of(line, from, afresh, error);
-    struct results *new = old ? counts_of(line, to, afresh, error) : NULL;
-    g_autoptr(comparison) comparison =
-        new ? comparison_new(g_steal_pointer(&old), new, &line->context->rules, error) : NULL;
-    /* An update of the system since the counts were stored is no commit's doing. */
-    if (comparison && !afresh && ran_with_other_libraries(comparison))
-        return compare_counts(line, from, to, true, error);
-    return g_steal_pointer(&comparison);
+    g_autoptr(results) old = counts_of(line, from, error);
+    struct results *new = old ? counts_of(line, to, error) : NULL;
+    return new ? comparison_new(g_steal_pointer(&old), new, &line->context->rules, error) : NULL;
 }
 
 static struct comparison *compare_live(struct line *line, unsigned from, unsigned to, bool timed, GError **error)
@@ -160,8 +124,8 @@ static struct comparison *compare_live(struct line *line, unsigned from, unsigne
     const struct rules *rules = &line->context->rules;
     line->context->say("%s %.*s against %.*s", timed ? "timing" : "counting", SHORT_COMMIT, later, SHORT_COMMIT,
                        earlier);
-    g_autoptr(side) new = open_side(line, later, timed, false, error);
-    g_autoptr(side) old = new ? open_side(line, earlier, timed, false, error) : NULL;
+    g_autoptr(side) new = open_side(line, later, timed, error);
+    g_autoptr(side) old = new ? open_side(line, earlier, timed, error) : NULL;
     if (!old || !measure_for_verdict(rules, old, new, error) || !interrupt_check(error))
         return NULL;
     return comparison_new(g_steal_pointer(&old->results), g_steal_pointer(&new->results), rules, error);
@@ -173,7 +137,7 @@ const struct comparison *line_compare(struct line *line, unsigned from, unsigned
     struct comparison *comparison = g_hash_table_lookup(line->comparisons, key);
     if (comparison)
         return comparison;
-    comparison = method == METHOD_COUNTS ? compare_counts(line, from, to, false, error)
+    comparison = method == METHOD_COUNTS ? compare_counts(line, from, to, error)
                                          : compare_live(line, from, to, method == METHOD_TIME, error);
     if (comparison)
         g_hash_table_insert(line->comparisons, g_steal_pointer(&key), comparison);

@@ -3,11 +3,10 @@
 
 #include "harness/app/bisect/bisect.h"
 #include "harness/app/project.h"
-#include "harness/store/store.h"
 
 enum method {
-    METHOD_COUNTS,    /* each commit alone and once, from the notes where they have it */
-    METHOD_RECOUNTED, /* both afresh, and again if they differ */
+    METHOD_COUNTS,    /* each commit alone and once */
+    METHOD_RECOUNTED, /* both together, and again if they differ */
     METHOD_TIME,      /* in pairs */
 };
 
@@ -16,11 +15,10 @@ struct line {
     const struct bisect_request *request;
     struct settings settings;
     struct project *project;
-    struct store *store;
     GPtrArray *commits;    /* char *: GOOD first, BAD last */
     struct suite *suite;   /* BAD's */
     GPtrArray *benchmarks; /* struct benchmark: those to measure. The caller may drop some */
-    GHashTable *counted;   /* from a commit to its struct counted */
+    GHashTable *counted;   /* from a commit to its struct results */
     GHashTable *comparisons;
     unsigned builds, reused;
 };

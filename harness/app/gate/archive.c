@@ -1,5 +1,6 @@
 #include "harness/app/gate/archive.h"
 
+#include "harness/store/memory.h"
 #include "harness/store/toolchain.h"
 
 static void remark_on(struct archive *archive, const char *trouble, GError **error)
@@ -33,8 +34,14 @@ static void *gather(void *data)
     return NULL;
 }
 
-void archive_start(struct archive *archive)
+static void wait_for(void *archive)
 {
+    archive_wait(archive);
+}
+
+void archive_start(struct archive *archive, const struct memory *memory)
+{
+    memory_await(memory, wait_for, archive);
     archive->build = fields_new();
     archive->remarks = g_ptr_array_new_with_free_func(g_free);
     archive->thread = g_thread_new("archive", gather, archive);
@@ -55,11 +62,11 @@ void archive_clear(struct archive *archive)
     store_free(archive->store);
 }
 
-GHashTable *archive_drift_origins(struct archive *archive, const struct results *head)
+GHashTable *archive_drift_origins(struct archive *archive, const struct results *base)
 {
     g_autoptr(GError) error = NULL;
     GHashTable *origins =
-        archive->timeline ? drift_origins(archive->store, archive->timeline, head, archive->build, &error) : NULL;
+        archive->timeline ? drift_origins(archive->store, archive->timeline, base, archive->entries, &error) : NULL;
     remark_on(archive, "Drift is not known", &error);
     return origins;
 }

@@ -1,7 +1,8 @@
-/* All that a gate wants from the notes. It is gathered by a thread of its own while the head is built and counted. */
+/* All that a gate wants from the notes. It is gathered by a thread of its own while the sides are built. */
 #pragma once
 
 #include "harness/app/gate/drift.h"
+#include "harness/measure/settings.h"
 
 struct archive {
     const struct repository *repository;
@@ -20,11 +21,11 @@ struct archive {
     GThread *thread;
 };
 
-/* The first fields are set by now, and outlive the archive. */
-void archive_start(struct archive *archive);
+/* The first fields are set by now, and outlive the archive. @memory, which may be NULL, waits for the fetch. */
+void archive_start(struct archive *archive, const struct memory *memory);
 void archive_wait(struct archive *archive);
 void archive_clear(struct archive *archive);
 DEFINE_AUTO(archive)
 
 /* See drift_origins(). NULL if they cannot be had. */
-GHashTable *archive_drift_origins(struct archive *archive, const struct results *head);
+GHashTable *archive_drift_origins(struct archive *archive, const struct results *base);

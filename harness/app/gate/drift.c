@@ -7,6 +7,7 @@
 struct origin_search {
     struct search search;
     const char *metric;
+    const struct result *now; /* the base's row; search.like is that, or the one stored for it */
 };
 
 /* Takes what @tip brought onto the first-parent line out of @unseen: itself, and for a merge the whole branch. */
@@ -99,25 +100,86 @@ static void origin_free(void *data)
     g_free(origin);
 }
 
-static void add_search(GPtrArray *searches, const struct timeline *timeline, const struct result *row,
+static void add_search(GPtrArray *searches, const struct timeline *timeline, struct origin_search wanted,
                        const char *metric)
 {
-    struct origin_search wanted = {{row, last_accepted(timeline, row, metric), timeline->commits->len, NULL}, metric};
+    wanted.search.low = last_accepted(timeline, wanted.now, metric);
+    wanted.search.high = timeline->commits->len;
+    wanted.metric = metric;
     g_ptr_array_add(searches, g_memdup2(&wanted, sizeof wanted));
 }
 
-GHashTable *drift_origins(const struct store *store, const struct timeline *timeline, const struct results *head,
-                          GTree *build, GError **error)
+static bool is_counted(const struct result *row)
 {
-    g_autoptr(GPtrArray) searches = g_ptr_array_new_with_free_func(origin_search_free);
-    array_foreach (const struct result *row, head->rows) {
-        add_search(searches, timeline, row, NULL);
+    return row && row->status == STATUS_OK && result_was_counted(row);
+}
+
+/* Of those with its fingerprint, the one from the same build, or else the last. */
+static const struct results *entry_of(const struct results *base, const GPtrArray *stored)
+{
+    const struct results *chosen = NULL;
+    array_foreach (const struct results *entry, stored)
+        if (!fields_difference(entry->fingerprint, base->fingerprint) &&
+            (!chosen || fields_difference(chosen->build, base->build)))
+            chosen = entry;
+    return chosen;
+}
+
+static void add_searches(GPtrArray *searches, const struct timeline *timeline, const struct results *base,
+                         const GPtrArray *stored)
+{
+    const struct results *entry = entry_of(base, stored);
+    g_autoptr(GHashTable) stored_rows = entry ? results_index(entry) : NULL;
+    const struct manifest *manifest = NULL;
+    array_foreach (const struct result *row, base->rows) {
+        /* Regions follow their benchmark. */
+        manifest = row->region ? manifest : row->manifest;
+        if (!is_counted(row))
+            continue;
+        g_autofree char *key = result_key(row);
+        const struct result *then = entry ? g_hash_table_lookup(stored_rows, key) : NULL;
+        struct origin_search wanted = {
+            .search = {.like = row, .build = base->build, .outside = manifest ? manifest->outside : NULL}, .now = row};
+        if (is_counted(then) &&
+            !g_strcmp0(fields_get(then->hashes, HASH_DEFINITION), fields_get(row->hashes, HASH_DEFINITION)))
+            wanted.search = (struct search){.like = then, .build = entry->build};
+
+        add_search(searches, timeline, wanted, NULL);
         guint common = last_accepted(timeline, row, NULL);
         array_foreach (const struct count *count, row->counts)
             if (last_accepted(timeline, row, count->name) > common)
-                add_search(searches, timeline, row, count->name);
+                add_search(searches, timeline, wanted, count->name);
     }
-    if (!store_find_oldest(store, timeline->commits, head->fingerprint, build, searches, error))
+}
+
+static int64_t scaled(int64_t value, int64_t then, int64_t now)
+{
+    double result = then ? (double)value / (double)then * (double)now : (double)value + (double)now;
+    return result < (double)INT64_MAX ? llround(result) : INT64_MAX;
+}
+
+/* So that head / origin is (stored base / stored origin) * (head / base), and no factor spans two environments. */
+static void scale_origin(struct result *origin, const struct result *stored_base, const struct result *base)
+{
+    array_foreach (struct count *count, origin->counts) {
+        const struct count *then = result_count(stored_base, count->name), *now = result_count(base, count->name);
+        if (!then || !now || then->value == now->value)
+            continue;
+        count->value = scaled(count->value, then->value, now->value);
+        count->min = scaled(count->min, then->value, now->value);
+        count->max = scaled(count->max, then->value, now->value);
+        if (count->runs)
+            items_foreach (int64_t, run, count->runs)
+                *run = scaled(*run, then->value, now->value);
+    }
+}
+
+GHashTable *drift_origins(const struct store *store, const struct timeline *timeline, const struct results *base,
+                          const GPtrArray *stored, GError **error)
+{
+    g_autoptr(GPtrArray) searches = g_ptr_array_new_with_free_func(origin_search_free);
+    add_searches(searches, timeline, base, stored);
+    if (!store_find_oldest(store, timeline->commits, base->fingerprint, searches, error))
         return NULL;
 
     GHashTable *origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, origin_free);
@@ -125,6 +187,8 @@ GHashTable *drift_origins(const struct store *store, const struct timeline *time
         struct search *search = &wanted->search;
         if (!search->found && !wanted->metric)
             continue;
+        if (search->found)
+            scale_origin(search->found, search->like, wanted->now);
         const char *commit = search->found ? timeline->commits->pdata[search->high] : NULL;
         struct drift_origin origin = {g_steal_pointer(&search->found), commit};
         g_hash_table_insert(origins, drift_key(search->like, wanted->metric), g_memdup2(&origin, sizeof origin));

@@ -17,10 +17,11 @@ DEFINE_AUTOPTR(timeline)
 
 /*
  * For rules.drift_origins: the oldest stored row since each metric's last acceptance that was measured like each row of
- * @head, from the same @build. The commits in it belong to @timeline.
+ * @base. Where @stored, the entries on the base's commit, have the row, it was measured like that one instead, and is
+ * scaled by how far @base differs from that now. The commits in the result belong to @timeline.
  */
-GHashTable *drift_origins(const struct store *store, const struct timeline *timeline, const struct results *head,
-                          GTree *build, GError **error);
+GHashTable *drift_origins(const struct store *store, const struct timeline *timeline, const struct results *base,
+                          const GPtrArray *stored, GError **error);
 
 /* Whether @origins, which may be NULL, has any stored row. */
 bool drift_is_known(GHashTable *origins);

@@ -4,11 +4,10 @@
 #include "harness/app/culprits.h"
 #include "harness/app/gate/archive.h"
 #include "harness/app/gate/base.h"
-#include "harness/app/gate/baseline.h"
 #include "harness/app/gate/definitions.h"
 #include "harness/app/gate/policy.h"
+#include "harness/app/gate/recount.h"
 #include "harness/app/gate/reverts.h"
-#include "harness/measure/measure.h"
 #include "harness/process/interrupt.h"
 
 struct gate {
@@ -26,7 +25,7 @@ struct gate {
     struct suite *changed;    /* a copy of the base's, until it is swapped for the definitions that the head changed */
     char *base_build;
     struct archive archive;
-    struct side *old, *new; /* there is no old one if stored counts stand in for it */
+    struct side *old, *new; /* there is no old one if the base cannot be checked out */
     GPtrArray *acceptances;
     GPtrArray *remarks;
 };
@@ -136,23 +135,6 @@ static bool open_head(struct gate *gate, GError **error)
     return side_select(gate->new, gate->context->globs, error);
 }
 
-/* NULL with a @reason if the base has to be measured, and without one after an interruption. */
-static struct results *try_stored_base(struct gate *gate, char **reason, GError **error)
-{
-    const struct settings *settings = &gate->settings;
-    archive_start(&gate->archive);
-    if (!settings->samples && !measure(PLAN_ALONE(gate->new), error))
-        return NULL;
-    archive_wait(&gate->archive);
-    if (settings->samples) {
-        *reason = g_strdup("timing needs both sides");
-        return NULL;
-    }
-    struct baseline_request request = {gate->base_suite, gate->archive.build, gate->new->results, gate->context->globs,
-                                       &gate->rules};
-    return baseline_from_stored(gate->archive.entries, &request, reason);
-}
-
 static struct results *unmeasured_rows(const struct suite *suite, char **globs)
 {
     struct results *results = results_new();
@@ -181,20 +163,29 @@ static struct results *measure_base(struct gate *gate, GError **error)
     return gate->old ? g_steal_pointer(&gate->old->results) : g_steal_pointer(&failures);
 }
 
-static char *describe_source(const struct gate *gate, const char *reason)
+static char *describe_source(const struct gate *gate, const struct results *base)
 {
-    if (!reason)
-        return g_strdup("Its stored counts were used");
     if (gate->new->broken)
         return g_strdup("It was not measured, since HEAD does not build");
     if (!gate->old || gate->old->broken)
         return g_strdup("It could not be built");
-    return g_strconcat("It was built and measured now, since ", reason, NULL);
+    unsigned reused = 0, counted = 0;
+    array_foreach (const struct result *row, base->rows) {
+        reused += row->reused;
+        counted += result_was_counted(row);
+    }
+    if (!reused)
+        return g_strdup("It was built and measured now");
+    if (reused == counted)
+        return g_strdup("It was built, and stored counts were used, since their inputs are the same");
+    return g_strdup_printf(
+        "It was built, and stored counts were used for the %u of its %u rows whose inputs are the same", reused,
+        counted);
 }
 
-static void add_remarks(const struct gate *gate, const char *reason, struct comparison *comparison)
+static void add_remarks(const struct gate *gate, struct comparison *comparison)
 {
-    g_autofree char *how = describe_source(gate, reason);
+    g_autofree char *how = describe_source(gate, comparison->old);
     g_autofree char *base =
         g_strdup_printf("The base is %.*s, %s. %s.", SHORT_COMMIT, gate->base.commit, gate->base.reason, how);
     comparison_add_remark(comparison, base);
@@ -214,10 +205,9 @@ static struct comparison *compare_with_base(struct gate *gate, GError **error)
     struct rules *rules = &gate->rules;
     rules->gate = true;
     rules->acceptances = gate->acceptances;
-    g_autofree char *reason = NULL;
-    struct results *old = try_stored_base(gate, &reason, error);
-    if (!old && reason)
-        old = measure_base(gate, error);
+    archive_start(&gate->archive, gate->settings.memory);
+    struct results *old = measure_base(gate, error);
+    archive_wait(&gate->archive);
     if (!old)
         return NULL;
     g_autoptr(results) redefined = definitions_measure(gate->new, gate->changed, gate->context->globs);
@@ -233,15 +223,16 @@ static struct comparison *compare_with_base(struct gate *gate, GError **error)
     old->commit = g_strdup(gate->base.commit);
     fields_set_all(old->build, gate->archive.build);
 
-    g_autoptr(GHashTable) origins = archive_drift_origins(&gate->archive, gate->new->results);
+    g_autoptr(GHashTable) origins = archive_drift_origins(&gate->archive, old);
     rules->drift_origins = origins;
     if (g_tree_nnodes(rules->drift_thresholds) && !drift_is_known(origins) && !gate->new->broken)
         remark(gate,
                "'drift:' was not checked, since no comparable counts are stored; 'benchgrind record' stores them.");
+    origins_recount(gate->project, old, gate->new, rules, gate->remarks);
     struct comparison *comparison = comparison_new(old, g_steal_pointer(&gate->new->results), rules, error);
     if (!comparison)
         return NULL;
-    add_remarks(gate, reason, comparison);
+    add_remarks(gate, comparison);
     if (gate->old)
         comparison_name_culprits(comparison, gate->old, gate->new, gate->context->stacks);
     return comparison;

@@ -1,12 +1,11 @@
 #include "harness/app/sweep/driver.h"
 
+#include "harness/app/sweep/stored.h"
 #include "harness/app/sweep/task.h"
-#include "harness/process/interrupt.h"
 
 /* The notes keep no stderr, so this is the one place where the user sees why. */
-static void say_failures(const struct job *job, const struct results *results, const void *data)
+static void say_failures(const struct context *context, const struct job *job, const struct results *results)
 {
-    const struct context *context = data;
     const char *said = NULL;
     array_foreach (const struct result *row, results->rows) {
         const char *reason = row->error ? row->error : fields_get(row->absent, ALL_COUNTS);
@@ -19,15 +18,22 @@ static void say_failures(const struct job *job, const struct results *results, c
     }
 }
 
-static void say_damage(const char *message, const void *context)
+static void note_finished(const struct job *job, const struct results *results, const void *data)
 {
-    ((const struct context *)context)->say("%s", message);
+    const struct driver *driver = data;
+    g_hash_table_add(driver->finished, job_key(job));
+    say_failures(driver->context, job, results);
+}
+
+static void say_damage(const char *message, const void *driver)
+{
+    ((const struct driver *)driver)->context->say("%s", message);
 }
 
 static bool store_journal(const struct driver *driver, GError **error)
 {
     return journal_store(driver->journal, driver->repository,
-                         &(struct journal_reader){say_failures, say_damage, driver->context}, error);
+                         &(struct journal_reader){note_finished, say_damage, driver}, error);
 }
 
 /* Fails if a glob selects nothing of the suite. */
@@ -59,7 +65,7 @@ struct driver *driver_new(const struct context *context, const struct sweep_requ
         .request = request,
         .repository = sweep->project->repository,
         .plan = {NULL, request->every, request->shard, request->shards, context->measuring.counts, samples,
-                 .paired = many_machines || request->shards},
+                 .paired = many_machines || request->shards, .afresh = !context->measuring.reuses},
         .round = {.executor = request->executor,
                   .suite_text = sweep->project->suite_text,
                   .settings = task_encode(context, request),
@@ -68,6 +74,7 @@ struct driver *driver_new(const struct context *context, const struct sweep_requ
                   .limit = request->budget ? started + (gint64)(request->budget * G_USEC_PER_SEC) : G_MAXINT64,
                   .context = context},
         .started = started,
+        .finished = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     driver->sweep = g_steal_pointer(&sweep);
     return driver;
@@ -80,6 +87,7 @@ void driver_free(struct driver *driver)
     g_free(driver->round.settings);
     g_clear_pointer(&driver->plan.commits, g_ptr_array_unref);
     g_strfreev(driver->round.command);
+    g_hash_table_unref(driver->finished);
     g_free(driver);
 }
 
@@ -111,20 +119,13 @@ bool driver_start(struct driver *driver, GError **error)
 
 GPtrArray *driver_missing(struct driver *driver, const GPtrArray *jobs, GError **error)
 {
-    g_autoptr(store) store = store_open(driver->repository, error);
-    g_autoptr(GPtrArray) missing = g_ptr_array_new();
-    if (!store)
-        return NULL;
+    g_autoptr(GPtrArray) open = g_ptr_array_new();
     array_foreach (struct job *job, jobs) {
-        bool only_nodes_know = !driver->sweep->passes && driver->request->events && !job->rerun;
-        bool stored = false;
-        if (!interrupt_check(error) || (!only_nodes_know && g_get_monotonic_time() < driver->round.limit &&
-                                        !job_is_stored(driver->sweep, store, job, &stored, error)))
-            return NULL;
-        if (!stored)
-            g_ptr_array_add(missing, job);
+        g_autofree char *key = job->afresh ? job_key(job) : NULL;
+        if (!key || !g_hash_table_contains(driver->finished, key))
+            g_ptr_array_add(open, job);
     }
-    return g_steal_pointer(&missing);
+    return jobs_not_stored(driver->sweep, open, error);
 }
 
 bool driver_run(struct driver *driver, const char *phase, const GPtrArray *jobs, double share, GError **error)

@@ -13,6 +13,7 @@ struct driver {
     struct journal *journal; /* after driver_start() */
     struct round round;
     gint64 started;
+    GHashTable *finished;     /* the job_key() of each job whose results it has stored */
     unsigned ran, unfinished; /* jobs */
     bool incomplete;          /* for another reason than unfinished jobs */
 };

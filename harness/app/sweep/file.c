@@ -1,10 +1,20 @@
 #include "harness/app/sweep/file.h"
 
+#include "harness/store/parts.h"
 #include "parsers/model/results_json.h"
 
-static void add_results(const struct results *results, void *list)
+struct contents {
+    const struct store *store;
+    json_t *list;
+    struct parts *parts;
+};
+
+static void add_results(const struct results *results, void *data)
 {
-    json_array_append_new(list, results_to_json(results));
+    const struct contents *contents = data;
+    json_array_append_new(contents->list, results_to_json(results));
+    store_attach_manifests(contents->store, results);
+    parts_gather(contents->parts, results);
 }
 
 json_t *sweep_file_encode(const struct driver *driver, const GPtrArray *commits, GError **error)
@@ -12,13 +22,16 @@ json_t *sweep_file_encode(const struct driver *driver, const GPtrArray *commits,
     const struct sweep_plan *plan = &driver->plan;
     g_autoptr(json_t) list = json_array();
     g_autoptr(store) store = store_open(driver->repository, error);
-    if (!store || !store_each(store, commits, add_results, list, error))
+    g_auto(parts) parts = PARTS_EMPTY;
+    if (!store || !store_each(store, commits, add_results, &(struct contents){store, list, &parts}, error))
         return NULL;
     json_t *heading = json_pack("{ss ss si si si sb si si sO}", "from", plan->commits->pdata[0], "to",
                                 plan->commits->pdata[plan->commits->len - 1], "every", plan->every, "shard",
                                 plan->shard, "shards", plan->shards, "paired", plan->paired, "ran", driver->ran,
                                 "unfinished", driver->unfinished, "options", driver->request->options);
-    return json_pack("{si so sO}", "format", FORMAT_VERSION, "sweep", heading, "results", list);
+    json_t *root = json_pack("{si so sO}", "format", FORMAT_VERSION, "sweep", heading, "results", list);
+    parts_to_json(&parts, root);
+    return root;
 }
 
 static bool decode_heading(json_t *root, struct sweep_heading *heading, GError **error)

@@ -98,15 +98,18 @@ static struct job recount(const struct sweep_plan *plan, unsigned position)
 }
 
 /*
- * If the commit brought other libraries, counting the one before again changes nothing. If the machine was updated,
- * that moves the break back, and all earlier counts are stale.
+ * If the machine was updated, counting the commit before again moves the break back, and all earlier counts are stale.
+ * If the break stays, it is the later commit's counts that are stale, or that came without a manifest.
  */
 static void refresh(struct agenda *agenda, const struct clue *clue)
 {
     const struct sweep_plan *plan = agenda->follower->plan;
     g_autofree char *later = request_of(clue, recount(plan, clue->to));
     bool moved_back = g_hash_table_contains(agenda->follower->asked, later);
-    ask(agenda, clue, recount(plan, clue->from));
+    if (!ask(agenda, clue, recount(plan, clue->from))) {
+        ask(agenda, clue, recount(plan, clue->to));
+        return;
+    }
     for (unsigned position = 0; moved_back && position < clue->from; position += plan->every)
         if (!has_failed(agenda, clue, position))
             ask(agenda, clue, recount(plan, position));

@@ -99,16 +99,3 @@ void job_sides_free(struct job_sides *sides)
     side_free(sides->new);
     g_free(sides);
 }
-
-bool job_is_stored(struct sweep *sweep, const struct store *store, const struct job *job, bool *stored, GError **error)
-{
-    *stored = false;
-    if (job->afresh || !store_has(store, job->commit))
-        return true;
-    g_autoptr(job_sides) sides = job_sides_open(sweep, job, false, error);
-    if (!sides)
-        return false;
-    struct job_outline outline = {job, sides->old ? sides->old->results : NULL, sides->new->results, sweep->passes,
-                                  sweep->request->retry_failed};
-    return reuse_job(store, &outline, stored, error);
-}

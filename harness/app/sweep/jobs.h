@@ -3,7 +3,8 @@
 
 #include "harness/app/source.h"
 #include "harness/app/sweep/request.h"
-#include "harness/store/reuse.h"
+#include "harness/native/passes.h"
+#include "harness/store/store.h"
 
 struct sweep {
     const struct context *context;
@@ -32,6 +33,3 @@ struct job_sides {
 struct job_sides *job_sides_open(struct sweep *sweep, const struct job *job, bool check_out, GError **error);
 void job_sides_free(struct job_sides *sides);
 DEFINE_AUTOPTR(job_sides)
-
-/* Sets *@stored to whether running @job on this machine would add nothing. */
-bool job_is_stored(struct sweep *sweep, const struct store *store, const struct job *job, bool *stored, GError **error);

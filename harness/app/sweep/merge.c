@@ -1,4 +1,5 @@
 #include "harness/app/sweep/file.h"
+#include "harness/store/parts.h"
 #include "parsers/model/results_json.h"
 
 static bool same_plan(const struct sweep_heading *one, const struct sweep_heading *other)
@@ -20,6 +21,7 @@ static bool store_results(const struct driver *driver, const char *path, GError 
             g_prefix_error(error, "%s: ", path);
             return false;
         }
+        parts_attach(root, results);
         g_ptr_array_add(list, g_steal_pointer(&results));
     }
     return root && (!list->len || store_add(driver->repository, list, error));

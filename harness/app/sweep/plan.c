@@ -56,6 +56,7 @@ static void add_jobs(const struct sweep_plan *plan, const struct suite *suite, u
         .old = plan->paired && plan->samples && rank ? commits[(size_t)(rank - 1) * plan->every] : NULL,
         .counts = plan->counts,
         .samples = plan->samples,
+        .afresh = plan->afresh,
     };
     unsigned variants = MAX(suite->variants->len, 1);
     for (unsigned i = 0; i < variants; i++) {

@@ -14,6 +14,7 @@ struct sweep_plan {
     unsigned shard, shards; /* from 1; both 0 for a whole sweep */
     bool counts, samples;
     bool paired; /* each commit is timed against the one before, as no machine sees enough of them for a series */
+    bool afresh; /* its first jobs run whatever the notes have */
 };
 
 /* @range is "A..B", which includes A as the baseline; "B" for all up to it; or NULL for the newest commits. */

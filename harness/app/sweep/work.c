@@ -3,8 +3,10 @@
 #include "compare/verdict/couples.h"
 #include "compare/verdict/pair_rule.h"
 #include "harness/app/compare.h"
+#include "harness/app/privacy.h"
 #include "harness/app/sweep/quiet.h"
 #include "harness/app/sweep/rates.h"
+#include "harness/app/sweep/stored.h"
 #include "harness/measure/measure.h"
 #include "harness/process/interrupt.h"
 #include "parsers/model/thresholds.h"
@@ -85,6 +87,7 @@ static void collect(const struct sweep *sweep, const struct job *job, struct sid
 {
     g_autofree char *prefix = job->old ? job_pair_prefix(job) : NULL;
     GPtrArray *rows = side->results->rows;
+    side_guard_values(side);
     for (guint i = rows->len; i-- > 0;) {
         struct result *row = rows->pdata[i];
         if (row->samples->len) {
@@ -106,11 +109,12 @@ GPtrArray *work_on(struct sweep *sweep, struct seat seat, const struct job *job,
     g_autoptr(GPtrArray) list = g_ptr_array_new_with_free_func((GDestroyNotify)results_free);
     g_autoptr(quiet) quiet = quiet_join(error);
     /* The driver has looked too, but it may run on a machine with another fingerprint. */
-    g_autoptr(store) store = quiet ? store_open(sweep->project->repository, error) : NULL;
-    bool stored;
-    if (!store || !job_is_stored(sweep, store, job, &stored, error))
+    g_autoptr(GPtrArray) jobs = g_ptr_array_new();
+    g_ptr_array_add(jobs, (void *)job);
+    g_autoptr(GPtrArray) missing = quiet ? jobs_not_stored(sweep, jobs, error) : NULL;
+    if (!missing)
         return NULL;
-    if (stored)
+    if (!missing->len)
         return g_steal_pointer(&list);
 
     g_autoptr(job_sides) sides = job_sides_open(sweep, job, true, error);

@@ -73,6 +73,12 @@ static GString *note_on(unsigned commit)
     return note;
 }
 
+/* Here an id is a letter for a library and a digit for its version, or "none". "old" has no manifest. */
+static bool libraries_agree(const char *id, const char *other_id, const void *data G_GNUC_UNUSED)
+{
+    return id[0] != other_id[0] && !g_str_equal(id, "old") && !g_str_equal(other_id, "old");
+}
+
 static void analyse(unsigned commits, GRand *vandal)
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
@@ -82,6 +88,7 @@ static void analyse(unsigned commits, GRand *vandal)
     found = history_new(ids);
     struct rules rules = {0};
     g_autoptr(collector) collector = collector_new(found, &rules, NULL, NULL);
+    collector_use_manifests(collector, libraries_agree, NULL);
     for (unsigned i = commits; i--;) {
         g_autoptr(GString) note = note_on(i);
         if (vandal && note->len)
@@ -193,6 +200,18 @@ Test(history, another_fingerprint_definition_compiler_or_library_is_a_break)
         cr_assert_eq(track()->ruptures->len, 1);
         cr_assert_str_eq(g_array_index(track()->ruptures, struct rupture, 0).cause, causes[cause]);
     }
+}
+
+Test(history, a_commit_answers_for_a_library_that_it_begins_to_use_but_not_for_its_update)
+{
+    static const char *const libraries[] = {"none", "m1", "m2", "none"};
+    for (unsigned i = 0; i < G_N_ELEMENTS(libraries); i++) {
+        count(i, i < 1 ? 1000 : i < 2 ? 3000 : 6000);
+        fields_set(row_on(i)->hashes, HASH_OUTSIDE, libraries[i]);
+    }
+    expect_steps(4, "exact 0-1");
+    cr_assert_eq(track()->ruptures->len, 1);
+    cr_assert_eq(g_array_index(track()->ruptures, struct rupture, 0).to, 2);
 }
 
 Test(history, a_commit_that_edits_the_build_command_answers_for_the_result)
