@@ -21,7 +21,7 @@ struct side {
     const struct variant *variant; /* may be NULL */
     struct conditions conditions;
     struct results *results;
-    GTree *fingerprint; /* that of the results, which a comparison may take away */
+    GTree *fingerprint;       /* that of the results, which a comparison may take away */
     GPtrArray *trials;        /* struct trial */
     struct simulator *looker; /* tally, where the settings lack it and the side's code is in doubt; may be NULL */
     GHashTable *files;        /* see copies.c */

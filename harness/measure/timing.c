@@ -132,11 +132,11 @@ static bool sample_pass(struct session *session, char **events)
     for (unsigned run = 0; run < (settings->runs ? settings->runs : RUNS_PER_PASS); run++) {
         if (!run_round(session))
             return false;
-        for (unsigned i = 0; i < session->size; i++)
+        for (unsigned i = 0; i < MIN(session->size, G_N_ELEMENTS(passes)); i++)
             session->trials[i]->side->executor->add_samples(session->trials[i], passes[i], NULL, &session->origin,
                                                             NULL);
     }
-    for (unsigned i = 0; i < session->size; i++)
+    for (unsigned i = 0; i < MIN(session->size, G_N_ELEMENTS(passes)); i++)
         keep_events(passes[i], events, session->trials[i]->result);
     return true;
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016 # these commands are for the benchmark's shell
+# shellcheck disable=SC2016,SC2030,SC2031 # commands are for the benchmark's shell, and each test has its own PATH
 # A manifest tells when a row need not be counted again, and whose code a side ran.
 load common
 load measuring
@@ -84,18 +84,18 @@ END
     echo text | tee data other >/dev/null
     ln -s data link
     for option in --jobs=1 --no-namespaces; do
-        [ "$(reused $option 'cat link' --stdin other)" = [false] ]
+        [ "$(reused $option 'cat link' --stdin other)" = '[false]' ]
         touch data new
-        [ "$(reused $option 'cat link' --stdin other --name renamed)" = [true] ]
-        [ "$(reused $option 'cat link' --stdin other --no-cache)" = [false] ]
-        [ "$(reused $option 'cat link' --stdin other --env A=1)" = [false] ]
+        [ "$(reused $option 'cat link' --stdin other --name renamed)" = '[true]' ]
+        [ "$(reused $option 'cat link' --stdin other --no-cache)" = '[false]' ]
+        [ "$(reused $option 'cat link' --stdin other --env A=1)" = '[false]' ]
         echo more >>other
-        [ "$(reused $option 'cat link' --stdin other)" = [false] ]
+        [ "$(reused $option 'cat link' --stdin other)" = '[false]' ]
     done
     need_namespaces
     counts --sim none 'cat link' --stdin other
     cp -r . ../copy && cd ../copy
-    [ "$(reused 'cat link' --stdin other)" = [true] ]
+    [ "$(reused 'cat link' --stdin other)" = '[true]' ]
 }
 
 @test "a program that turns up earlier on the PATH, or another interpreter, ends the reuse" {
