@@ -103,7 +103,7 @@ static char *key_of(const struct checkout_request *request)
     g_autofree char *store = lfs_store(request->repository);
     if (store)
         digest_folder(digest, store);
-    /* Settings and attributes decide what a checkout writes, and one that could not fetch a submodule goes without. */
+    /* Settings and attributes decide what a checkout writes. */
     static const char *const settings[] = {"config", "info/attributes", "shallow"};
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
         g_autofree char *path = g_build_filename(request->repository->common_folder, settings[i], NULL);

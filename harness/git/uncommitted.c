@@ -34,19 +34,33 @@ static bool list_reported(const struct repository *source, GTree *paths, GPtrArr
     return entries;
 }
 
-/* git status is silent about files marked assume-unchanged (a small letter) or skip-worktree (S). */
+/* Git may compare times by the second, and so miss an edit that follows its last look and restores the date. */
+static bool has_changed_unseen(const struct stat *file, const char *details)
+{
+    const char *label = strstr(details, "ctime: ");
+    char *end;
+    return label && g_ascii_strtoll(label + strlen("ctime: "), &end, 10) == file->st_ctime && *end == ':' &&
+           g_ascii_strtoll(end + 1, NULL, 10) != file->st_ctim.tv_nsec;
+}
+
+/* git status is also silent about files marked assume-unchanged (a small letter) or skip-worktree (S). */
 static bool list_hidden(const struct repository *source, GTree *paths, GError **error)
 {
-    g_autoptr(GPtrArray) entries = output_to_records(repository_git(source, error, "ls-files", "-v", "-z"), 0);
-    array_foreach (const char *entry, entries) {
-        const char *path = entry + strlen("S ");
-        if (*entry != 'S' && !g_ascii_islower(*entry))
-            continue;
+    g_autoptr(GString) output = repository_git(source, error, "ls-files", "-v", "-z", "--debug");
+    if (!output)
+        return false;
+    /* After each entry's null come indented lines of details. */
+    for (const char *entry = output->str, *end = entry + output->len, *next; strchr(entry, 0) < end; entry = next) {
+        const char *path = entry + strlen("S "), *details = strchr(entry, 0) + 1;
+        for (next = details; *next == ' ' && strchr(next, '\n');)
+            next = strchr(next, '\n') + 1;
         g_autofree char *file = g_build_filename(source->root, path, NULL);
-        if (g_file_test(file, G_FILE_TEST_IS_REGULAR))
+        struct stat status;
+        if (!lstat(file, &status) && !S_ISDIR(status.st_mode) &&
+            (*entry == 'S' || g_ascii_islower(*entry) || has_changed_unseen(&status, details)))
             g_tree_insert(paths, g_strdup(path), GINT_TO_POINTER(TRACKED));
     }
-    return entries;
+    return true;
 }
 
 static bool copy_file(const char *from, const char *to, enum origin origin, GError **error)

@@ -14,6 +14,7 @@
 
 struct job {
     struct checkout *checkout;
+    bool is_watched;
     struct launch launch;
     struct outcome outcome;
     bool ran;
@@ -37,7 +38,12 @@ static bool has_succeeded(const struct job *job)
     return job->ran && job->outcome.ending == ENDED_EXIT && !job->outcome.code;
 }
 
-/* A build that has no other checkout to mistake for its own runs as the user would run it. */
+/* Without another checkout there is nothing to mix up, and under the watch sudo cannot make anyone root. */
+static bool can_be_watched(const struct checkout *checkout, const char *command)
+{
+    return checkout->foreign && (!geteuid() || !g_regex_match_simple("\\bsudo\\s", command, G_REGEX_RAW, 0));
+}
+
 static bool run_traced(struct job *job, struct trace *trace, GError **error)
 {
     struct checkout *checkout = job->checkout;
@@ -51,9 +57,9 @@ static bool run_traced(struct job *job, struct trace *trace, GError **error)
         checkout->built_since = now.tv_sec * G_USEC_PER_SEC + now.tv_nsec / 1000 + 1;
         signatures_settle();
     }
-    if (checkout->foreign)
+    if (job->is_watched)
         trace_run(trace, checkout->kept, run_job, job);
-    if (!checkout->foreign || (trace->wanted_privilege && !trace->refusal)) {
+    if (!job->is_watched || (trace->wanted_privilege && !trace->refusal && !has_succeeded(job))) {
         trace->is_whole = false;
         run_job(job);
     }
@@ -126,6 +132,7 @@ bool build_run(struct side *side, char **log_tail, GError **error)
     g_auto(GStrv) arguments = script_of_hook(command);
     struct job job = {
         .checkout = checkout,
+        .is_watched = can_be_watched(checkout, command),
         .launch = {.program = SCRIPT_SHELL,
                    .arguments = arguments,
                    .environment = environment,

@@ -11,7 +11,7 @@ static bool read_entry(DIR *folder, const char *name, struct process_entry *entr
 {
     char path[NAME_MAX + sizeof "/stat"], line[256] = "";
     snprintf(path, sizeof path, "%s/stat", name);
-    int file = openat(dirfd(folder), path, O_RDONLY | O_CLOEXEC);
+    int file = openat(dirfd(folder), path, O_RDONLY | O_CLOEXEC | O_UNWATCHED);
     if (file < 0)
         return false;
     ssize_t length = read(file, line, sizeof line - 1);

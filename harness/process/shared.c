@@ -59,7 +59,7 @@ static bool copy_link(const struct copy *copy, const FTSENT *entry, const char *
     return !symlink(moved, to);
 }
 
-static bool copy_regular(const struct copy *copy, const FTSENT *entry, const char *to, struct timespec *date)
+static bool copy_regular(const struct copy *copy, const FTSENT *entry, const char *to)
 {
     g_autofree char *text = NULL;
     gsize size = 0;
@@ -68,7 +68,6 @@ static bool copy_regular(const struct copy *copy, const FTSENT *entry, const cha
     g_autofree char *moved = is_text ? relocate(copy, text) : NULL;
     if (!moved || g_str_equal(moved, text))
         return file_copy(entry->fts_path, to, entry->fts_statp->st_mode);
-    date->tv_sec++; /* so that its bytecode, which has the old path, no longer counts */
     return g_file_set_contents_full(to, moved, -1, G_FILE_SET_CONTENTS_NONE,
                                     entry->fts_statp->st_mode & S_IXUSR ? 0777 : 0666, NULL);
 }
@@ -89,9 +88,12 @@ static bool copy_entry(const struct copy *copy, FTS *walk, FTSENT *entry)
             return !fts_set(walk, entry, FTS_SKIP);
         return exists || !mkdir(to, 0777);
     }
+    /* The bytecode of an editable install's finder has the old path. */
+    if (copy->is_environment && !fnmatch("_*editable*.pyc", entry->fts_name, 0))
+        return true;
     if ((entry->fts_info != FTS_F && !is_link) || (exists && (!copy->overwrites || unlink(to))))
         return true;
-    bool copied = is_link ? copy_link(copy, entry, to) : copy_regular(copy, entry, to, &dates[1]);
+    bool copied = is_link ? copy_link(copy, entry, to) : copy_regular(copy, entry, to);
     return copied && !utimensat(AT_FDCWD, to, dates, AT_SYMLINK_NOFOLLOW);
 }
 

@@ -1,6 +1,7 @@
 # What both sides see of the ignored files, and builds that could mix the sides up.
 load common
 load project
+load sweep
 
 # compare STATUS [OPTION...]
 compare() {
@@ -43,10 +44,13 @@ END
     chmod +x .venv/bin/tool
     echo 'benchmarks: [{name: t, command: tool}]' >benchgrind.yaml
     commit Module
-    echo 'sum(range(900000))' >src/module.py
+    echo 'raise SystemExit("the edited module")' >src/module.py
     PATH=$PWD/.venv/bin:$PATH
-    compare 1
-    compare 1 --no-namespaces
+    for isolation in --jobs=2 --no-namespaces; do
+        compare 3 $isolation -o ../c.json
+        holds ../c.json '.old.benchmarks[0].status == "ok"'
+        contains "$output" "the edited module"
+    done
 }
 
 @test "links among packages lead to each side's own, and packages for another lock file are refused" {
@@ -68,11 +72,7 @@ END
     compare 3 -b other
     contains "$output" "the sides differ in package-lock.json"
     contains "$output" "npm ci"
-    git checkout -q package-lock.json packages
-    echo 2 >package-lock.json
-    git stash -q
     git checkout -qb change
-    git stash pop -q
     commit Upgrade
     run -3 benchgrind gate --base main --sim none -b other
     echo 'build: cp package-lock.json node_modules/installed' >>benchgrind.yaml
@@ -156,4 +156,17 @@ END
     commit Daemon
     compare 3
     contains "$output" --no-namespaces
+}
+
+@test "the children of a build end when benchgrind is killed" {
+    cat >benchgrind.yaml <<'END'
+build: sh -c 'echo $$ >"$HOME/child"; exec sleep 60' & wait
+benchmarks: [{name: t, command: "true"}]
+END
+    commit Sleep
+    benchgrind compare --revs HEAD --measure counts 3>&- &
+    wait_until test -s ../child
+    wait_until grep -q sleep "/proc/$(cat ../child)/comm"
+    kill -KILL $!
+    timeout 30 tail -s 0.05 --pid "$(cat ../child)" -f /dev/null
 }

@@ -21,7 +21,7 @@ make_project() {
 again() {
     : >"$HOME/compiled"
     run "-$1" benchgrind compare --revs HEAD --measure counts --sim none -o "$HOME/c.json" "${@:2}"
-    compiled=$(xargs <"$HOME/compiled")
+    compiled=$(paste -sd ' ' "$HOME/compiled")
 }
 
 @test "a second comparison compiles only the edited file, even if that keeps its size and date" {
@@ -122,4 +122,19 @@ END
     wait $! || [ $? = 1 ]
     holds ../other.json ".benchmarks[0].metrics.Ir == $(jq '.benchmarks[0].metrics.Ir' ../c.json)"
     [ "$(find "$XDG_CACHE_HOME/benchgrind/builds" -mindepth 1 -maxdepth 1 | wc -l)" = 16 ]
+}
+
+@test "a CMake project is brought up to date without compiling the rest" {
+    need cmake
+    need ninja
+    make_project
+    printf 'cmake_minimum_required(VERSION 3.10)\nproject(p C)\nadd_executable(p main.c work.c)\n' >CMakeLists.txt
+    # shellcheck disable=SC2016 # the build's variable
+    printf 'build: cmake -G Ninja -B out; ninja -C out >>$HOME/compiled\nbenchmarks: [{name: p, command: out/p}]\n' >benchgrind.yaml
+    commit CMake
+    again 0
+    echo '#define EXTRA 50000' >extra.h
+    again 1
+    contains "$compiled" work.c.o
+    lacks "$compiled" main.c.o
 }

@@ -109,3 +109,9 @@ Test(worktree, refuses_what_names_no_commit)
     }
     expect_checkout(":/one", "grep one file");
 }
+
+Test(worktree, has_an_edit_that_keeps_size_and_date_within_a_second_of_git)
+{
+    shell("touch -d 2020-01-01 file; git add file; sleep 0.02; echo two >file; touch -d 2020-01-01 file");
+    expect_checkout(NULL, "grep two file");
+}

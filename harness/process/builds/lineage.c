@@ -14,8 +14,9 @@ void lineage_clear(struct lineage *lineage)
 
 bool is_bookkeeping(const char *name)
 {
-    static const char *const patterns[] = {"*.o.d", "*.deps/*.P*", "*.ninja_*", "*CMakeFiles/*depend.*",
-                                           "*/.fingerprint/*"};
+    static const char *const patterns[] = {
+        "*.o.d",        "*.deps/*.P*",     "*.ninja_*", "*CMakeFiles/*depend.*", "*CMakeFiles/Makefile.cmake",
+        "*build.ninja", "*/.fingerprint/*"};
     for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
         if (!fnmatch(patterns[i], name, 0))
             return true;

@@ -166,8 +166,11 @@ static void note_inside(struct trace *trace, struct member *member, enum use use
 }
 
 /* Who wrote a file has written it under its new name too. */
-static void note_new_name(struct trace *trace, const char *old, const char *new)
+static void note_new_name(struct trace *trace, struct member *member, const char *old, const char *new)
 {
+    /* Cargo opens what it is about to link, which does not go into all else that Cargo makes. */
+    if (g_hash_table_contains(trace->writers, old))
+        g_hash_table_remove(member->reads, old);
     g_autofree char *path = g_build_filename(trace->checkout->root, old, NULL);
     g_autoptr(GTree) moved = folder_signatures(path, NULL);
     fields_foreach (node, moved) {
@@ -199,7 +202,7 @@ static bool note(struct trace *trace, struct member *member, const struct access
     if (place != PLACE_OWN || !*rest)
         return true;
     if (old_place == PLACE_OWN && *old_rest)
-        note_new_name(trace, old_rest + 1, rest + 1);
+        note_new_name(trace, member, old_rest + 1, rest + 1);
     note_inside(trace, member, access->use, rest + 1);
     return true;
 }

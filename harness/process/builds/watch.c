@@ -1,5 +1,7 @@
 #include "harness/process/builds/watch.h"
 
+#include "harness/process/process_table.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -80,11 +82,13 @@ static int install_filter(bool sees_lookups)
     for (const struct call *call = calls; call < calls + G_N_ELEMENTS(calls); call++) {
         if (call->use == USE_LOOKUP && !sees_lookups)
             continue;
-        bool may_be_fstat = call->use == USE_LOOKUP && call->flags != NONE;
-        *next++ = BRANCH(BPF_JEQ, call->number, 0, may_be_fstat ? 4 : 1);
-        if (may_be_fstat) {
+        /* With an empty path, a lookup is an fstat(). */
+        bool is_lookup_with_flags = call->use == USE_LOOKUP && call->flags != NONE;
+        unsigned exempt = is_lookup_with_flags ? AT_EMPTY_PATH : call->number == SYS_openat ? O_UNWATCHED : 0;
+        *next++ = BRANCH(BPF_JEQ, call->number, 0, exempt ? 4 : 1);
+        if (exempt) {
             *next++ = LOAD(offsetof(struct seccomp_data, args) + call->flags * sizeof(__u64));
-            *next++ = BRANCH(BPF_JSET, AT_EMPTY_PATH, 0, 1);
+            *next++ = BRANCH(BPF_JSET, exempt, 0, 1);
             *next++ = allow;
         }
         *next++ = tell;

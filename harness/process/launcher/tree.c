@@ -112,7 +112,7 @@ void tree_keep(void)
  */
 static bool signal_children(int signal)
 {
-    DIR *table = opendir("/proc");
+    DIR *table = fdopendir(openat(AT_FDCWD, "/proc", O_RDONLY | O_CLOEXEC | O_UNWATCHED));
     if (!table)
         return false;
     bool reached = false;
