@@ -138,3 +138,16 @@ END
     contains "$compiled" work.c.o
     lacks "$compiled" main.c.o
 }
+
+@test "the end of a background job does not make a watched shell overlook a file" {
+    need dash
+    cat >look.sh <<'END'
+for round in $(seq 100); do
+    /bin/true &
+    for try in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20; do [ -f look.sh ] || exit 1; done
+done
+END
+    printf 'build: dash look.sh\nbenchmarks: [{name: t, command: "true"}]\n' >benchgrind.yaml
+    commit Look
+    benchgrind compare --revs HEAD --measure counts --sim none
+}

@@ -10,6 +10,7 @@
 #include <linux/openat2.h>
 #include <linux/seccomp.h>
 #include <poll.h>
+#include <signal.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <string.h>
@@ -74,7 +75,7 @@ static int install_filter(bool sees_lookups)
 {
     const struct sock_filter tell = STEP(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF);
     const struct sock_filter allow = STEP(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
-    struct sock_filter code[5 * G_N_ELEMENTS(calls) + 5], *next = code;
+    struct sock_filter code[5 * G_N_ELEMENTS(calls) + 9], *next = code;
     *next++ = LOAD(offsetof(struct seccomp_data, arch));
     *next++ = BRANCH(BPF_JEQ, ARCHITECTURE, 1, 0);
     *next++ = tell;
@@ -93,6 +94,10 @@ static int install_filter(bool sees_lookups)
         }
         *next++ = tell;
     }
+    *next++ = BRANCH(BPF_JEQ, SYS_rt_sigaction, 0, 3);
+    *next++ = LOAD(offsetof(struct seccomp_data, args));
+    *next++ = BRANCH(BPF_JEQ, SIGCHLD, 0, 1);
+    *next++ = tell;
     *next++ = allow;
 
     /* The answer "carry on" is older than openat2(), which tells a kernel that has it. */
@@ -154,8 +159,30 @@ static enum use use_of(const struct seccomp_notif *notice, const struct call *ca
     return flags & O_APPEND ? USE_APPEND : flags & (O_ACCMODE | O_CREAT) ? USE_CHANGE : USE_READ;
 }
 
+/*
+ * A signal can interrupt a call that waits for our answer. The small shells catch SIGCHLD without SA_RESTART, and when
+ * a background job ended, they would take an interrupted "test -f" for a missing file.
+ */
+static void have_shell_restart_calls(const struct seccomp_notif *notice)
+{
+    g_autofree char *link = g_strdup_printf("/proc/%u/exe", notice->pid), *program = g_file_read_link(link, NULL);
+    __u64 action = notice->data.args[1], address = action + sizeof(void *);
+    unsigned long flags;
+    if (!action || !program || !(g_str_has_suffix(program, "/dash") || g_str_has_suffix(program, "/busybox")) ||
+        read_memory((pid_t)notice->pid, address, &flags, sizeof flags) != sizeof flags)
+        return;
+    flags |= SA_RESTART;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the address is another process's
+    struct iovec there = {(void *)address, sizeof flags};
+    process_vm_writev((pid_t)notice->pid, &(struct iovec){&flags, sizeof flags}, 1, &there, 1, 0);
+}
+
 static bool ask(const struct watch *watch, struct seccomp_notif *notice)
 {
+    if (notice->data.arch == ARCHITECTURE && notice->data.nr == SYS_rt_sigaction) {
+        have_shell_restart_calls(notice);
+        return true;
+    }
     const struct call *call = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(calls) && notice->data.arch == ARCHITECTURE; i++)
         if (calls[i].number == notice->data.nr)
