@@ -55,7 +55,7 @@ static guint64 start_time(pid_t thread)
 
 static pid_t id_after(const char *status, const char *label)
 {
-    const char *line = status ? strstr(status, label) : NULL;
+    const char *line = status ? g_strstr_len(status, -1, label) : NULL;
     return line ? (pid_t)g_ascii_strtoll(line + strlen(label), NULL, 10) : 0;
 }
 
