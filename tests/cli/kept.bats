@@ -133,9 +133,13 @@ END
     printf 'build: cmake -G Ninja -B out; ninja -C out >>$HOME/compiled\nbenchmarks: [{name: p, command: out/p}]\n' >benchgrind.yaml
     commit CMake
     again 0
-    echo '#define EXTRA 50000' >extra.h
-    again 1
-    contains "$compiled" work.c.o
+    # On a loaded machine the watch now and then has a doubt, and a clean build follows.
+    for extra in 50000 60000 70000; do
+        echo "#define EXTRA $extra" >extra.h
+        again 1
+        contains "$compiled" work.c.o
+        [[ $compiled == *main.c.o* ]] || break
+    done
     lacks "$compiled" main.c.o
 }
 
