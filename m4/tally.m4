@@ -60,16 +60,25 @@ AC_DEFUN([_TALLY_FIND], [
         [_TALLY_LINKS([], [], [], [tally_obstacle="a tool does not link with Valgrind's libraries; see config.log"])])
 ])
 
+# _TALLY_CORE: the schedule cannot do without these private symbols of Valgrind's; see harness/tally/run/core.h.
+AC_DEFUN([_TALLY_CORE], [
+    tally_wrap_flags=
+    _TALLY_WRAP([SCHEDULES], [vgPlain_nuke_all_threads_except])
+    for tally_symbol in vgPlain_release_BigLock vgPlain_acquire_BigLock vgPlain_is_exiting vgPlain_do_sys_sigprocmask \
+        vgPlain_do_sys_sigaction vgModuleLocal_get_linux_syscall_entry; do
+        _TALLY_LINKS([extern char $tally_symbol; char *used = &$tally_symbol;], [], [], [tally_SCHEDULES=no])
+    done
+    AS_IF([test "$tally_SCHEDULES" = no], [tally_obstacle="Valgrind $tally_version lacks parts of its scheduler that tally uses"])
+])
+
 # _TALLY_SHORTCUTS: each use of a private symbol of Valgrind's saves time, and tally counts the same without it.
 AC_DEFUN([_TALLY_SHORTCUTS], [
-    tally_wrap_flags=
     _TALLY_WRAP([SKIPS_SYMBOLS], [vgPlain_di_notify_mmap])
     _TALLY_WRAP([SKIPS_CHECKS], [sanityCheckIRSB])
     # Splicing relies on how VEX encodes a few instructions and on the registers it leaves free, which no link shows.
     _TALLY_LINKS([extern char vgPlain_tt_fast; char *table = &vgPlain_tt_fast;], [], [tally_table=yes], [tally_table=no])
     AS_IF([test "$tally_arch/$tally_table" = amd64/yes && $PKG_CONFIG --exists 'valgrind < 3.28'],
         [_TALLY_WRAP([SPLICES], [LibVEX_Translate emit_AMD64Instr cprop_BB do_deadcode_BB])])
-    TALLY_LDFLAGS="$TALLY_LDFLAGS$tally_wrap_flags"
 ])
 
 AC_DEFUN([BENCHGRIND_TALLY], [
@@ -78,16 +87,18 @@ AC_DEFUN([BENCHGRIND_TALLY], [
     AC_REQUIRE([PKG_PROG_PKG_CONFIG])
     AC_ARG_ENABLE([tally], [AS_HELP_STRING([--disable-tally], [do not build the tally engine])])
     AC_ARG_ENABLE([tally-shortcuts],
-        [AS_HELP_STRING([--disable-tally-shortcuts], [build tally on Valgrind's public interface alone (slower)])])
+        [AS_HELP_STRING([--disable-tally-shortcuts], [build tally without splicing and other short cuts (slower)])])
 
     tally_obstacle=
     AS_IF([test "$enable_tally" = no], [tally_obstacle="--disable-tally was given"],
         [! $PKG_CONFIG --exists 'valgrind >= 3.19'],
         [tally_obstacle="pkg-config finds no Valgrind 3.19 or later (package valgrind, or valgrind-devel)"],
         [_TALLY_FIND])
+    AS_IF([test -z "$tally_obstacle"], [_TALLY_CORE])
 
     AS_IF([test -z "$tally_obstacle"], [
         AS_IF([test "$enable_tally_shortcuts" != no], [_TALLY_SHORTCUTS])
+        TALLY_LDFLAGS="$TALLY_LDFLAGS$tally_wrap_flags"
         AC_DEFINE_UNQUOTED([TALLY_PLATFORM], ["$TALLY_PLATFORM"], [Valgrind's name for the platform of tally.])
         AC_DEFINE_UNQUOTED([TALLY_VALGRIND_VERSION], ["$tally_version"], [The Valgrind that tally is linked with.])
         AC_MSG_NOTICE([tally will be built for $TALLY_PLATFORM with Valgrind $tally_version])

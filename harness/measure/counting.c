@@ -45,11 +45,19 @@ struct range {
     double least, most;
 };
 
-static struct range instructions_from(const struct trial *trial, guint first_run)
+/* Of the region, or for NULL of the benchmark's function or the whole. A region that was not reached has none. */
+static double instructions_in(const struct count_run *run, const char *region)
+{
+    const struct result *row = region_find(run->rows, region);
+    const struct count *count = row ? result_count(row, "Ir") : NULL;
+    return count ? (double)count->value : 0;
+}
+
+static struct range instructions_from(const struct trial *trial, guint first_run, const char *region)
 {
     struct range range = {INFINITY, 0};
     for (guint i = first_run; i < trial->runs->len; i++) {
-        double instructions = ((struct count_run *)trial->runs->pdata[i])->instructions;
+        double instructions = instructions_in(trial->runs->pdata[i], region);
         range = (struct range){fmin(range.least, instructions), fmax(range.most, instructions)};
     }
     return range;
@@ -61,20 +69,28 @@ static bool check_first_run(const struct trial *trial, GError **error)
     const struct count_run *first = trial->runs->len < RUNS_FOR_SPREAD ? NULL : trial->runs->pdata[0];
     if (!first || !first->certificate.wrote_files)
         return true;
-    struct range later = instructions_from(trial, 1);
+    struct range later = instructions_from(trial, 1, NULL);
     double allowed = fmax(FIRST_RUN_EXCESS * later.most, FIRST_RUN_SPREADS * (later.most - later.least));
-    return first->instructions - later.most <= allowed || fail(error, ERROR_NOT_COUNTED, FIRST_RUN_ONLY);
+    return instructions_in(first, NULL) - later.most <= allowed || fail(error, ERROR_NOT_COUNTED, FIRST_RUN_ONLY);
+}
+
+static bool may_follow_clock(const struct count_run *run)
+{
+    array_foreach (const struct result *row, run->rows)
+        if (run->certificate.clock_steered > CLOCK_STEERED_SHARE * instructions_in(run, row->region))
+            return true;
+    return false;
 }
 
 /*
- * A loop that runs for a fixed time keeps its counts however slow its body gets. A faster clock shows it up. Under the
- * real clock that takes slower work, which also makes for more housekeeping and timeouts, so only a fall tells.
+ * A loop that runs for a fixed time keeps its counts however slow its body gets. On a faster clock it does less work,
+ * whereas a runtime's housekeeping does more, so only a fall tells.
  */
 static bool check_clock(struct trial *trial, struct request request, GError **error)
 {
     const struct count_run *usual = latest(trial);
     bool is_real = trial->benchmark->real_clock || request.world != WORLD_PINNED;
-    if (usual->certificate.clock_steered <= CLOCK_STEERED_SHARE * usual->instructions)
+    if (!may_follow_clock(usual))
         return true;
     if (!is_real)
         request.simulated = SIMULATE_NONE;
@@ -85,11 +101,13 @@ static bool check_clock(struct trial *trial, struct request request, GError **er
     if (!faster)
         return is_real;
 
-    struct range range = instructions_from(trial, 0);
-    double allowed = CLOCK_BOUND_CHANGE * range.least, fall = range.least - faster->instructions;
-    trial->result->clock_bound =
-        is_real ? fall > fmax(allowed, fmin(CLOCK_BOUND_SPREADS * (range.most - range.least), range.least / 2))
-                : fall > allowed || faster->instructions - range.most > allowed;
+    array_foreach (const struct result *row, usual->rows) {
+        struct range range = instructions_from(trial, 0, row->region);
+        double spread = fmin(CLOCK_BOUND_SPREADS * (range.most - range.least), range.least / 2);
+        struct result *result = row->region ? trial_region_row(trial, row->region) : trial->result;
+        result->clock_bound =
+            range.least - instructions_in(faster, row->region) > fmax(CLOCK_BOUND_CHANGE * range.least, spread);
+    }
     return true;
 }
 

@@ -73,7 +73,7 @@ static void share_fate(const struct result *whole, struct result *region)
         result_fail(region, whole->status, whole->error);
     if (region->status != STATUS_OK)
         return;
-    region->clock_bound = whole->clock_bound;
+    region->clock_bound |= whole->clock_bound;
     fields_set(region->hashes, HASH_DEFINITION, fields_get(whole->hashes, HASH_DEFINITION));
     fields_set(region->hashes, HASH_OUTSIDE, fields_get(whole->hashes, HASH_OUTSIDE));
     fields_foreach (node, whole->absent)

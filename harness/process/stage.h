@@ -48,6 +48,8 @@ struct stage {
     bool is_prepared;          /* for a run that has not been made */
     GHashTable *bytecode;      /* from a path as the benchmark sees it to the GBytes that sealed runs find there */
     bool left_bytecode, warm;
+    bool many_threads;    /* more than Valgrind makes room for unasked */
+    guint64 stack_bytes;  /* that the program has raised its limit to; 0 if it needs no more than usual */
     bool writes_withheld; /* the last run was sealed, and wrote files that a hook may expect */
 };
 

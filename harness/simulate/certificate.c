@@ -14,7 +14,7 @@ struct certificate certificate_read(GPtrArray *profiles)
 {
     struct certificate certificate = {.causes = g_ptr_array_new()};
     guint pinned = 0;
-    double clock_span = 0;
+    double clock_span = 0, clock_timed = 0;
     array_foreach (const struct profile *profile, profiles) {
         array_foreach (char *line, profile->descriptions) {
             char *value;
@@ -29,6 +29,8 @@ struct certificate certificate_read(GPtrArray *profiles)
                 g_ptr_array_add(certificate.causes, value);
             else if ((value = value_of(line, "clock-span: ")))
                 clock_span = g_ascii_strtod(value, NULL);
+            else if ((value = value_of(line, "clock-timed: ")))
+                clock_timed += g_ascii_strtod(value, NULL);
             else if ((value = value_of(line, "clock-steered: ")))
                 certificate.clock_steered += g_ascii_strtod(value, NULL);
         }
@@ -36,6 +38,7 @@ struct certificate certificate_read(GPtrArray *profiles)
     /* Spans say nothing of a tree of processes, in which each may read the clock once. */
     if (profiles->len == 1 && clock_span < SHORTEST_CALIBRATION)
         certificate.clock_steered = 0;
+    certificate.clock_steered += clock_timed;
     certificate.pinned = pinned == profiles->len;
     return certificate;
 }

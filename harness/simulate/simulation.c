@@ -19,6 +19,9 @@
 #define LINGER_FACTOR 3
 #define HURRIED_START_UP_SECONDS 5
 #define NATIVE_MARGIN 4
+#define MANY_THREADS 8000
+#define USUAL_STACK_BYTES (8 << 20)
+#define MOST_STACK_BYTES (2ULL << 30)
 #define UNSEALED_PATIENCE_SECONDS 600
 
 static GPtrArray *command_line(const struct stage *stage, const struct request *request, const char *library,
@@ -31,6 +34,10 @@ static GPtrArray *command_line(const struct stage *stage, const struct request *
     argument_add(arguments, "--cache-sim=%s", request->simulated & SIMULATE_CACHE ? "yes" : "no");
     argument_add(arguments, "--branch-sim=%s", request->simulated & SIMULATE_BRANCH ? "yes" : "no");
     argument_add(arguments, "--vgdb=no");
+    if (stage->many_threads)
+        argument_add(arguments, "--max-threads=%d", MANY_THREADS);
+    if (stage->stack_bytes)
+        argument_add(arguments, "--main-stacksize=%" G_GUINT64_FORMAT, stage->stack_bytes);
     /* On arm64 an interrupt would otherwise make an atomic operation try again. */
     argument_add(arguments, "--sim-hints=fallback-llsc");
     argument_add(arguments, "--trace-children=yes");
@@ -197,6 +204,38 @@ static bool check_children(struct stage *stage, const struct valgrind_log *log, 
     return true;
 }
 
+/* Room for threads makes every process start later, and a larger stack would hide an overflow, so both wait for need.
+ */
+static bool make_room(struct stage *stage, const struct valgrind_log *log)
+{
+    guint64 stack_bytes = MIN(valgrind_log_lacked_stack(log), MOST_STACK_BYTES);
+    bool for_threads = valgrind_log_lacked_threads(log) && !stage->many_threads;
+    bool for_stack = stack_bytes > MAX(stage->stack_bytes, USUAL_STACK_BYTES);
+    stage->many_threads |= for_threads;
+    if (for_stack)
+        stage->stack_bytes = stack_bytes;
+    return for_threads || for_stack;
+}
+
+/* Puts the reason why tally ended a run in place of the way in which it did. */
+static bool check_schedule(struct stage *stage, const struct valgrind_log *log, GError **error)
+{
+    struct last_run *last = &stage->last_run;
+    if (valgrind_log_overslept(log)) {
+        last->ending = ENDED_TIMEOUT;
+        last->command_failed = true;
+        last->crashed = false;
+        return fail(error, ERROR_MEASUREMENT, "the command was still running at its timeout of %g s",
+                    native_timeout(stage->benchmark, stage->conditions));
+    }
+    if (!valgrind_log_deadlock(log))
+        return true;
+    last->command_failed = last->crashed = false;
+    g_free(last->backtrace);
+    last->backtrace = g_strchomp(g_strdup(valgrind_log_deadlock(log)));
+    return fail(error, ERROR_MEASUREMENT, "the command is deadlocked: every thread waits, and none has a timeout");
+}
+
 static GPtrArray *run_once(struct stage *stage, const struct request *request, GError **error)
 {
     struct launch launch;
@@ -226,6 +265,20 @@ static GPtrArray *run_once(struct stage *stage, const struct request *request, G
         fail(error, ERROR_LEAVES_SEAL, "%s", valgrind_log_stop_cause(log));
         return NULL;
     }
+    if (!g_error_matches(problem, BENCHGRIND_ERROR, ERROR_INTERRUPTED)) {
+        if (make_room(stage, log))
+            return run_once(stage, request, error);
+        /* Totals are counted without symbols, but the same deadlock comes again. */
+        if (valgrind_log_deadlock(log) && request->detail == PROFILE_TOTALS) {
+            struct request with_names = *request;
+            with_names.detail = PROFILE_FUNCTIONS;
+            g_autoptr(GPtrArray) unwanted = run_once(stage, &with_names, error);
+            if (!unwanted)
+                return NULL;
+        }
+        if (!check_schedule(stage, log, error))
+            return NULL;
+    }
     /* Even after a good exit: a child may have died of it, or the program may have taken another path. */
     if (valgrind_log_trouble(log) && !g_error_matches(problem, BENCHGRIND_ERROR, ERROR_INTERRUPTED)) {
         stage->last_run.crashed = false;
@@ -233,6 +286,8 @@ static GPtrArray *run_once(struct stage *stage, const struct request *request, G
         return NULL;
     }
     if (!ran) {
+        if (valgrind_log_limit(log))
+            g_prefix_error(&problem, "%s; ", valgrind_log_limit(log));
         g_propagate_error(error, g_steal_pointer(&problem));
         return NULL;
     }

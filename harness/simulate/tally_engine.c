@@ -3,6 +3,7 @@
 #include "harness/simulate/inputs.h"
 #include "harness/simulate/sealed_files.h"
 
+#include <math.h>
 #include <string.h>
 
 #ifndef TALLY_PLATFORM
@@ -65,6 +66,9 @@ static void add_tally_options(GPtrArray *arguments, const struct request *reques
         argument_add(arguments, "--pin-clock=no");
     if (stage->benchmark->real_entropy || request->world != WORLD_PINNED)
         argument_add(arguments, "--pin-entropy=no");
+    if (stage->benchmark->cpus)
+        argument_add(arguments, "--cpus=%u", stage->benchmark->cpus);
+    argument_add(arguments, "--sleep-limit=%.0f", ceil(1000 * native_timeout(stage->benchmark, stage->conditions)));
     if (request->clock_rate)
         argument_add(arguments, "--clock-rate=%u", request->clock_rate);
 }

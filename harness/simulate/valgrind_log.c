@@ -9,6 +9,7 @@
 
 #define USE_TALLY "; the engine tally counts that right"
 
+#define DEADLOCK_BYTES 65536
 #define FEWEST_CLOCK_READS 16
 #define CLOCKLESS_SHARE 0.9 /* a clock that is read only around one stretch of work does not steer it */
 
@@ -24,7 +25,10 @@ struct valgrind_log {
     GThread *thread;
     GHashTable *processes; /* pid to struct process */
     const char *trouble;
-    char *stop_cause;
+    char *stop_cause, *limit, *lacking_call;
+    GString *deadlock;
+    bool overslept, lacked_threads, overflowed;
+    guint64 stack_limit;
     sigset_t fatal_signals;
     bool drew_lots;
     bool had_company;
@@ -45,6 +49,8 @@ static const struct {
     {"tally cannot count a 32-bit", "tally cannot count a 32-bit program; use --engine cachegrind"},
     {"Can't execute setuid", "Valgrind cannot run a setuid or setgid program"},
     {"Valgrind's memory management: out of memory", "Valgrind ran out of memory"},
+    {"Max number of threads is too low", "the program has more threads at once than Valgrind can hold"},
+    {"VG_N_SEGMENTS is too low", "the program has more threads or mappings at once than Valgrind can hold"},
     {"the 'impossible' happened", "Valgrind crashed; try another engine or a newer Valgrind"},
     {"): Assertion '", "Valgrind crashed; try another engine or a newer Valgrind"},
 };
@@ -97,11 +103,40 @@ static void count_slice(struct valgrind_log *log, struct process *process)
     log->most_slices_without_clock = MAX(log->most_slices_without_clock, log->slices_since_clock);
 }
 
+/* Keeps the rest of the first line that has @marker. */
+static void keep_after(const char *line, const char *marker, char **rest)
+{
+    const char *found = strstr(line, marker);
+    if (found && !*rest)
+        *rest = g_strchomp(g_strdup(found + strlen(marker)));
+}
+
+static void read_limits(struct valgrind_log *log, const char *line)
+{
+    g_autofree char *stack_limit = NULL;
+    keep_after(line, "tally met a limit: ", &log->limit);
+    keep_after(line, "tally cannot follow the program: ", &log->lacking_call);
+    keep_after(line, "tally saw the stack limit set to ", &stack_limit);
+    if (stack_limit)
+        log->stack_limit = MAX(log->stack_limit, g_ascii_strtoull(stack_limit, NULL, 10));
+    log->overflowed |= strstr(line, "Stack overflow in thread #1:") != NULL;
+    log->lacked_threads |= strstr(line, "Max number of threads is too low") != NULL;
+    log->overslept |= strstr(line, "tally ended a run that slept") != NULL;
+}
+
+static void read_deadlock(struct valgrind_log *log, const char *line)
+{
+    const char *text = strstr(line, "== ");
+    if (log->deadlock && text && log->deadlock->len < DEADLOCK_BYTES)
+        g_string_append(log->deadlock, text + strlen("== "));
+    else if (!log->deadlock && strstr(line, "tally found a deadlock"))
+        log->deadlock = g_string_new("");
+}
+
 static void read_line(struct valgrind_log *log, const char *line)
 {
     static const char new_child[] = " created child ", system_call[] = ") sys_",
-                      death[] = "== Process terminating with default action of signal ",
-                      stop[] = "tally stopped a sealed run before it reached ";
+                      death[] = "== Process terminating with default action of signal ";
     struct process *process;
     const char *child, *found;
     /* The rest of this line is the user's own text. */
@@ -112,8 +147,9 @@ static void read_line(struct valgrind_log *log, const char *line)
 
     if ((found = strstr(line, system_call)))
         read_system_call(log, line, found + strlen(system_call));
-    if ((found = strstr(line, stop)) && !log->stop_cause)
-        log->stop_cause = g_strchomp(g_strdup(found + strlen(stop)));
+    keep_after(line, "tally stopped a sealed run before it reached ", &log->stop_cause);
+    read_limits(log, line);
+    read_deadlock(log, line);
     if ((found = strstr(line, death)))
         sigaddset(&log->fatal_signals, (int)strtol(found + strlen(death), NULL, 10));
 
@@ -165,12 +201,41 @@ void valgrind_log_free(struct valgrind_log *log)
     g_clear_pointer(&log->stream, fclose);
     g_hash_table_unref(log->processes);
     g_free(log->stop_cause);
+    g_free(log->limit);
+    g_free(log->lacking_call);
+    if (log->deadlock)
+        g_string_free(log->deadlock, TRUE);
     g_free(log);
 }
 
 const char *valgrind_log_trouble(const struct valgrind_log *log)
 {
-    return log->trouble;
+    return log->trouble ? log->trouble : log->lacking_call;
+}
+
+const char *valgrind_log_limit(const struct valgrind_log *log)
+{
+    return log->limit;
+}
+
+const char *valgrind_log_deadlock(const struct valgrind_log *log)
+{
+    return log->deadlock ? log->deadlock->str : NULL;
+}
+
+bool valgrind_log_overslept(const struct valgrind_log *log)
+{
+    return log->overslept;
+}
+
+bool valgrind_log_lacked_threads(const struct valgrind_log *log)
+{
+    return log->lacked_threads;
+}
+
+guint64 valgrind_log_lacked_stack(const struct valgrind_log *log)
+{
+    return log->overflowed ? log->stack_limit : 0;
 }
 
 const char *valgrind_log_stop_cause(const struct valgrind_log *log)

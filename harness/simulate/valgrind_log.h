@@ -23,6 +23,21 @@ const char *valgrind_log_trouble(const struct valgrind_log *log);
 /* What a sealed run was about to reach when tally stopped it; else NULL. */
 const char *valgrind_log_stop_cause(const struct valgrind_log *log);
 
+/* A limit of Valgrind's that the program ran into, and may have failed of; else NULL. */
+const char *valgrind_log_limit(const struct valgrind_log *log);
+
+/* What each thread waited for and where, if tally found a deadlock; else NULL. */
+const char *valgrind_log_deadlock(const struct valgrind_log *log);
+
+/* Whether tally ended the run since it slept for longer than its timeout. */
+bool valgrind_log_overslept(const struct valgrind_log *log);
+
+/* Whether the program had more threads than Valgrind made room for. */
+bool valgrind_log_lacked_threads(const struct valgrind_log *log);
+
+/* If a main stack overflowed, the highest limit in bytes that the program had set for one; else 0. */
+guint64 valgrind_log_lacked_stack(const struct valgrind_log *log);
+
 /* Why a stock engine's files would add up to a wrong sum; NULL if they do not. */
 const char *valgrind_log_miscount(const struct valgrind_log *log);
 

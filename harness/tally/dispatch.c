@@ -5,26 +5,30 @@
 #include "harness/tally/run/guest.h"
 #include "harness/tally/run/seal.h"
 #include "harness/tally/schedule/clock.h"
-#include "harness/tally/schedule/threads.h"
-#include "harness/tally/schedule/turns.h"
+#include "harness/tally/schedule/queue.h"
+#include "harness/tally/schedule/slices.h"
 #include "harness/tally/world/copies.h"
+#include "harness/tally/world/refused_calls.h"
 
 #include "pub_tool_libcassert.h"
 #include "pub_tool_mallocfree.h"
 #include "pub_tool_threadstate.h"
 
-enum { CALL_NUMBERS = 512, RULES_PER_CALL = 6 };
+enum { CALL_NUMBERS = 512, RULES_PER_CALL = 8 };
+
+enum need { ALWAYS, SEALED, SCHEDULED };
 
 /* In the order in which they apply. Without the seal, the program is told nothing false. */
 static const struct {
     const struct rule *rules;
-    Bool needs_seal;
+    enum need need;
 } rule_sets[] = {
-    {path_rules, False},     {change_rules, True},   {metadata_rules, False}, {descriptor_rules, False},
-    {directory_rules, True}, {entropy_rules, False}, {clock_rules, False},    {signal_rules, False},
-    {futex_rules, False},    {thread_rules, False},  {program_rules, True},   {turn_rules, False},
-    {identity_rules, False}, {user_rules, True},     {timeout_rules, False},  {machine_rules, True},
-    {plain_rules, True},     {peer_rules, True},
+    {path_rules, ALWAYS},      {change_rules, SEALED},   {metadata_rules, ALWAYS}, {descriptor_rules, ALWAYS},
+    {directory_rules, SEALED}, {entropy_rules, ALWAYS},  {clock_rules, ALWAYS},    {signal_rules, ALWAYS},
+    {mutex_rules, ALWAYS},     {futex_rules, SCHEDULED}, {program_rules, SEALED},  {identity_rules, ALWAYS},
+    {user_rules, SEALED},      {sleep_rules, SCHEDULED}, {timer_rules, SCHEDULED}, {poll_rules, SCHEDULED},
+    {machine_rules, SEALED},   {limit_rules, ALWAYS},    {plain_rules, SEALED},    {socket_rules, SCHEDULED},
+    {peer_rules, SEALED},      {refused_rules, ALWAYS},
 };
 static const PtrdiffT argument_registers[] = {0, GUEST_CALL_ARGUMENTS};
 
@@ -35,7 +39,7 @@ void call_start(void)
 {
     calls = VG_(calloc)("pin.calls", VG_N_THREADS, sizeof *calls);
     for (UInt set = 0; set < LENGTH(rule_sets); set++) {
-        if (rule_sets[set].needs_seal && !seal_is_on())
+        if ((rule_sets[set].need == SEALED && !seal_is_on()) || (rule_sets[set].need == SCHEDULED && !queue_is_on()))
             continue;
         for (const struct rule *rule = rule_sets[set].rules; rule->number >= 0; rule++) {
             UInt used = 0;
@@ -54,24 +58,11 @@ static const struct rule **rules_for(const struct call *call)
 
 static void write_changed_registers(const struct call *call, UWord number, const UWord *arguments)
 {
-    if (call->number != call->original_number)
+    if (call->number != call->original_number || call->deferred)
         guest_set(call->thread, GUEST_CALL_NUMBER, number);
     for (UInt i = 1; i < LENGTH(argument_registers); i++)
         if (call->arguments[i] != call->original[i])
             guest_set(call->thread, argument_registers[i], arguments[i]);
-}
-
-/* Not of Valgrind's public interface, and so not counted on. NULL for a call that Valgrind will refuse. */
-__attribute__((weak)) const void *vgModuleLocal_get_linux_syscall_entry(UInt number);
-
-static void begin_unknown_call(const struct call *call)
-{
-    HChar cause[40];
-    if (vgModuleLocal_get_linux_syscall_entry && !vgModuleLocal_get_linux_syscall_entry(call->number))
-        return;
-    VG_(sprintf)(cause, "system call %lu", call->number);
-    seal_stop(cause);
-    turns_expect_wait();
 }
 
 void call_begin(void)
@@ -85,7 +76,9 @@ void call_begin(void)
     }
     call->pending = True;
     call->thread = thread;
-    call->answered = call->is_quick = call->creates = call->timed = call->put_off = False;
+    call->answered = call->repeating = call->abandoned = call->creates = False;
+    call->deferred = NULL;
+    call->end_count = 0;
     call->number = call->original_number = guest_get(thread, GUEST_CALL_NUMBER);
     for (UInt i = 1; i < LENGTH(argument_registers); i++)
         call->arguments[i] = call->original[i] = guest_get(thread, argument_registers[i]);
@@ -94,21 +87,25 @@ void call_begin(void)
     seal_follow_stop();
     copies_refresh_descriptors();
     clock_charge_call();
-    if (!*rules_for(call))
-        begin_unknown_call(call);
-    call->giving_way = threads_give_way(call);
-    for (const struct rule **rule = rules_for(call); *rule && !call->answered && !call->giving_way; rule++) {
+    if (call->number != __NR_sched_yield)
+        slices_note_call();
+    for (const struct rule **rule = rules_for(call); *rule && !call->answered; rule++) {
         call->rule = *rule;
+        if (call->rule->instead)
+            call_defer(call, call->rule->instead);
         if (call->rule->before)
             call->rule->before(call);
     }
-    threads_enter_call(call);
-    write_changed_registers(call, call->number, call->arguments);
+    if (call->answered)
+        call->deferred = NULL;
+    else if (!call->deferred)
+        refused_calls_check(call, *rules_for(call) != NULL);
+    /* Valgrind gets a call that does nothing. Not until it returns may the big lock be let go. */
+    write_changed_registers(call, call->deferred ? __NR_getppid : call->number, call->arguments);
 }
 
 static void apply_after_rules(struct call *call)
 {
-    call->repeating = False;
     for (const struct rule **rule = rules_for(call); *rule; rule++) {
         call->rule = *rule;
         if (call->rule->after)
@@ -123,15 +120,15 @@ void call_end(ThreadId thread, Word result)
         causes_add("32-bit system calls");
         return;
     }
+    call->rule = call->deferring_rule;
     if (!call->answered)
-        call->result = result;
-    if (!call->giving_way)
+        call->result = call->deferred ? call->deferred(call) : result;
+    if (!call->abandoned && !call->repeating)
         apply_after_rules(call);
 
     call->pending = False;
-    threads_leave_call(thread);
     write_changed_registers(call, call->original_number, call->original);
-    if (call->repeating || call->giving_way) {
+    if (call->repeating) {
         guest_set(thread, GUEST_CALL_NUMBER, call->original_number);
         guest_set(thread, argument_registers[1], call->original[1]);
         guest_set(thread, GUEST_IP, guest_get(thread, GUEST_IP) - GUEST_CALL_LENGTH);
@@ -150,14 +147,13 @@ void call_interrupt(ThreadId thread)
 
 void call_forget(ThreadId thread)
 {
-    calls[thread].pending = calls[thread].repeating = False;
-    threads_leave_call(thread);
+    calls[thread].pending = False;
 }
 
 void call_reset_in_child(ThreadId survivor)
 {
     /* Reading first spares the child a copy of each page. */
     for (ThreadId thread = 1; thread < VG_N_THREADS; thread++)
-        if (thread != survivor && (calls[thread].pending || calls[thread].repeating))
+        if (thread != survivor && calls[thread].pending)
             call_forget(thread);
 }

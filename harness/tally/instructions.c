@@ -4,7 +4,8 @@
 #include "harness/tally/run/causes.h"
 #include "harness/tally/run/guest.h"
 #include "harness/tally/schedule/clock.h"
-#include "harness/tally/schedule/threads.h"
+#include "harness/tally/schedule/queue.h"
+#include "harness/tally/schedule/slices.h"
 #include "harness/tally/world/entropy.h"
 
 #include "pub_tool_aspacemgr.h"
@@ -82,7 +83,7 @@ static void pin_helper(IRDirty *helper, Addr address)
 static void intercept_system_call(IRSB *block)
 {
     IRDirty *helper = unsafeIRDirty_0_N(0, "call_begin", call_begin, mkIRExprVec_0());
-    const Int first = GUEST(host_EvC_COUNTER) + 8;
+    const Int first = GUEST_FIRST_REGISTER;
     helper->nFxState = 1;
     helper->fxState[0].fx = Ifx_Modify;
     helper->fxState[0].offset = first;
@@ -105,6 +106,6 @@ void instructions_pin(IRSB *block)
     if (block->jumpkind == Ijk_Sys_syscall)
         intercept_system_call(block);
     /* PAUSE, which marks a spin loop. */
-    if (block->jumpkind == Ijk_Yield)
-        addStmtToIRSB(block, IRStmt_Dirty(unsafeIRDirty_0_N(0, "release", threads_release_one, mkIRExprVec_0())));
+    if (block->jumpkind == Ijk_Yield && queue_is_on())
+        addStmtToIRSB(block, IRStmt_Dirty(unsafeIRDirty_0_N(0, "pause", slices_note_pause, mkIRExprVec_0())));
 }

@@ -42,7 +42,7 @@ static void start(void)
 #endif
     costs_start();
     image_start();
-    pin_start();
+    pin_start(image_finish);
     watch_start();
     VG_(track_start_client_code)(resume);
 }

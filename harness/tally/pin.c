@@ -6,10 +6,13 @@
 #include "harness/tally/run/causes.h"
 #include "harness/tally/run/seal.h"
 #include "harness/tally/schedule/clock.h"
-#include "harness/tally/schedule/futexes.h"
+#include "harness/tally/schedule/mutexes.h"
+#include "harness/tally/schedule/processes.h"
+#include "harness/tally/schedule/queue.h"
 #include "harness/tally/schedule/signals.h"
-#include "harness/tally/schedule/threads.h"
-#include "harness/tally/schedule/turns.h"
+#include "harness/tally/schedule/slices.h"
+#include "harness/tally/schedule/timers.h"
+#include "harness/tally/world/descriptors.h"
 #include "harness/tally/world/inodes.h"
 #include "harness/tally/world/manifest.h"
 #include "harness/tally/world/paths.h"
@@ -19,13 +22,16 @@
 
 #include "pub_tool_options.h"
 
-struct pin_options pin_options = {.clock = True, .entropy = True, .clock_rate = 1, .checkout = ".", .seal = "yes"};
+struct pin_options pin_options = {
+    .clock = True, .entropy = True, .clock_rate = 1, .cpus = 2, .checkout = ".", .seal = "yes"};
 
 Bool pin_take_option(const HChar *option)
 {
     return VG_BOOL_CLO(option, "--pin", pin_options.enabled) || VG_BOOL_CLO(option, "--pin-clock", pin_options.clock) ||
            VG_BOOL_CLO(option, "--pin-entropy", pin_options.entropy) ||
            VG_BINT_CLO(option, "--clock-rate", pin_options.clock_rate, 1, 1000) ||
+           VG_BINT_CLO(option, "--cpus", pin_options.cpus, 1, MAX_CORES) ||
+           VG_BINT_CLO(option, "--sleep-limit", pin_options.sleep_limit, 0, NEVER / MILLISECOND) ||
            VG_STR_CLO(option, "--pin-checkout", pin_options.checkout) ||
            VG_STR_CLO(option, "--manifest-input", pin_options.input) ||
            VG_STR_CLO(option, "--manifest", pin_options.manifest) || VG_STR_CLO(option, "--seal", pin_options.seal) ||
@@ -42,7 +48,9 @@ void pin_print_usage(void)
      "    --pin-entropy=no|yes      no: leave entropy real [yes]\n"
      "    --pin-checkout=<dir>      hide the umask of the files in <dir> [.]\n"
      "    --manifest=<file>         append to <file> the real files that the run uses [none]\n"
-     "    --clock-rate=<1..1000>    run the clock this many times as fast [1]\n");
+     "    --clock-rate=<1..1000>    run the clock this many times as fast [1]\n"
+     "    --cpus=<1..64>            the cores of the simulated machine [2]\n"
+     "    --sleep-limit=<ms>        end a run in which all threads have slept for this long [none]\n");
 }
 
 void pin_resume(ThreadId thread)
@@ -50,22 +58,26 @@ void pin_resume(ThreadId thread)
     if (!pin_options.enabled)
         return;
     signals_resume();
+    if (queue_is_on())
+        slices_resume(thread);
     clock_resume(thread);
 }
 
 static void pause(ThreadId thread, ULong blocks)
 {
-    (void)thread, (void)blocks;
+    (void)blocks;
     seal_follow_stop();
     clock_pause();
-    turns_check_patience();
-    threads_check_patience();
+    if (queue_is_on())
+        slices_pause(thread);
 }
 
 static void begin_thread(ThreadId thread)
 {
-    if (stack_vectors.arguments)
+    if (stack_vectors.arguments) {
+        processes_begin_thread(thread);
         return;
+    }
     stack_pin(thread);
     programs_restore_names();
     times_start();
@@ -76,11 +88,19 @@ static void begin_thread(ThreadId thread)
 static void end_thread(ThreadId thread)
 {
     call_forget(thread);
-    futexes_end_thread();
-    threads_remove(thread);
+    mutexes_end_thread();
+    processes_end_thread();
 }
 
-void pin_start(void)
+static void (*write_image)(void);
+
+static void end_killed_process(void)
+{
+    write_image();
+    pin_finish();
+}
+
+void pin_start(void (*write_counts)(void))
 {
     if (!pin_options.enabled)
         return;
@@ -88,12 +108,16 @@ void pin_start(void)
     seal_follow_stop();
     pin_options.clock &= seal_is_on();
     pin_options.entropy &= seal_is_on();
-    run->varies |= !pin_options.clock || !pin_options.entropy;
-    turns_start();
+    write_image = write_counts;
+    if (queue_is_on()) {
+        queue_start(end_killed_process);
+        timers_start();
+    }
+    /* Code from a JIT compiler faults on purpose, and its handler needs the registers as they were. */
+    VG_(clo_vex_control).iropt_register_updates_default = VexRegUpdAllregsAtMemAccess;
     call_start();
-    clock_start();
-    threads_start();
     inodes_start();
+    descriptors_start();
 
     VG_(track_stop_client_code)(pause);
     VG_(track_pre_thread_first_insn)(begin_thread);
@@ -103,8 +127,10 @@ void pin_start(void)
 
 void pin_finish(void)
 {
-    if (pin_options.enabled)
-        seal_finish();
+    if (!pin_options.enabled)
+        return;
+    seal_finish();
+    processes_end();
 }
 
 void pin_instrument(IRSB *block)
@@ -124,7 +150,6 @@ void pin_describe(ULong instructions, void (*write)(const HChar *line, void *con
     HChar line[160];
     if (!pin_options.enabled)
         return;
-    turns_end_image();
     for (Word i = 0; objects_path(i); i++)
         if (!path_is_within(objects_path(i), run->seal) && !starts_with(objects_path(i), "/memfd:"))
             manifest_note("cp", objects_path(i));
@@ -146,7 +171,8 @@ void pin_describe(ULong instructions, void (*write)(const HChar *line, void *con
         ULong value;
     } figures[] = {{"reads", use.reads},
                    {"span", use.span * instructions_per_tick},
-                   {"steered", use.steered * instructions_per_tick}};
+                   {"steered", use.steered * instructions_per_tick},
+                   {"timed", use.timed * instructions_per_tick}};
     for (UInt i = 0; i < LENGTH(figures); i++) {
         VG_(sprintf)(line, "desc: clock-%s: %llu\n", figures[i].name, figures[i].value);
         write(line, context);

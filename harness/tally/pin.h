@@ -9,8 +9,8 @@ Bool pin_take_option(const HChar *option);
 void pin_print_usage(void);
 
 /* Call once the options are read. Takes the core's stop_client_code, pre_thread_first_insn,
- * pre_thread_ll_exit and pre_deliver_signal events. */
-void pin_start(void);
+ * pre_thread_ll_exit and pre_deliver_signal events. @write_counts is for a process that the run kills. */
+void pin_start(void (*write_counts)(void));
 
 /* Call when a process ends. */
 void pin_finish(void);

@@ -66,6 +66,8 @@ char *benchmark_digest(const struct benchmark *benchmark)
     add_if_set(digest, "function", benchmark->function);
     add_if_set(digest, "clock", benchmark->real_clock ? "real" : NULL);
     add_if_set(digest, "entropy", benchmark->real_entropy ? "real" : NULL);
+    g_autofree char *cpus = benchmark->cpus ? g_strdup_printf("%u", benchmark->cpus) : NULL;
+    add_if_set(digest, "cpus", cpus);
     fields_foreach (node, benchmark->variables) {
         add_if_set(digest, "env", field_key(node));
         digest_add(digest, field_value(node));

@@ -21,6 +21,7 @@ struct benchmark {
     char *function; /* count only inside this one */
     double timeout; /* seconds; 0 for the default */
     bool good_exits[EXIT_STATUSES];
+    unsigned cpus; /* of the simulated machine; 0 for the default */
     bool real_clock;
     bool real_entropy;
     GTree *thresholds; /* the suite's, then its own */

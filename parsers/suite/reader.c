@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define MAX_FILE_BYTES (8 << 20)
+#define MAX_CPUS 64
 #define MAX_BENCHMARKS 100000
 
 enum {
@@ -45,6 +46,7 @@ enum {
     GATE,
     CLOCK,
     ENTROPY,
+    CPUS,
     BENCHMARK_KEYS
 };
 static const char *const benchmark_keys[BENCHMARK_KEYS + 1] = {
@@ -66,6 +68,7 @@ static const char *const benchmark_keys[BENCHMARK_KEYS + 1] = {
     [GATE] = "gate",
     [CLOCK] = "clock",
     [ENTROPY] = "entropy",
+    [CPUS] = "cpus",
 };
 
 struct reader {
@@ -146,6 +149,7 @@ static bool read_settings(struct reader *reader, yaml_node_t **values, struct be
            read_duration(scope, values[TIMEOUT], "timeout", &benchmark->timeout, error) &&
            read_exits(scope, values[EXIT], benchmark->good_exits, error) &&
            read_thresholds(scope, values[THRESHOLDS], benchmark->thresholds, error) &&
+           read_whole_number(scope, values[CPUS], "cpus", MAX_CPUS, &benchmark->cpus, error) &&
            read_flag(scope, values[GATE], "gate", &benchmark->gates, error) &&
            read_switch(scope, values[CLOCK], "clock", sources, &benchmark->real_clock, error) &&
            read_switch(scope, values[ENTROPY], "entropy", sources, &benchmark->real_entropy, error);

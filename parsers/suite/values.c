@@ -38,6 +38,20 @@ bool read_flag(const struct scope *scope, yaml_node_t *node, const char *key, bo
     return read_switch(scope, node, key, words, flag, error);
 }
 
+bool read_whole_number(const struct scope *scope, yaml_node_t *node, const char *key, unsigned most, unsigned *number,
+                       GError **error)
+{
+    g_autofree char *text = NULL;
+    guint64 value;
+    if (!node || !read_text(scope, node, key, EXPAND_TEXT, &text, error))
+        return !node;
+    if (!g_ascii_string_to_unsigned(text, 10, 1, most, &value, NULL))
+        return document_fail(scope->document, node, error, "'%s' is a whole number from 1 to %u, not '%s'", key, most,
+                             text);
+    *number = (unsigned)value;
+    return true;
+}
+
 bool read_duration(const struct scope *scope, yaml_node_t *node, const char *key, double *seconds, GError **error)
 {
     g_autofree char *text = NULL;

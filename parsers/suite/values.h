@@ -19,6 +19,10 @@ bool read_switch(const struct scope *scope, yaml_node_t *node, const char *key, 
                  GError **error);
 bool read_flag(const struct scope *scope, yaml_node_t *node, const char *key, bool *flag, GError **error);
 
+/* From 1 to @most. */
+bool read_whole_number(const struct scope *scope, yaml_node_t *node, const char *key, unsigned most, unsigned *number,
+                       GError **error);
+
 bool read_duration(const struct scope *scope, yaml_node_t *node, const char *key, double *seconds, GError **error);
 bool read_thresholds(const struct scope *scope, yaml_node_t *node, GTree *thresholds, GError **error);
 bool read_variables(const struct scope *scope, yaml_node_t *node, GTree *variables, GError **error);

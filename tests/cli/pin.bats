@@ -2,6 +2,7 @@
 # tally --pin=yes, as a bare Valgrind tool.
 load common
 load tally
+load pinned
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
@@ -16,34 +17,6 @@ setup() {
     cd checkout || return
     RESULTS=$BATS_TEST_TMPDIR/results
     PATH=$BATS_FILE_TMPDIR:/usr/bin:/bin:$PATH
-}
-
-# pinned [OPTION...] COMMAND...: leaves the output and each process's counts in $RESULTS.
-pinned() {
-    rm -f "$RESULTS"/*
-    tally "$RESULTS/out.%p" --detail=totals --trace-children=yes --pin=yes "$@" </dev/null >"$RESULTS/output" 2>&1 || {
-        cat "$RESULTS/output" >&2
-        return 1
-    }
-}
-
-# outcome [OPTION...] COMMAND...: prints the output, the counts and the causes.
-outcome() {
-    pinned "$@" && cat "$RESULTS/output" && grep -h '^summary' "$RESULTS"/out.* | sort &&
-        echo "causes: $(causes)"
-}
-
-# described KEY: the distinct values in the last run.
-described() {
-    sed -n "s/^desc: $1: //p" "$RESULTS"/out.* | sort -u | paste -sd ,
-}
-
-causes() {
-    described varies
-}
-
-instructions() {
-    awk '/^summary/ { print $2 }' "$RESULTS"/out.*
 }
 
 @test "entropy, clocks, ids and the machine are the same in every run, and only when pinned" {
@@ -120,14 +93,8 @@ instructions() {
             return 1
         }
     done <<'EOF'
-threads|unpinned threads
-sockets|unpinned sockets
-timers|unpinned timers
-concurrent processes,signals|unpinned signals
-concurrent processes|unpinned shared_memory
+full sockets|unpinned fills_a_socket
 memory residency|unpinned asks_what_is_resident
-concurrent processes,pipes|sh -c 'echo a | read -r line'
-concurrent processes|sh -c ': &'
 *untraced programs|--seal=no --trace-children=no sh -c 'exec /bin/true'
 /proc/vmstat|cat /proc/vmstat
 /tmp|ls -f /tmp
@@ -141,11 +108,6 @@ EOF
     [ "$(causes)" = pipes ]
 }
 
-@test "a woken thread waits until its waker blocks" {
-    pinned unpinned wakes_a_thread_and_works_on
-    [ "$(paste -sd ' ' "$RESULTS/output")" = "worked woken" ]
-}
-
 @test "the real clock and real entropy can be had" {
     pinned --pin-clock=no date +%Y
     [ "$(cat "$RESULTS/output")" -lt 2037 ]
@@ -157,6 +119,13 @@ EOF
         pinned unpinned $program
         usual=$(instructions)
         [ "$(described clock-steered)" -gt $((usual / 2)) ]
+        pinned --clock-rate=4 unpinned $program
+        [ "$(instructions)" -lt $((usual / 3)) ]
+    done
+    for program in loops_until_an_alarm loops_beside_a_sleeper; do
+        pinned unpinned $program
+        usual=$(instructions)
+        [ "$(described clock-timed)" -gt $((usual / 2)) ]
         pinned --clock-rate=4 unpinned $program
         [ "$(instructions)" -lt $((usual / 3)) ]
     done
@@ -182,14 +151,15 @@ EOF
 random_script() {
     # shellcheck disable=SC2016 # for the generated script
     local steps=('date +%N' 'x=$(mktemp -p .); echo "$x"' '(echo $$ >>log)' 'ls -li --full-time' 'rm -f log' 'sleep 0.001'
-        'kill -USR1 $$' 'mkdir -p a/b; stat a' 'od -N8 /dev/urandom' 'x=$(y=$(times); echo "$y")' './absent' 'wait')
+        'kill -USR1 $$' 'mkdir -p a/b; stat a' 'od -N8 /dev/urandom' 'x=$(y=$(times); echo "$y")' './absent' 'wait'
+        'seq 20000 | sort -r | head -n 1' '{ sleep 0.01; date +%N; } & date +%N; wait; wait' 'timeout 0.01 sleep 5')
     RANDOM=$1
     echo 'trap "echo caught" USR1 CHLD'
     for _ in 1 2 3 4; do echo "${steps[RANDOM % ${#steps[@]}]}"; done
     echo true
 }
 
-@test "generated serial scripts have no cause, and repeat exactly" {
+@test "generated scripts have no cause, and repeat exactly" {
     for seed in $(seq "${PIN_SEEDS:-4}"); do
         script=$(random_script "$seed")
         echo "seed $seed: $script"

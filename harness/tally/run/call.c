@@ -9,6 +9,18 @@ void call_answer(struct call *call, Word result)
     call->number = __NR_getppid;
 }
 
+void call_defer(struct call *call, Word (*perform)(struct call *call))
+{
+    call->deferred = perform;
+    call->deferring_rule = call->rule;
+}
+
+Word call_make(const struct call *call)
+{
+    const UWord *argument = call->arguments;
+    return kernel(call->number, argument[1], argument[2], argument[3], argument[4], argument[5], argument[6]);
+}
+
 void call_repeat(struct call *call)
 {
     call->repeating = True;
@@ -29,6 +41,11 @@ const HChar *call_text(const struct call *call, UInt position)
 {
     Addr address = call->arguments[position];
     return address == call->original[position] ? program_string(address) : (const HChar *)address;
+}
+
+const void *call_memory(const struct call *call, Addr address, SizeT size)
+{
+    return address - (Addr)call->scratch < sizeof call->scratch ? (const void *)address : program_memory(address, size);
 }
 
 HChar *call_buffer(struct call *call, UInt position)

@@ -12,7 +12,6 @@ void causes_add(const HChar *cause)
     for (UInt i = 0; cause[i] && i < sizeof line - 1; i++)
         line[i] = cause[i] >= ' ' && cause[i] <= '~' ? cause[i] : '?';
 
-    run->varies = True;
     for (UInt i = 0; i < count; i++)
         if (VG_STREQ(causes[i], line))
             return;

@@ -6,6 +6,7 @@
 #include "pub_tool_machine.h"
 
 #define GUEST(field) __builtin_offsetof(VexGuestArchState, field)
+#define GUEST_FIRST_REGISTER (GUEST(host_EvC_COUNTER) + 8)
 
 #ifdef VGA_amd64
 #define GUEST_IP GUEST(guest_RIP)
@@ -32,6 +33,17 @@ static inline UWord guest_get(ThreadId thread, PtrdiffT offset)
     UWord value;
     VG_(get_shadow_regs_area)(thread, (UChar *)&value, 0, offset, sizeof value);
     return value;
+}
+
+/* The backward and indirect jumps that are left of Valgrind's slice; -1 once it has ended. */
+static inline Int guest_countdown(ThreadId thread)
+{
+    return (Int)guest_get(thread, GUEST(host_EvC_COUNTER));
+}
+
+static inline void guest_set_countdown(ThreadId thread, Int jumps)
+{
+    VG_(set_shadow_regs_area)(thread, 0, GUEST(host_EvC_COUNTER), sizeof jumps, (const UChar *)&jumps);
 }
 
 static inline void guest_set(ThreadId thread, PtrdiffT offset, UWord value)

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "harness/tally/run/kernel.h"
+#include "harness/tally/run/threads.h"
 
 struct pin_options {
     Bool enabled, clock, entropy;
-    Long clock_rate;
+    Long clock_rate, cpus;
+    Long sleep_limit; /* milliseconds, or 0 */
     const HChar *checkout;
     const HChar *seal;          /* "yes", "no" or a folder */
     const HChar *input;         /* the name that stdin was opened by, or NULL */
@@ -23,7 +25,10 @@ enum clock_family { DATE_CLOCKS, UPTIME_CLOCKS, CPU_CLOCKS, CLOCK_FAMILIES };
 /* A process or a thread. All but real_id and is_thread are used for processes only. */
 struct task {
     Int real_id;
-    Bool is_thread, held, parked;
+    Bool is_thread;
+    Bool holds_parent; /* until exec, after vfork */
+    Bool killed;       /* by the run, so that it ends in its next turn */
+    Long next_timer;   /* or 0 */
     ULong entropy_drawn;
     Long cpu_time, children_cpu_time;
 };
@@ -54,19 +59,22 @@ struct mark {
     UInt next;
 };
 
+/* Of one protocol, in network order; 0 for a port that the program named itself. */
+struct ports {
+    UShort real[1 << 16], shown[1 << 16];
+    UInt counts[2];
+};
+
 struct run {
-    Long elapsed; /* the pinned clock */
+    Long elapsed; /* the latest that the pinned clock has shown */
+    ULong ticks;  /* the work of all processes */
+    ULong ticks_at_expiry;
     Long real_start;
-    Long real_clock_offset; /* nonzero once the pinned clock has to keep up with a real timer */
     struct {
         Long first;
         ULong count;
     } readings[CLOCK_FAMILIES];
     Bool knows_duration; /* some process has read one clock at two distinct times */
-
-    Bool varies, concurrent;
-    UInt turn_changes; /* a futex */
-    Long patience_end; /* nonzero while a parent's input is put off; when to stop doing so */
 
     HChar checkout[PATH_MAX], home[PATH_MAX], temporary[PATH_MAX];
 
@@ -77,6 +85,10 @@ struct run {
     UInt task_count, inode_count, mark_count, copy_count;
     UInt mark_buckets[MARK_BUCKETS];
     UInt inode_buckets[INODE_BUCKETS];
+    UInt inherited_count;
+    ULong inherited[256]; /* hashes of the pipes and sockets that were open when the run began */
+    struct ports ports[2];
+    struct schedule schedule;
     struct task tasks[MAX_TASKS];
     struct inode inodes[MAX_INODES];
     struct mark marks[MAX_INODES];

@@ -76,6 +76,11 @@ void seal_stop(const HChar *cause)
     if (!seal_is_on())
         return;
     VG_(fmsg)("tally stopped a sealed run before it reached %s\n", cause);
+    seal_end_run();
+}
+
+void seal_end_run(void)
+{
     run->stopped = True;
     if (run->owns_seal)
         remove_tree(AT_FDCWD, run->seal);

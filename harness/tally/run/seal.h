@@ -20,6 +20,9 @@ Word seal_create(void);
 /* Ends every process of the run, since the program is about to reach what @cause names. Without a seal, nothing. */
 void seal_stop(const HChar *cause);
 
+/* Ends every process of the run. */
+void seal_end_run(void);
+
 /* Ends this process if another has stopped the run. */
 void seal_follow_stop(void);
 

@@ -3,38 +3,78 @@
 #include "harness/tally/run/call.h"
 #include "harness/tally/run/guest.h"
 #include "harness/tally/run/model.h"
+#include "harness/tally/schedule/idle_reads.h"
+#include "harness/tally/schedule/queue.h"
 
-#include "pub_tool_mallocfree.h"
 #include "pub_tool_threadstate.h"
 
 #include <linux/resource.h>
 #include <linux/times.h>
 
-/* Nanoseconds. Near native speed, so that a loop that runs for a given time does about its usual work. */
-enum { TICK_TIME = 4, CYCLE_READ_TIME = 50, CALL_TIME = 500 };
+/* Nanoseconds. */
+enum { CYCLE_READ_TIME = 50, CALL_TIME = 500 };
 
 /* Reads closer together than this only stamp one moment. */
 enum { SHORTEST_DURATION = 20000 };
 
+/* From an idle read to its wait. The first few times, the dynamic loader and Valgrind have to link the way. */
+enum { EXCUSE_TICKS = 12, FIRST_EXCUSE_TICKS = 2000, FIRST_EXCUSES = 16 };
+
+struct reading {
+    enum clock_family family;
+    Long time;
+    ULong ticks;
+};
+
 static ThreadId running;
 static Int last_counter;
-static Long *thread_times;
 static struct clock_use use;
 static ULong first_read;
+static Bool has_idle_reads, is_in_doubt;
+static struct reading doubted;
 
 static Int read_counter(void)
 {
-    Int counter;
-    VG_(get_shadow_regs_area)(running, (UChar *)&counter, 0, GUEST(host_EvC_COUNTER), sizeof counter);
-    return counter < 0 ? 0 : counter;
+    return VG_MAX(guest_countdown(running), 0);
+}
+
+void clock_spend(Long time)
+{
+    process->cpu_time += time;
+    if (queue_is_on()) {
+        self->time += time;
+        self->cpu_time += time;
+    } else {
+        __atomic_fetch_add(&run->elapsed, time, __ATOMIC_RELAXED);
+    }
 }
 
 static void charge(Long time)
 {
-    time *= pin_options.clock_rate;
-    thread_times[running] += time;
-    process->cpu_time += time;
-    __atomic_fetch_add(&run->elapsed, time, __ATOMIC_RELAXED);
+    clock_spend(time * pin_options.clock_rate);
+}
+
+static void count_reading(struct reading reading)
+{
+    if (use.reads++ == 0)
+        first_read = reading.ticks;
+    use.span = reading.ticks - first_read;
+
+    if (run->readings[reading.family].count++ == 0)
+        run->readings[reading.family].first = reading.time;
+    Long duration = reading.time - run->readings[reading.family].first;
+    if (!run->knows_duration && (duration > SHORTEST_DURATION || duration < -SHORTEST_DURATION)) {
+        run->knows_duration = True;
+        /* The reads in between were a loop waiting for a coarse clock to move. */
+        use.steered = run->readings[reading.family].count > 2 ? use.span : use.ticks - reading.ticks;
+    }
+}
+
+static void settle_doubt(void)
+{
+    if (is_in_doubt)
+        count_reading(doubted);
+    is_in_doubt = False;
 }
 
 static void catch_up(void)
@@ -44,14 +84,10 @@ static void catch_up(void)
     Int counter = read_counter(), ticks = last_counter - counter;
     last_counter = counter;
     use.ticks += ticks;
+    run->ticks += ticks;
     if (run->knows_duration)
         use.steered += ticks;
     charge((Long)ticks * TICK_TIME);
-}
-
-void clock_start(void)
-{
-    thread_times = VG_(calloc)("pin.clock", VG_N_THREADS, sizeof *thread_times);
 }
 
 void clock_resume(ThreadId thread)
@@ -83,34 +119,33 @@ void clock_pause(void)
 void clock_reset_in_child(void)
 {
     use = (struct clock_use){0};
-    VG_(memset)(thread_times, 0, VG_N_THREADS * sizeof *thread_times);
 }
 
 void clock_charge_call(void)
 {
     catch_up();
+    settle_doubt();
     charge(CALL_TIME);
 }
 
-void clock_advance_to(Long elapsed)
-{
-    Long seen = run->elapsed;
-    while (seen < elapsed &&
-           !__atomic_compare_exchange_n(&run->elapsed, &seen, elapsed, False, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-        continue;
-}
-
+/* Threads take turns, so one can be behind a time that it has learnt of from another. */
 Long clock_elapsed(void)
 {
-    if (run->real_clock_offset)
-        clock_advance_to(kernel_clock(CLOCK_MONOTONIC) - run->real_clock_offset);
+    if (queue_is_on())
+        run->elapsed = VG_MAX(run->elapsed, self->time);
     return run->elapsed;
 }
 
-void clock_keep_up_with_real_time(void)
+void clock_note_expiry(ULong ticks)
 {
-    Long elapsed = clock_elapsed();
-    run->real_clock_offset = kernel_clock(CLOCK_MONOTONIC) - elapsed;
+    use.timed += run->ticks - VG_MAX(ticks, run->ticks_at_expiry);
+    if (ticks < run->ticks)
+        run->ticks_at_expiry = run->ticks;
+}
+
+Bool clock_counts_work(Int clock)
+{
+    return clock < 0 || clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID;
 }
 
 Long clock_origin(Int clock)
@@ -122,25 +157,33 @@ Long clock_origin(Int clock)
 
 static Long note_read(enum clock_family family, Long time)
 {
-    if (use.reads++ == 0)
-        first_read = use.ticks;
-    use.span = use.ticks - first_read;
-
-    if (run->readings[family].count++ == 0)
-        run->readings[family].first = time;
-    Long duration = time - run->readings[family].first;
-    if (!run->knows_duration && (duration > SHORTEST_DURATION || duration < -SHORTEST_DURATION)) {
-        run->knows_duration = True;
-        /* The reads in between were a loop waiting for a coarse clock to move. */
-        if (run->readings[family].count > 2)
-            use.steered = use.span;
-    }
+    settle_doubt();
+    doubted = (struct reading){family, time, use.ticks};
+    is_in_doubt = True;
+    if (!has_idle_reads || family != UPTIME_CLOCKS)
+        settle_doubt();
     return time;
+}
+
+void clock_expect_idle_reads(void)
+{
+    has_idle_reads = pin_options.enabled;
+}
+
+void clock_excuse_read(void)
+{
+    static UInt excuses;
+    if (!is_in_doubt)
+        return;
+    catch_up();
+    is_in_doubt = use.ticks - doubted.ticks > (excuses++ < FIRST_EXCUSES ? FIRST_EXCUSE_TICKS : EXCUSE_TICKS);
 }
 
 Long clock_read(enum clock_family family, Long resolution)
 {
     Long origin = family == DATE_CLOCKS ? CLOCK_EPOCH : CLOCK_UPTIME;
+    /* No two readings are the same, or a thread that is behind would measure its work as taking no time. */
+    run->elapsed += queue_is_on();
     Long time = family == CPU_CLOCKS ? process->cpu_time : origin + clock_elapsed();
     return note_read(family, time - time % resolution);
 }
@@ -154,15 +197,16 @@ ULong clock_count_cycles(void)
 
 struct clock_use clock_use(void)
 {
+    settle_doubt();
     return use;
 }
 
-static Long read_clock(const struct call *call, Int clock)
+static Long read_clock(Int clock)
 {
     if (clock == CLOCK_PROCESS_CPUTIME_ID)
         return clock_read(CPU_CLOCKS, 1);
     if (clock == CLOCK_THREAD_CPUTIME_ID)
-        return note_read(CPU_CLOCKS, thread_times[call->thread]);
+        return note_read(CPU_CLOCKS, self->cpu_time);
     return clock_read(clock_origin(clock) == CLOCK_EPOCH ? DATE_CLOCKS : UPTIME_CLOCKS, 1);
 }
 
@@ -185,7 +229,7 @@ static void use_own_cpu_clock(struct call *call)
 static void pin_timespec(struct call *call)
 {
     if (is_pinned(call))
-        *(struct timespec *)call->arguments[2] = timespec_from(read_clock(call, call->arguments[1]));
+        *(struct timespec *)call->arguments[2] = timespec_from(read_clock(call->arguments[1]));
 }
 
 static void pin_resolution(struct call *call)
@@ -199,7 +243,7 @@ static void pin_time_of_day(struct call *call)
     if (!is_pinned(call))
         return;
     if (call->arguments[1])
-        *(struct timeval *)call->arguments[1] = timeval_from(read_clock(call, CLOCK_REALTIME));
+        *(struct timeval *)call->arguments[1] = timeval_from(read_clock(CLOCK_REALTIME));
     if (call->arguments[2])
         *(struct timezone *)call->arguments[2] = (struct timezone){0};
 }
@@ -230,7 +274,7 @@ static void pin_usage(struct call *call)
     if (!is_pinned(call))
         return;
     Int who = call->arguments[1];
-    Long own = read_clock(call, who == RUSAGE_THREAD ? CLOCK_THREAD_CPUTIME_ID : CLOCK_PROCESS_CPUTIME_ID);
+    Long own = read_clock(who == RUSAGE_THREAD ? CLOCK_THREAD_CPUTIME_ID : CLOCK_PROCESS_CPUTIME_ID);
     clock_fill_usage(call->arguments[2], who == RUSAGE_CHILDREN ? process->children_cpu_time : own);
 }
 
@@ -243,6 +287,7 @@ void clock_fill_usage(Addr usage, Long cpu_time)
 }
 
 const struct rule clock_rules[] = {
+    {__NR_timer_create, .before = use_own_cpu_clock},
     {__NR_clock_gettime, .before = use_own_cpu_clock, .after = pin_timespec},
     {__NR_clock_getres, .before = use_own_cpu_clock, .after = pin_resolution},
     {__NR_gettimeofday, .after = pin_time_of_day},

@@ -1,5 +1,6 @@
 /* The pinned clock. It ticks on the counter that Valgrind's generated code already decrements at each backward or
- * indirect jump, so it costs nothing. All processes of a run share it. */
+ * indirect jump, so it costs nothing. Each thread has its own time, and the clock shows the latest that any has seen.
+ */
 #pragma once
 
 #include "harness/tally/run/run.h"
@@ -9,13 +10,16 @@
 #define CLOCK_UPTIME (100000LL * SECOND)
 #define USER_TICK (10 * MILLISECOND)
 
+/* Nanoseconds. Near native speed, so that a loop that runs for a given time does about its usual work. */
+enum { TICK_TIME = 4 };
+
 /* In ticks: how much this image ran in all, from its first clock read to its last, and while it could be acting on
  * a measured duration. */
 struct clock_use {
     ULong ticks, span, steered, reads;
+    ULong timed; /* the whole run's, while a timer of this image ran that then expired */
 };
 
-void clock_start(void);
 void clock_resume(ThreadId thread);
 void clock_pause(void);
 void clock_reset_in_child(void);
@@ -23,13 +27,18 @@ void clock_charge_call(void);
 
 /* Nanoseconds since the run began. */
 Long clock_elapsed(void);
-void clock_advance_to(Long elapsed);
+
+/* The running thread spends @time without work that is counted. */
+void clock_spend(Long time);
+
+/* A timer or a timeout that was set when the run had done @ticks has expired, and may end the work done since. */
+void clock_note_expiry(ULong ticks);
+
+/* Whether @clock measures CPU time. */
+Bool clock_counts_work(Int clock);
 
 /* What @clock read when the run began. */
 Long clock_origin(Int clock);
-
-/* From now on the clock never falls behind real time, or the program would see its timers fire early. */
-void clock_keep_up_with_real_time(void);
 
 /* Tells the program the time on a clock of @family, rounded down to @resolution. */
 Long clock_read(enum clock_family family, Long resolution);

@@ -1,8 +1,10 @@
 #include "harness/tally/watch/entries.h"
 
+#include "harness/tally/schedule/idle_reads.h"
 #include "harness/tally/watch/function.h"
 
 #include "pub_tool_aspacemgr.h"
+#include "pub_tool_libcbase.h"
 #include "pub_tool_mallocfree.h"
 #include "pub_tool_xarray.h"
 
@@ -21,8 +23,11 @@ struct object {
 static void note_symbol(const struct symbol *symbol, void *data)
 {
     struct object *object = data;
-    struct entry entry = {symbol->offset, {allocator_find(symbol), function_claims(symbol)}};
-    if (entry.roles.allocator || entry.roles.function)
+    struct entry entry = {symbol->offset, {.allocator = allocator_find(symbol), .function = function_claims(symbol)}};
+    entry.roles.untimed_wait = VG_STREQ(symbol->name, "sem_wait") || VG_STREQ(symbol->name, "sem_trywait");
+    if (VG_STREQ(symbol->name, "PyThread_acquire_lock_timed"))
+        clock_expect_idle_reads();
+    if (entry.roles.allocator || entry.roles.function || entry.roles.untimed_wait)
         VG_(addToXA)(object->entries, &entry);
     object->has_allocator |= entry.roles.allocator != NULL;
     object->has_function |= entry.roles.function;
@@ -68,6 +73,7 @@ struct entry_roles entries_in(Addr start, SizeT size)
         const struct entry *entry = VG_(indexXA)(object->entries, i);
         if (entry->offset == offset && entry->roles.allocator && !object->is_loader)
             roles.allocator = entry->roles.allocator;
+        roles.untimed_wait |= entry->roles.untimed_wait && entry->offset == offset;
         roles.function |= entry->roles.function && entry->offset - offset < size;
     }
     return roles;

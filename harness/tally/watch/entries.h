@@ -6,7 +6,8 @@
 
 struct entry_roles {
     const struct allocator *allocator;
-    Bool function; /* the one that --count-function names */
+    Bool function;     /* the one that --count-function names */
+    Bool untimed_wait; /* for a semaphore */
 };
 
 /* What starts in the block of guest code of @size bytes at @start. */

@@ -1,6 +1,7 @@
 #include "harness/tally/watch/watch.h"
 
 #include "harness/tally/count/options.h"
+#include "harness/tally/schedule/idle_reads.h"
 #include "harness/tally/watch/entries.h"
 #include "harness/tally/watch/frames.h"
 #include "harness/tally/watch/function.h"
@@ -81,6 +82,8 @@ void watch_instrument(IRSB *block, const VexGuestExtents *extents)
         function_instrument(block);
     if (roles.allocator)
         allocations_instrument(block, roles.allocator);
+    if (roles.untimed_wait)
+        addStmtToIRSB(block, IRStmt_Dirty(unsafeIRDirty_0_N(0, "excuse", clock_excuse_read, mkIRExprVec_0())));
     move_to_front(block, first_added);
 
     frames_instrument(block);

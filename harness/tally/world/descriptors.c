@@ -2,21 +2,39 @@
 
 #include "harness/tally/run/call.h"
 #include "harness/tally/run/causes.h"
+#include "harness/tally/run/identity.h"
 #include "harness/tally/run/seal.h"
-#include "harness/tally/schedule/turns.h"
+#include "harness/tally/schedule/queue.h"
+#include "harness/tally/schedule/timers.h"
 #include "harness/tally/world/copies.h"
 #include "harness/tally/world/directories.h"
 #include "harness/tally/world/entropy.h"
 #include "harness/tally/world/inodes.h"
+#include "harness/tally/world/sockets.h"
+#include "harness/tally/world/transfers.h"
 
 #include <asm/ioctls.h>
+#include <asm/socket.h>
 #include <linux/fs.h>
 #include <linux/mman.h>
 #include <linux/poll.h>
 #include <linux/sockios.h>
 #include <linux/uio.h>
 
-enum descriptor_kind { UNKNOWN, INERT, REGULAR, RANDOM, OWN_PIPE, EVENT, FOREIGN_PIPE, SOCKET, DEVICE };
+enum descriptor_kind {
+    UNKNOWN,
+    INERT,
+    REGULAR,
+    RANDOM,
+    OWN_PIPE,
+    EVENT,
+    LOCAL_SOCKET,
+    NETWORK_SOCKET,
+    FOREIGN_PIPE,
+    FOREIGN_SOCKET,
+    FILE_EVENTS,
+    DEVICE
+};
 
 /* The kinds of rules: what the call's data argument is. */
 enum { BUFFER, VECTOR, UNSEEN };
@@ -26,8 +44,10 @@ struct descriptor {
     struct inode *inode;
 };
 
-static const HChar *const cause_of_kind[] = {[FOREIGN_PIPE] = "pipes", [SOCKET] = "sockets", [DEVICE] = "devices"};
+static const HChar *const cause_of_kind[] = {
+    [FOREIGN_PIPE] = "pipes", [FOREIGN_SOCKET] = "sockets", [FILE_EVENTS] = "file events", [DEVICE] = "devices"};
 static struct descriptor cache[1024];
+static Int first_private_fd;
 
 static enum descriptor_kind device_kind(ULong device)
 {
@@ -43,6 +63,50 @@ Bool descriptors_is_own_device(ULong device)
     return device_kind(device) != DEVICE || device == NEW_TERMINAL;
 }
 
+/* Such descriptors all have one inode. */
+static enum descriptor_kind event_kind(Int fd)
+{
+    HChar path[PATH_MAX];
+    kernel_path_of(fd, path);
+    return VG_STREQ(path, "anon_inode:inotify") ? FILE_EVENTS : EVENT;
+}
+
+/* The seal keeps a run from opening a pipe or a socket that leads outside, so only those that it inherited do. */
+static Bool is_own(Int fd, const struct stat *status)
+{
+    for (UInt i = 0; i < run->inherited_count; i++)
+        if (run->inherited[i] == scramble(scramble(status->st_dev) + status->st_ino))
+            return False;
+    return seal_is_on() && fd < first_private_fd;
+}
+
+static enum descriptor_kind socket_kind(Int fd)
+{
+    return sockets_option(fd, SOL_SOCKET, SO_DOMAIN) == UNIX_FAMILY ? LOCAL_SOCKET : NETWORK_SOCKET;
+}
+
+void descriptors_start(void)
+{
+    first_private_fd = kernel_first_private_fd();
+    if (!run_is_new())
+        return;
+    XArray *names = names_new();
+    Int folder = kernel(__NR_openat, AT_FDCWD, "/proc/self/fd", O_RDONLY | O_DIRECTORY);
+    kernel_list(folder, names);
+    for (Word i = 0; i < VG_(sizeXA)(names); i++) {
+        struct stat status;
+        if (kernel(__NR_newfstatat, folder, names_at(names, i), &status, 0) < 0 ||
+            !(S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)))
+            continue;
+        if (run->inherited_count == LENGTH(run->inherited))
+            seal_stop("very many inherited pipes");
+        else
+            run->inherited[run->inherited_count++] = scramble(scramble(status.st_dev) + status.st_ino);
+    }
+    kernel(__NR_close, folder);
+    names_free(names);
+}
+
 static struct descriptor classify(Int fd)
 {
     struct stat status = {0};
@@ -55,9 +119,9 @@ static struct descriptor classify(Int fd)
     case S_IFREG:
         return (struct descriptor){REGULAR, inode};
     case S_IFIFO:
-        return (struct descriptor){inode->modified && inode->place == PLACE_SCRATCH ? OWN_PIPE : FOREIGN_PIPE, inode};
+        return (struct descriptor){is_own(fd, &status) ? OWN_PIPE : FOREIGN_PIPE, inode};
     case S_IFSOCK:
-        return (struct descriptor){SOCKET, inode};
+        return (struct descriptor){is_own(fd, &status) ? socket_kind(fd) : FOREIGN_SOCKET, inode};
     case S_IFCHR:
         return (struct descriptor){device_kind(status.st_rdev), inode};
     case S_IFBLK:
@@ -65,7 +129,7 @@ static struct descriptor classify(Int fd)
     case S_IFDIR:
         return (struct descriptor){INERT, inode};
     default:
-        return (struct descriptor){EVENT, inode};
+        return (struct descriptor){event_kind(fd), inode};
     }
 }
 
@@ -85,44 +149,32 @@ void descriptors_forget(Int fd)
     directories_forget(fd, fd);
 }
 
-static void note_outside_party(enum descriptor_kind kind)
+Bool descriptors_note_outside(Int fd)
 {
-    if (!cause_of_kind[kind])
+    const HChar *cause = cause_of_kind[describe(fd).kind];
+    if (cause && seal_is_on())
+        causes_add(cause);
+    return cause != NULL;
+}
+
+static void begin_transfer(struct call *call, Short events)
+{
+    Int fd = ARGUMENT(call, fd);
+    struct descriptor descriptor = describe(fd);
+    Bool outside = descriptors_note_outside(fd);
+    if (!queue_is_on() || descriptor.kind < OWN_PIPE || fd >= first_private_fd)
         return;
-    causes_add(cause_of_kind[kind]);
-    turns_expect_wait();
-}
-
-/* A call that moves data unseen has a second descriptor. */
-static Bool never_blocks(const struct call *call, enum descriptor_kind kind)
-{
-    return call->rule->kind != UNSEEN && (kind == REGULAR || kind == INERT || kind == RANDOM);
-}
-
-static Bool would_block_reading(Int fd)
-{
-    struct pollfd input = {.fd = fd, .events = POLLIN};
-    struct timespec no_time = {0};
-    return kernel(__NR_ppoll, &input, 1, &no_time) == 0 && !(kernel(__NR_fcntl, fd, F_GETFL) & O_NONBLOCK);
+    ULong channel = descriptor.kind == NETWORK_SOCKET ? NETWORK_CHANNEL
+                    : descriptor.kind == LOCAL_SOCKET ? LOCAL_CHANNEL
+                                                      : FIRST_INODE_CHANNEL + (descriptor.inode - run->inodes);
+    transfers_begin(call, events, channel, outside);
 }
 
 static void begin_read(struct call *call)
 {
-    Int fd = ARGUMENT(call, fd);
-    enum descriptor_kind kind = describe(fd).kind;
-    note_outside_party(kind);
-    call->is_quick = never_blocks(call, kind);
-    if (kind == RANDOM && call->rule->kind == UNSEEN)
+    if (describe(ARGUMENT(call, fd)).kind == RANDOM && call->rule->kind == UNSEEN)
         causes_add("real entropy");
-    if (kind != OWN_PIPE && kind != EVENT)
-        return;
-    if (turns_are_serial() && would_block_reading(fd)) {
-        turns_await_input();
-        if (would_block_reading(fd))
-            turns_expect_wait();
-    }
-    if (kind == OWN_PIPE && !turns_are_serial())
-        causes_add("pipes");
+    begin_transfer(call, POLLIN);
 }
 
 static void end_read(struct call *call)
@@ -138,33 +190,9 @@ static void end_read(struct call *call)
     }
 }
 
-static SizeT size_to_write(const struct call *call)
-{
-    SizeT count = call->arguments[3], size = 0;
-    if (call->rule->kind != VECTOR)
-        return call->rule->kind == BUFFER ? count : ~0U;
-    const struct iovec *parts = count <= UIO_MAXIOV ? program_memory(call->arguments[2], count * sizeof *parts) : NULL;
-    for (SizeT i = 0; parts && i < count; i++)
-        size += parts[i].iov_len;
-    return size;
-}
-
-/* A pipe keeps its data in pages, which may be only half full. */
-static Bool surely_fits(Int fd, SizeT size)
-{
-    Int queued = 0;
-    kernel(__NR_ioctl, fd, FIONREAD, &queued);
-    return size < ~0U && (Word)(2 * (queued + size + 4096)) <= kernel(__NR_fcntl, fd, F_GETPIPE_SZ);
-}
-
 static void begin_write(struct call *call)
 {
-    Int fd = ARGUMENT(call, fd);
-    enum descriptor_kind kind = describe(fd).kind;
-    note_outside_party(kind);
-    call->is_quick = never_blocks(call, kind);
-    if (kind == OWN_PIPE && (!turns_are_serial() || !surely_fits(fd, size_to_write(call))))
-        note_outside_party(FOREIGN_PIPE);
+    begin_transfer(call, POLLOUT);
 }
 
 static void touch(Int fd)
@@ -215,13 +243,15 @@ static void control(struct call *call)
     enum descriptor_kind kind = describe(call->arguments[1]).kind;
     if (request == FIOCLEX || request == FIONCLEX || request == FIONBIO || !seal_is_on())
         return;
-    if (kind == SOCKET && changes_network(request))
+    if ((kind == LOCAL_SOCKET || kind == NETWORK_SOCKET || kind == FOREIGN_SOCKET) && changes_network(request))
         seal_stop("the network or the kernel's settings");
     /* Requests on files and folders ask for features of one file system or another, and may change them. */
     if ((kind == REGULAR || kind == INERT) && request != FIONREAD)
         call_answer(call, request == FICLONE ? -EOPNOTSUPP : -ENOTTY);
-    else if (kind == DEVICE || kind == SOCKET || (kind == FOREIGN_PIPE && request == FIONREAD))
-        note_outside_party(kind);
+    else if (kind == DEVICE || request == FIONREAD)
+        descriptors_note_outside(call->arguments[1]);
+    else if (_IOC_TYPE(request) == SOCK_IOC_TYPE || (request == SIOCOUTQ && kind == NETWORK_SOCKET))
+        causes_add("sockets");
 }
 
 static Bool is_lock(const struct call *call)
@@ -240,41 +270,85 @@ static void lock_privately(Int fd)
     copies_refresh_descriptors();
 }
 
+/* Only the run can have locked a file that it made or copied. */
+static Bool may_be_locked_outside(Int fd)
+{
+    const struct inode *inode = describe(fd).inode;
+    return !inode || !(inode->copied || inode->modified);
+}
+
 static void begin_lock(struct call *call)
 {
     if (seal_is_on() && call->number == __NR_flock && (call->arguments[2] & LOCK_EX))
         lock_privately(call->arguments[1]);
     Int command = call->arguments[2];
-    if (call->number == __NR_flock ? command == LOCK_EX || command == LOCK_SH
-                                   : command == F_SETLKW || command == F_OFD_SETLKW)
-        turns_expect_wait();
+    Bool waits = call->number == __NR_flock ? command == LOCK_EX || command == LOCK_SH
+                                            : command == F_SETLKW || command == F_OFD_SETLKW;
+    if (waits && queue_is_on())
+        transfers_lock(call, may_be_locked_outside(call->arguments[1]));
+}
+
+static void wake_waiters(void)
+{
+    if (queue_is_on())
+        queue_wake_channel(ANY_CHANNEL);
 }
 
 static void end_lock(struct call *call)
 {
     Bool is_query = call->number == __NR_fcntl && (call->arguments[2] == F_GETLK || call->arguments[2] == F_OFD_GETLK);
-    if ((is_lock(call) && (call->result == -EAGAIN || call->result == -EACCES)) ||
-        (is_query && call->result == 0 && ((struct flock *)call->arguments[3])->l_type != F_UNLCK))
+    Bool is_taken = (is_lock(call) && (call->result == -EAGAIN || call->result == -EACCES)) ||
+                    (is_query && call->result == 0 && ((struct flock *)call->arguments[3])->l_type != F_UNLCK);
+    if (is_taken && may_be_locked_outside(call->arguments[1]))
         causes_add("file locks");
+    if (is_query && is_taken) {
+        struct flock *holder = (struct flock *)call->arguments[3];
+        holder->l_pid = identity_from_real(holder->l_pid);
+    }
+    if (is_lock(call) || call->arguments[2] == F_SETPIPE_SZ)
+        wake_waiters();
+}
+
+static void note_closed(UInt first, UInt last)
+{
+    if (queue_is_on())
+        timers_forget(first, last);
+    wake_waiters();
 }
 
 /* Beforehand, since another thread can be given the number before the call returns. */
 static void begin_close(struct call *call)
 {
-    descriptors_forget(call->arguments[1]);
+    UInt fd = call->arguments[1];
+    Bool is_known = fd < LENGTH(cache) && cache[fd].kind != UNKNOWN;
+    Bool uses_ports = run->ports[True].counts[True] != 0;
+    call->ends[0].channel =
+        uses_ports && (!is_known || cache[fd].kind == NETWORK_SOCKET) ? NETWORK_CHANNEL : ANY_CHANNEL;
+    descriptors_forget(fd);
+}
+
+static void end_close(struct call *call)
+{
+    if (call->ends[0].channel == NETWORK_CHANNEL)
+        sockets_flush();
+    note_closed(call->arguments[1], call->arguments[1]);
 }
 
 static void forget(struct call *call)
 {
-    if (call->result >= 0 && call->arguments[1] != call->arguments[2])
-        descriptors_forget(ARGUMENT(call, fd));
+    if (call->result < 0 || call->arguments[1] == call->arguments[2])
+        return;
+    descriptors_forget(ARGUMENT(call, fd));
+    note_closed(ARGUMENT(call, fd), ARGUMENT(call, fd));
 }
 
 static void forget_range(struct call *call)
 {
     VG_(memset)(cache, 0, sizeof cache);
-    if (call->result == 0 && call->arguments[3] == 0)
+    if (call->result == 0 && call->arguments[3] == 0) {
         directories_forget(call->arguments[1], call->arguments[2]);
+        note_closed(call->arguments[1], call->arguments[2]);
+    }
 }
 
 static void create_unnamed(struct call *call)
@@ -308,13 +382,22 @@ const struct rule descriptor_rules[] = {
     WRITE(sendfile, 1, UNSEEN),
     READ(splice, 1, UNSEEN),
     WRITE(splice, 3, UNSEEN),
+    {__NR_accept, begin_read, .fd = 1},
+    {__NR_accept4, begin_read, .fd = 1},
+    {__NR_recvfrom, begin_read, .fd = 1},
+    {__NR_recvmsg, begin_read, .fd = 1},
+    {__NR_recvmmsg, begin_read, .fd = 1},
+    {__NR_connect, begin_write, .fd = 1},
+    {__NR_sendto, begin_write, .fd = 1},
+    {__NR_sendmsg, begin_write, .fd = 1},
+    {__NR_sendmmsg, begin_write, .fd = 1},
     {__NR_copy_file_range, .after = copy_anyway},
     {__NR_copy_file_range, .after = end_write, .fd = 3},
     {__NR_mmap, .after = end_map},
     {__NR_ioctl, .before = control},
     {__NR_fcntl, .before = begin_lock, .after = end_lock},
     {__NR_flock, .before = begin_lock, .after = end_lock},
-    {__NR_close, .before = begin_close},
+    {__NR_close, .before = begin_close, .after = end_close},
     {__NR_dup3, .after = forget, .fd = 2},
     {__NR_close_range, .after = forget_range},
     {__NR_pipe2, .after = create_unnamed, .data = 1},

@@ -9,9 +9,6 @@
 #include <linux/sysinfo.h>
 #include <linux/utsname.h>
 
-/* Newer than many kernels' headers, and the same on every processor. */
-enum { FCHMODAT2 = 452 };
-
 static void set_name(HChar *field, const HChar *name)
 {
     VG_(strncpy)(field, name, __NEW_UTS_LEN + 1);
@@ -46,7 +43,7 @@ static void pin_affinity(struct call *call)
     if ((call->result < 0 && call->result != -EINVAL) || call->arguments[2] < sizeof *mask || !mask)
         return;
     VG_(memset)(mask, 0, call->result > 0 ? call->result : 0);
-    *mask = 1;
+    *mask = model_cpu_mask();
     call->result = sizeof *mask;
 }
 
@@ -89,11 +86,6 @@ static void answer_with_kind(struct call *call)
     call_answer(call, call->rule->kind);
 }
 
-static void refuse_as_absent(struct call *call)
-{
-    call_answer(call, -ENOSYS);
-}
-
 const struct rule machine_rules[] = {
     {__NR_uname, .after = pin_names},
     {__NR_sysinfo, .after = pin_system_information},
@@ -109,15 +101,5 @@ const struct rule machine_rules[] = {
     {__NR_setpriority, .before = answer_with_kind},
     {__NR_ioprio_set, .before = answer_with_kind},
     {__NR_getpriority, .before = answer_with_kind, .kind = 20 /* nice 0 */},
-    /* Optional in the kernel, so programs do without; and ways round the rules for files and time. */
-    {__NR_get_mempolicy, .before = refuse_as_absent},
-    {__NR_set_mempolicy, .before = refuse_as_absent},
-    {__NR_mbind, .before = refuse_as_absent},
-    {__NR_openat2, .before = refuse_as_absent},
-    {__NR_io_uring_setup, .before = refuse_as_absent},
-    {__NR_clone3, .before = refuse_as_absent},
-    {__NR_rseq, .before = refuse_as_absent},
-    {__NR_pidfd_send_signal, .before = refuse_as_absent},
-    {FCHMODAT2, .before = refuse_as_absent},
     END_OF_RULES,
 };

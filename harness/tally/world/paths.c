@@ -3,13 +3,14 @@
 #include "harness/tally/run/causes.h"
 #include "harness/tally/run/identity.h"
 #include "harness/tally/run/seal.h"
-#include "harness/tally/schedule/turns.h"
+#include "harness/tally/schedule/queue.h"
 #include "harness/tally/world/changes.h"
 #include "harness/tally/world/descriptors.h"
 #include "harness/tally/world/manifest.h"
 #include "harness/tally/world/stack.h"
 #include "harness/tally/world/system_files.h"
 #include "harness/tally/world/times.h"
+#include "harness/tally/world/transfers.h"
 
 Bool paths_wrote_files, paths_wrote_bytecode;
 
@@ -140,12 +141,9 @@ static void begin_open(struct call *call)
 
     struct file_name name = {call_directory(call), call_path(call), follow};
     UInt type = seal_is_on() ? open_in_view(call, name, flags) : status_of(name, &status) ? 0 : status.st_mode & S_IFMT;
-    call->is_quick = !type || type == S_IFREG || type == S_IFDIR;
     /* Opening a named pipe waits for the other end. */
-    if (type == S_IFIFO) {
-        causes_add("pipes");
-        turns_expect_wait();
-    }
+    if (type == S_IFIFO && queue_is_on() && call->rule->data)
+        transfers_open_pipe(call);
 }
 
 static void note_real_write(Int fd)

@@ -4,20 +4,14 @@
 #include "harness/tally/run/seal.h"
 #include "harness/tally/world/changes.h"
 #include "harness/tally/world/inodes.h"
+#include "harness/tally/world/sockets.h"
 
 #include <asm/socket.h>
 #include <linux/in.h>
 #include <linux/in6.h>
 #include <linux/un.h>
 
-/* The C library's, since the kernel's headers leave them to it. */
-enum { UNIX_FAMILY = 1, IPV4_FAMILY = 2, IPV6_FAMILY = 10, RAW_TYPE = 3, TYPE_MASK = 0xf };
-
-struct message {
-    Addr address;
-    UInt address_size;
-    UWord rest[5];
-};
+enum { TYPE_MASK = 0xf };
 
 struct messages {
     struct message message;
@@ -40,18 +34,11 @@ struct port {
 #define OUTSIDE "a peer outside the run"
 #define THROUGH_DESCRIPTOR "/proc/self/fd/"
 
-static Int socket_option(Int fd, Int level, Int name)
-{
-    Int value = 0, size = sizeof value;
-    kernel(__NR_getsockopt, fd, level, name, &value, &size);
-    return value;
-}
-
-static Bool read_address(Addr place, UInt size, union address *address)
+static Bool read_address(const struct call *call, Addr place, UInt size, union address *address)
 {
     *address = (union address){.text = ""};
     size = size < sizeof address->local ? size : sizeof address->local;
-    return program_memory(place, size) && VG_(memcpy)(address, (void *)place, size) && size > sizeof address->family;
+    return call_memory(call, place, size) && VG_(memcpy)(address, (void *)place, size) && size > sizeof address->family;
 }
 
 static Bool is_named_by_path(const union address *address)
@@ -63,7 +50,7 @@ static Bool is_named_by_path(const union address *address)
 static struct port port_of(Int fd, const union address *address)
 {
     const UInt *words = address->six.sin6_addr.s6_addr32, loopback = __builtin_bswap32(INADDR_LOOPBACK);
-    struct port port = {0, 0, socket_option(fd, SOL_SOCKET, SO_PROTOCOL), address->four.sin_port};
+    struct port port = {0, 0, sockets_option(fd, SOL_SOCKET, SO_PROTOCOL), address->four.sin_port};
     Bool is_short = address->family == IPV6_FAMILY && !words[0] && !words[1];
     Bool is_four = address->family == IPV4_FAMILY || (is_short && words[2] == __builtin_bswap32(0xffff));
     UInt last = is_short ? words[3] : address->four.sin_addr.s_addr;
@@ -75,7 +62,7 @@ static struct port port_of(Int fd, const union address *address)
 }
 
 /* Binds the socket now if the kernel is about to, so that the port is known before any peer can see it. */
-static void mark_own_port(Int fd)
+static void mark_own_port(Int fd, Bool is_client)
 {
     union address address = {.text = ""};
     UInt size = sizeof address;
@@ -84,14 +71,16 @@ static void mark_own_port(Int fd)
         marks_add(&address, size);
     if (address.family != IPV4_FAMILY && address.family != IPV6_FAMILY)
         return;
-    if (!address.four.sin_port && kernel(__NR_bind, fd, &address, size) == 0)
+    if (!address.four.sin_port && kernel(__NR_bind, fd, &address, size) == 0) {
         kernel(__NR_getsockname, fd, &address, &size);
+        sockets_number_port(fd, address.four.sin_port, is_client);
+    }
 
     struct port port = port_of(fd, &address);
     if (port.family)
         marks_add(&port, sizeof port);
     if (port.family == IPV6_FAMILY && !address.six.sin6_addr.s6_addr32[3] &&
-        !socket_option(fd, IPPROTO_IPV6, IPV6_V6ONLY)) {
+        !sockets_option(fd, IPPROTO_IPV6, IPV6_V6ONLY)) {
         port.family = IPV4_FAMILY;
         marks_add(&port, sizeof port);
     }
@@ -123,7 +112,7 @@ static void begin_bind(struct call *call)
 {
     union address address;
     struct entry entry;
-    if (!read_address(call->arguments[2], call->arguments[3], &address) || !is_named_by_path(&address))
+    if (!read_address(call, call->arguments[2], call->arguments[3], &address) || !is_named_by_path(&address))
         return;
     Word result = view_find((struct file_name){AT_FDCWD, address.local.sun_path, False}, &entry);
     if (result == 0)
@@ -138,18 +127,23 @@ static void end_bind(struct call *call)
 {
     changes_touch_folders(call);
     if (call->result == 0)
-        mark_own_port(call->arguments[1]);
+        mark_own_port(call->arguments[1], False);
+}
+
+static void begin_listen(struct call *call)
+{
+    mark_own_port(call->arguments[1], False);
 }
 
 /* Returns whether @entry is the place of a socket that the call has to be diverted to. */
 static Bool check_destination(struct call *call, Addr place, UInt size, struct entry *entry)
 {
     union address address;
-    if (!read_address(place, size, &address))
+    if (!read_address(call, place, size, &address))
         return False;
     if (!is_named_by_path(&address)) {
         require_own(call->arguments[1], &address, size);
-        mark_own_port(call->arguments[1]);
+        mark_own_port(call->arguments[1], True);
         return False;
     }
     Word result = view_find((struct file_name){AT_FDCWD, address.local.sun_path, True}, entry);
@@ -173,7 +167,7 @@ static void begin_send_messages(struct call *call)
     struct entry entry;
     for (UInt i = 0; i < (call->rule->data ? (UInt)ARGUMENT(call, data) : 1); i++) {
         const struct message *message =
-            program_memory(call->arguments[2] + i * sizeof(struct messages), sizeof *message);
+            call_memory(call, call->arguments[2] + i * sizeof(struct messages), sizeof *message);
         if (!message)
             return;
         if (check_destination(call, message->address, message->address_size, &entry))
@@ -229,7 +223,7 @@ static void end_socket(struct call *call)
 const struct rule peer_rules[] = {
     {__NR_socket, .after = end_socket},
     {__NR_bind, begin_bind, end_bind, .data = 2},
-    {__NR_listen, .after = end_bind},
+    {__NR_listen, .before = begin_listen},
     {__NR_connect, begin_send, .data = 2},
     {__NR_sendto, begin_send, .data = 5},
     {__NR_sendmsg, .before = begin_send_messages},

@@ -3,7 +3,6 @@
 #include "harness/tally/run/call.h"
 #include "harness/tally/run/causes.h"
 #include "harness/tally/run/seal.h"
-#include "harness/tally/schedule/turns.h"
 
 #include <linux/prctl.h>
 
@@ -13,7 +12,6 @@ static const HChar *const causes[] = {"sockets", "signals", "file events", "memo
 static void note_cause(struct call *call)
 {
     causes_add(causes[call->rule->kind]);
-    turns_expect_wait();
 }
 
 /* The C library looks for a name service cache at each lookup, and would get real users from it. */
@@ -22,8 +20,6 @@ static void connect_socket(struct call *call)
     const HChar *path = program_string(call->arguments[2] + sizeof(UShort));
     if (path && path_is_within(path, "/var/run/nscd"))
         call_answer(call, -ENOENT);
-    else
-        note_cause(call);
 }
 
 /* Its keys and names are the whole machine's. */
@@ -75,20 +71,22 @@ const struct rule plain_rules[] = {
     REPEATS(mlock), REPEATS(mlock2), REPEATS(munlock), REPEATS(munlockall), REPEATS(membarrier),
     REPEATS(pkey_alloc), REPEATS(pkey_free), REPEATS(pkey_mprotect),
     REPEATS(rt_sigaction), REPEATS(rt_sigprocmask), REPEATS(rt_sigreturn), REPEATS(rt_sigpending), REPEATS(sigaltstack),
+    REPEATS(exit), REPEATS(exit_group), REPEATS(lseek), REPEATS(getcwd),
     REPEATS(dup), REPEATS(fchdir), REPEATS(umask), REPEATS(fadvise64), REPEATS(readahead),
     REPEATS(fsync), REPEATS(fdatasync), REPEATS(sync), REPEATS(syncfs), REPEATS(sync_file_range),
     REPEATS(setrlimit), REPEATS(set_robust_list), REPEATS(personality),
     REPEATS(sched_get_priority_min), REPEATS(sched_get_priority_max),
     REPEATS(eventfd2), REPEATS(epoll_create1), REPEATS(epoll_ctl),
-    /* Until a timer is set, or a socket is used. */
+    /* The schedule has rules for these. Without it, the run varies anyway. */
+    REPEATS(nanosleep), REPEATS(clock_nanosleep), REPEATS(sched_yield), REPEATS(rt_sigsuspend),
+    REPEATS(ppoll), REPEATS(pselect6), REPEATS(epoll_pwait), REPEATS(epoll_pwait2),
+    REPEATS(setitimer), REPEATS(timer_settime), REPEATS(timerfd_settime),
     REPEATS(timer_create), REPEATS(timer_delete), REPEATS(timer_gettime), REPEATS(timer_getoverrun),
     REPEATS(getitimer), REPEATS(timerfd_create), REPEATS(timerfd_gettime),
     REPEATS(socket), REPEATS(setsockopt), REPEATS(getsockopt), REPEATS(getsockname), REPEATS(getpeername),
-    REPEATS(listen), REPEATS(shutdown),
+    REPEATS(listen), REPEATS(shutdown), REPEATS(bind), REPEATS(socketpair),
 
-    VARIES(bind, SOCKETS), VARIES(socketpair, SOCKETS), VARIES(accept, SOCKETS), VARIES(accept4, SOCKETS),
-    VARIES(sendto, SOCKETS), VARIES(sendmsg, SOCKETS), VARIES(sendmmsg, SOCKETS),
-    VARIES(recvfrom, SOCKETS), VARIES(recvmsg, SOCKETS), VARIES(recvmmsg, SOCKETS),
+    VARIES(sendmmsg, SOCKETS), VARIES(recvmmsg, SOCKETS),
     VARIES(signalfd4, SIGNALS), VARIES(inotify_init1, FILE_EVENTS), VARIES(inotify_add_watch, FILE_EVENTS),
     VARIES(inotify_rm_watch, FILE_EVENTS), VARIES(mincore, MEMORY), VARIES(mlockall, MEMORY),
     VARIES(sched_getattr, SCHEDULING), VARIES(sched_rr_get_interval, SCHEDULING), VARIES(ioprio_get, SCHEDULING),
@@ -97,10 +95,11 @@ const struct rule plain_rules[] = {
     {__NR_semget, .before = use_shared_object}, {__NR_shmget, .before = use_shared_object},
     {__NR_semtimedop, .before = use_shared_object}, {__NR_mq_timedsend, .before = use_shared_object},
     {__NR_mq_timedreceive, .before = use_shared_object},
-    {__NR_connect, connect_socket, .kind = SOCKETS},
+    {__NR_connect, .before = connect_socket},
     {__NR_prctl, .before = control_process},
 #ifdef VGA_amd64
     REPEATS(arch_prctl), REPEATS(eventfd), REPEATS(epoll_create),
+    REPEATS(poll), REPEATS(select), REPEATS(epoll_wait), REPEATS(pause), REPEATS(alarm),
     VARIES(signalfd, SIGNALS), VARIES(inotify_init, FILE_EVENTS),
 #endif
     END_OF_RULES,

@@ -3,12 +3,12 @@
 #include "harness/tally/run/identity.h"
 #include "harness/tally/run/model.h"
 #include "harness/tally/schedule/clock.h"
-#include "harness/tally/schedule/threads.h"
 #include "harness/tally/world/inodes.h"
 #include "harness/tally/world/stack.h"
 
 #include "pub_tool_aspacehl.h"
 #include "pub_tool_aspacemgr.h"
+#include "pub_tool_machine.h"
 #include "pub_tool_mallocfree.h"
 
 enum { RESIDENT_PAGES = RESIDENT_KILOBYTES / 4 };
@@ -62,6 +62,16 @@ void process_files_write_name(XArray *text)
     VG_(xaprintf)(text, "\n");
 }
 
+static UInt count_threads(void)
+{
+    ThreadId thread;
+    Addr lowest, highest;
+    UInt count = 0;
+    for (VG_(thread_stack_reset_iter)(&thread); VG_(thread_stack_next)(&thread, &lowest, &highest);)
+        count++;
+    return count;
+}
+
 static Int parent_id(void)
 {
     Int id = identity_from_real(kernel(__NR_getppid));
@@ -75,7 +85,7 @@ void process_files_write_stat(XArray *text)
     write_short_name(text);
     VG_(xaprintf)
     (text, ") R %d %d %d 0 -1 0 0 0 0 0 %lld 0 %lld 0 20 0 %u 0 %lld %d %d 0 0 0 %lu", parent_id(), group, group,
-     clock_read(CPU_CLOCKS, USER_TICK) / USER_TICK, process->children_cpu_time / USER_TICK, threads_count(),
+     clock_read(CPU_CLOCKS, USER_TICK) / USER_TICK, process->children_cpu_time / USER_TICK, count_threads(),
      CLOCK_UPTIME / USER_TICK, RESIDENT_KILOBYTES * 1024, RESIDENT_PAGES, (Addr)(stack_vectors.arguments - 1));
     for (UInt field = 29; field <= 52; field++)
         VG_(xaprintf)(text, " 0");
@@ -101,8 +111,8 @@ void process_files_write_status(XArray *text)
     for (UInt i = 0; i < LENGTH(sizes); i++)
         VG_(xaprintf)(text, "%s:\t%8d kB\n", sizes[i], RESIDENT_KILOBYTES);
     VG_(xaprintf)
-    (text, "Threads:\t%u\nCpus_allowed:\t1\nCpus_allowed_list:\t0\nMems_allowed:\t1\nMems_allowed_list:\t0\n",
-     threads_count());
+    (text, "Threads:\t%u\nCpus_allowed:\t%llx\nCpus_allowed_list:\t0-%lld\nMems_allowed:\t1\nMems_allowed_list:\t0\n",
+     count_threads(), model_cpu_mask(), pin_options.cpus - 1);
 }
 
 static void write_strings(XArray *text, HChar *const *strings, UWord count)

@@ -41,11 +41,13 @@ static void write_groups(XArray *text)
     append_file(text, "/etc/group");
 }
 
-static void write_processor(XArray *text)
+static void write_processor(XArray *text, Long number)
 {
     VG_(xaprintf)
-    (text, "processor\t: 0\nmodel name\t: simulated\ncpu MHz\t\t: 1000.000\nphysical id\t: 0\n"
-           "siblings\t: 1\ncore id\t\t: 0\ncpu cores\t: 1\n");
+    (text,
+     "processor\t: %lld\nmodel name\t: simulated\ncpu MHz\t\t: 1000.000\nphysical id\t: 0\n"
+     "siblings\t: %lld\ncore id\t\t: %lld\ncpu cores\t: %lld\n",
+     number, pin_options.cpus, number, pin_options.cpus);
 #ifdef VGA_amd64
     VexArchInfo host;
     VG_(machine_get_VexArchInfo)(NULL, &host);
@@ -57,6 +59,19 @@ static void write_processor(XArray *text)
 #endif
 }
 
+static void write_processors(XArray *text)
+{
+    for (Long number = 0; number < pin_options.cpus; number++)
+        write_processor(text, number);
+}
+
+static void write_processor_range(XArray *text)
+{
+    if (pin_options.cpus > 1)
+        VG_(xaprintf)(text, "0-");
+    VG_(xaprintf)(text, "%lld\n", pin_options.cpus - 1);
+}
+
 static void write_uptime(XArray *text)
 {
     Long hundredths = clock_read(UPTIME_CLOCKS, USER_TICK) / USER_TICK;
@@ -66,7 +81,10 @@ static void write_uptime(XArray *text)
 static void write_statistics(XArray *text)
 {
     const HChar *times = "0 0 0 0 0 0 0 0 0 0";
-    VG_(xaprintf)(text, "cpu  %s\ncpu0 %s\nbtime %lld\n", times, times, (CLOCK_EPOCH - CLOCK_UPTIME) / SECOND);
+    VG_(xaprintf)(text, "cpu  %s\n", times);
+    for (Long number = 0; number < pin_options.cpus; number++)
+        VG_(xaprintf)(text, "cpu%lld %s\n", number, times);
+    VG_(xaprintf)(text, "btime %lld\n", (CLOCK_EPOCH - CLOCK_UPTIME) / SECOND);
 }
 
 static void write_uuid(XArray *text)
@@ -86,7 +104,7 @@ static const struct stand_in {
     {"/etc/passwd", .write = write_users},
     {"/etc/group", .write = write_groups},
     {"/etc/hostname", .text = HOST_NAME "\n"},
-    {"/proc/cpuinfo", .write = write_processor},
+    {"/proc/cpuinfo", .write = write_processors},
     {"/proc/uptime", .write = write_uptime},
     {"/proc/stat", .write = write_statistics},
     {"/proc/loadavg", .text = "0.00 0.00 0.00 1/1 1\n"},
@@ -112,16 +130,25 @@ static const struct stand_in {
     {"/proc/sys/kernel/osrelease", .text = KERNEL_RELEASE "\n"},
     {"/proc/sys/kernel/ngroups_max", .text = "65536\n"},
     {"/proc/sys/kernel/cap_last_cap", .text = "40\n"},
+    {"/proc/sys/net/core/somaxconn", .text = "4096\n"},
+    {"/proc/sys/vm/max_map_count", .text = "65530\n"},
     {"/proc/sys/vm/overcommit_memory", .text = "0\n"},
-    {"/sys/devices/system/cpu/online", .text = "0\n"},
-    {"/sys/devices/system/cpu/possible", .text = "0\n"},
-    {"/sys/devices/system/cpu/present", .text = "0\n"},
+    {"/sys/devices/system/cpu/online", .write = write_processor_range},
+    {"/sys/devices/system/cpu/possible", .write = write_processor_range},
+    {"/sys/devices/system/cpu/present", .write = write_processor_range},
 };
 
 /* Many machines lack these, so programs do without. */
 static const HChar *const hidden[] = {
-    "/sys/devices/system/cpu", "/sys/devices/system/node", "/sys/fs/cgroup", "/sys/fs/selinux",
-    "/sys/kernel/mm",          "/proc/sys/crypto",         "/proc/cgroups",  "/dev/tty",
+    "/sys/devices/system/cpu",
+    "/sys/devices/system/node",
+    "/sys/fs/cgroup",
+    "/sys/fs/selinux",
+    "/sys/kernel/mm",
+    "/proc/sys/crypto",
+    "/proc/cgroups",
+    "/dev/tty",
+    "/proc/self/coredump_filter",
 };
 
 /* Writes @path with this process called "self", and any other number as N. */

@@ -4,80 +4,27 @@
 #endif
 #include "cases.h"
 
+#include <netinet/in.h>
 #include <pthread.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-static void *do_nothing(void *unused)
+/* The receiver reads nothing until the sender has more than TCP's window in flight. */
+static void fills_a_socket(void)
 {
-    return unused;
-}
-
-static void ignore(int signal)
-{
-    (void)signal;
-}
-
-static void threads(void)
-{
-    pthread_t thread;
-    pthread_create(&thread, NULL, do_nothing, NULL);
-    pthread_join(thread, NULL);
-}
-
-static void *print_when_woken(void *semaphore)
-{
-    sem_wait(semaphore);
-    puts("woken");
-    return NULL;
-}
-
-/* Each write gives Valgrind the chance to switch threads. */
-static void wakes_a_thread_and_works_on(void)
-{
-    pthread_t thread;
-    sem_t start;
-    sem_init(&start, 0, 0);
-    pthread_create(&thread, NULL, print_when_woken, &start);
-    sem_post(&start);
-    for (int i = 0; i < 2000; i++) {
-        spin(2000);
-        CHECK(write(STDOUT_FILENO, "", 0) == 0);
-    }
-    puts("worked");
-    pthread_join(thread, NULL);
-}
-
-static void sockets(void)
-{
-    int pair[2];
-    CHECK(socketpair(AF_UNIX, SOCK_STREAM, 0, pair) == 0 && write(pair[0], "", 1) == 1);
-}
-
-static void timers(void)
-{
-    alarm(1000);
-}
-
-static void signals(void)
-{
-    signal(SIGUSR1, ignore);
+    static char bytes[1 << 23];
+    struct sockaddr_in address = {AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {0}};
+    socklen_t size = sizeof address;
+    int listener = socket(AF_INET, SOCK_STREAM, 0), sender = socket(AF_INET, SOCK_STREAM, 0);
+    CHECK(bind(listener, (struct sockaddr *)&address, size) == 0 && listen(listener, 1) == 0);
+    CHECK(getsockname(listener, (struct sockaddr *)&address, &size) == 0);
+    CHECK(connect(sender, (struct sockaddr *)&address, size) == 0);
     if (fork() == 0)
-        _exit(kill(getppid(), SIGUSR1));
-    wait(NULL);
-}
-
-static void shared_memory(void)
-{
-    volatile int *flag = mmap(NULL, sizeof *flag, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (fork() == 0)
-        _exit(++*flag);
-    while (!*flag)
-        continue;
+        _exit(write(sender, bytes, sizeof bytes) != sizeof bytes);
+    CHECK(recv(accept(listener, NULL, NULL), bytes, sizeof bytes, MSG_WAITALL) == sizeof bytes);
     wait(NULL);
 }
 
@@ -114,18 +61,41 @@ static void calibrates_once(void)
     spin(8 * MILLISECOND * 50000 / (now(CLOCK_MONOTONIC) - start));
 }
 
+static volatile sig_atomic_t is_time_up;
+
+static void call_time(int signal)
+{
+    is_time_up = signal;
+}
+
+static void loops_until_an_alarm(void)
+{
+    signal(SIGALRM, call_time);
+    ualarm(8000, 0);
+    while (!is_time_up)
+        spin(1000);
+}
+
+static void *call_time_later(void *unused)
+{
+    usleep(8000);
+    is_time_up = 1;
+    return unused;
+}
+
+static void loops_beside_a_sleeper(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, call_time_later, NULL);
+    while (!is_time_up)
+        spin(1000);
+    pthread_join(thread, NULL);
+}
+
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {CASE(threads),
-                                             CASE(sockets),
-                                             CASE(timers),
-                                             CASE(signals),
-                                             CASE(shared_memory),
-                                             CASE(asks_what_is_resident),
-                                             CASE(times_itself),
-                                             CASE(loops_for_a_time),
-                                             CASE(loops_for_long),
-                                             CASE(calibrates_once),
-                                             CASE(wakes_a_thread_and_works_on)};
+    static const struct test_case cases[] = {
+        CASE(fills_a_socket), CASE(asks_what_is_resident), CASE(times_itself),         CASE(loops_for_a_time),
+        CASE(loops_for_long), CASE(calibrates_once),       CASE(loops_until_an_alarm), CASE(loops_beside_a_sleeper)};
     return run_case(cases, LENGTH(cases), argc > 1 ? argv[1] : NULL);
 }

@@ -1,0 +1,149 @@
+#include "harness/tally/schedule/slices.h"
+
+#include "harness/tally/run/guest.h"
+#include "harness/tally/schedule/clock.h"
+#include "harness/tally/schedule/queue.h"
+#include "harness/tally/schedule/timers.h"
+
+enum {
+    LEAD_TICKS = 50000, /* how far a thread may usually get ahead of the next */
+    PAUSES_PER_TURN = 64,
+
+    /* A thread spins if it has the same registers at two looks. These are apart by a multiple of this, which a loop of
+     * up to six ticks divides. */
+    LOOK_TICKS = 120,
+    LONGEST_LOOK_TICKS = LOOK_TICKS << 9,
+    /* While it spins for a sleeper, time passes this much faster. No more, since the registers may mislead. */
+    SPIN_SPEED = 100,
+};
+
+static struct {
+    ULong turn;
+    Long others_due, lead;
+    Bool delivers, yields, stops_for_signals;
+    UInt pauses;
+    ULong registers, look_interval, next_look;
+} slice;
+
+static Long time_of(Long ticks)
+{
+    return ticks * TICK_TIME * pin_options.clock_rate;
+}
+
+/* With one fixed lead, a thread that drops and takes a lock in a loop could hold it at the end of every turn. */
+static Long draw_lead(void)
+{
+    ULong lot = scramble(run->schedule.turns);
+    return lot % 4 == 0 ? 0 : time_of(LEAD_TICKS / 2 + (lot >> 2) % LEAD_TICKS);
+}
+
+static void begin_turn(void)
+{
+    slice.lead = draw_lead();
+    slice.turn = run->schedule.turns;
+    slice.yields = False;
+    slice.pauses = slice.registers = 0;
+    slice.look_interval = LOOK_TICKS;
+    slice.next_look = run->ticks + LOOK_TICKS;
+}
+
+static Long end_of_turn(void)
+{
+    return slice.others_due == NEVER ? NEVER : slice.others_due + slice.lead;
+}
+
+static Long next_timer(void)
+{
+    return process->next_timer ? process->next_timer : NEVER;
+}
+
+void slices_resume(ThreadId thread)
+{
+    run->schedule.rechecked = False;
+    if (slice.turn != run->schedule.turns)
+        begin_turn();
+    if (queue_has_news())
+        slice.others_due = queue_next_due();
+    slice.stops_for_signals = slice.delivers || self->signalled;
+    slice.delivers = self->signalled = False;
+
+    Long end = VG_MIN(end_of_turn(), next_timer()), ticks = 0;
+    if (!slice.stops_for_signals && !slice.yields) {
+        if (end == NEVER)
+            return;
+        ticks = VG_MIN((end - self->time) / time_of(1) + 1, (Long)(slice.next_look - run->ticks));
+        ticks = VG_MAX(ticks, 1);
+    }
+    if (ticks < guest_countdown(thread))
+        guest_set_countdown(thread, ticks);
+}
+
+static ULong hash_registers(ThreadId thread)
+{
+    ULong words[(sizeof(VexGuestArchState) - GUEST_FIRST_REGISTER) / sizeof(ULong)], hash = 0;
+    VG_(get_shadow_regs_area)(thread, (UChar *)words, 0, GUEST_FIRST_REGISTER, sizeof words);
+    for (UInt i = 0; i < LENGTH(words); i++)
+        hash = (hash << 5 | hash >> 59) * 0x9e3779b97f4a7c15 + words[i];
+    return hash;
+}
+
+/* Looks get rarer while a thread works, and stay frequent for one that spun in its last turn. */
+static Bool is_spinning(ThreadId thread)
+{
+    if (run->ticks < slice.next_look)
+        return False;
+    ULong before = slice.registers;
+    slice.registers = hash_registers(thread);
+    if (slice.registers != before && before && !self->spins && slice.look_interval < LONGEST_LOOK_TICKS)
+        slice.look_interval *= 2;
+    slice.next_look = run->ticks + slice.look_interval;
+    return slice.registers == before;
+}
+
+/* The time passes as if the thread had spun on, but the work is not counted. */
+static void fall_behind(Bool spins)
+{
+    Long until = queue_next_runnable(), sleeper = VG_MIN(slice.others_due, next_timer());
+    if (until == NEVER && spins)
+        until = VG_MIN(sleeper, self->time + SPIN_SPEED * time_of(slice.look_interval));
+    if (until != NEVER)
+        clock_spend(VG_MAX(until + 1 - self->time, 0));
+}
+
+void slices_pause(ThreadId thread)
+{
+    /* After any other stop, Valgrind has unfinished business that another thread could spoil. */
+    if (guest_countdown(thread) >= 0 || slice.stops_for_signals)
+        return;
+    Bool is_alone = slice.others_due == NEVER && !process->next_timer;
+    Bool spins = !is_alone && !slice.yields && is_spinning(thread);
+    if (spins || slice.yields)
+        fall_behind(spins);
+    if (spins || slice.yields || self->time >= end_of_turn()) {
+        self->spins = spins;
+        if (!queue_switch())
+            return;
+    }
+    timers_fire();
+}
+
+void slices_deliver_signals(void)
+{
+    slice.delivers = True;
+}
+
+void slices_yield(void)
+{
+    slice.yields = queue_next_runnable() != NEVER;
+}
+
+void slices_note_pause(void)
+{
+    if (++slice.pauses % PAUSES_PER_TURN == 0)
+        slices_yield();
+}
+
+void slices_note_call(void)
+{
+    slice.registers = 0;
+}

@@ -1,0 +1,29 @@
+# Runs tally --pin=yes as a bare Valgrind tool. Needs tally.bash, and RESULTS set to a folder.
+
+# pinned [OPTION...] COMMAND...: leaves the output and each process's counts in $RESULTS.
+pinned() {
+    rm -f "$RESULTS"/*
+    tally "$RESULTS/out.%p" --detail=totals --trace-children=yes --pin=yes "$@" </dev/null >"$RESULTS/output" 2>&1 || {
+        cat "$RESULTS/output" >&2
+        return 1
+    }
+}
+
+# outcome [OPTION...] COMMAND...: prints the output, the counts and the causes.
+outcome() {
+    pinned "$@" && cat "$RESULTS/output" && grep -h '^summary' "$RESULTS"/out.* | sort &&
+        echo "causes: $(causes)"
+}
+
+# described KEY: the distinct values in the last run.
+described() {
+    sed -n "s/^desc: $1: //p" "$RESULTS"/out.* | sort -u | paste -sd ,
+}
+
+causes() {
+    described varies
+}
+
+instructions() {
+    awk '/^summary/ { print $2 }' "$RESULTS"/out.*
+}
