@@ -44,6 +44,10 @@ static bool run(struct trial *trial, char **events, GError **error)
 static bool add_samples(struct trial *trial, struct result *whole, GPtrArray *regions, const struct batch *origin,
                         GError **error)
 {
+    if (trial->benchmark->server) {
+        samples_add_served(trial->stage->launcher, trial->stage->served, whole, origin);
+        return true;
+    }
     samples_add_last(trial->stage->launcher, whole, origin);
     return !regions || regions_read_native(trial->stage->regions, regions, origin, error);
 }

@@ -40,6 +40,8 @@ static const struct method probing_method = {"Probing", 1, 10, 0, 10, run_probed
 /* Follow it with checkout_leave(). */
 static bool begin_run(struct trial *trial, struct launch *launch, GError **error)
 {
+    if (trial->benchmark->server)
+        return fail(error, ERROR_MEASUREMENT, "a server cannot be sampled or probed; use --measure counts");
     if (!stage_prepare(trial->stage, launch, error))
         return false;
     launch->cpu = trial->side->settings->cpu;

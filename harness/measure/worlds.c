@@ -84,7 +84,7 @@ static bool find_another_way(struct trial *trial, const struct request *request,
         trial->outlasted_seconds = last->seconds;
         return true;
     }
-    if (!request->engine->certifies || trial->world == WORLD_REAL)
+    if (!request->engine->certifies || trial->world == WORLD_REAL || trial->benchmark->server)
         return false;
 
     const struct benchmark *benchmark = trial->benchmark;

@@ -117,3 +117,12 @@ void samples_add_last(const struct launcher *launcher, struct result *result, co
     const struct reply *reply = launcher_reply(launcher, &names);
     samples_add(result, reply, names, origin);
 }
+
+void samples_add_served(const struct launcher *launcher, struct server_usage server, struct result *result,
+                        const struct batch *origin)
+{
+    char *const *events;
+    result_add_sample(result, "wall_ns", launcher_reply(launcher, &events)->wall_ns, origin);
+    result_add_sample(result, "cpu_ns", server.cpu_ns, origin);
+    result_add_sample(result, "max_rss_bytes", server.max_rss_bytes, origin);
+}

@@ -1,7 +1,7 @@
 /* From what the launcher read to the model's samples. */
 #pragma once
 
-#include "harness/process/launcher.h"
+#include "harness/process/server.h"
 #include "parsers/model/results.h"
 
 /*
@@ -15,3 +15,7 @@ void samples_add_last(const struct launcher *launcher, struct result *result, co
 
 /* Why perf_event_open() failed with @cause, in a user's words. */
 char *samples_explain_refusal(int cause);
+
+/* The same for a run with a server: the client's wall time, and the server's CPU time and memory. */
+void samples_add_served(const struct launcher *launcher, struct server_usage server, struct result *result,
+                        const struct batch *origin);

@@ -1,6 +1,7 @@
 #include "harness/process/launcher.h"
 
 #include "harness/process/backtrace.h"
+#include "harness/process/descendants.h"
 #include "harness/process/events/events.h"
 #include "harness/process/exec_failure.h"
 #include "harness/process/helper.h"
@@ -262,6 +263,14 @@ bool launcher_observe(struct launcher *launcher, const struct launch *launch, st
         observer->finish(observer->data);
     end_helper(launcher);
     return ran;
+}
+
+GArray *launcher_kept(const struct launcher *launcher)
+{
+    GArray *ids = g_array_new(FALSE, FALSE, sizeof(pid_t));
+    array_foreach (const struct helper *keeper, launcher->keepers)
+        descendants_list(keeper->id, ids);
+    return ids;
 }
 
 const struct reply *launcher_reply(const struct launcher *launcher, char *const **events)

@@ -55,6 +55,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(launcher, launcher_free)
  */
 bool launcher_run(struct launcher *launcher, const struct launch *launch, struct outcome *outcome, GError **error);
 
+/* The ids, as pid_t, of the processes that runs with keep_children have left. */
+GArray *launcher_kept(const struct launcher *launcher);
+
 /* What the last run measured, with the names of the @events that it counted, or NULL. */
 const struct reply *launcher_reply(const struct launcher *launcher, char *const **events);
 

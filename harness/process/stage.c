@@ -1,5 +1,6 @@
 #include "harness/process/stage.h"
 
+#include "harness/process/descendants.h"
 #include "harness/process/ending.h"
 #include "harness/process/environment.h"
 #include "harness/process/interrupt.h"
@@ -292,13 +293,86 @@ static bool check_space(const struct stage *stage, GError **error)
     return fail(error, ERROR_MEASUREMENT, "the disk was full, so the command's output in %s may be cut short", parent);
 }
 
-bool stage_run(struct stage *stage, const struct launch *launch, GError **error)
+static bool run_command(struct stage *stage, const struct launch *launch, GError **error)
 {
     const struct benchmark *benchmark = stage->benchmark;
-    stage->writes_withheld = stage->is_prepared = false;
     const char *script = benchmark->arguments ? NULL : benchmark->command;
     return run_checked(stage, stage->launcher, launch, "the command", script, benchmark->good_exits, error) &&
            check_space(stage, error);
+}
+
+static bool start_server(struct stage *stage, struct launcher *launcher, const struct launch *client, unsigned port,
+                         GError **error)
+{
+    static const bool only_zero[EXIT_STATUSES] = {true};
+    g_autofree char *log = g_build_filename(stage->shown_private, "server", NULL);
+    g_auto(GStrv) arguments = server_script(stage->benchmark->server, NULL, port);
+    struct launch launch = {
+        .program = SERVER_SHELL,
+        .arguments = arguments,
+        .environment = client->environment,
+        .directory = client->directory,
+        .errors = log,
+        .keep_children = true,
+        .fixed_limits = true,
+        .cpu = -1,
+    };
+    if (!run_checked(stage, launcher, &launch, "the server", NULL, only_zero, error))
+        return false;
+    if (server_await(launcher, client->timeout, error))
+        return true;
+    g_autofree char *errors = stage_real_path(stage, log);
+    stage->last_run.stderr_tail = file_tail(errors, stage->conditions->passed);
+    return false;
+}
+
+static bool run_with_server(struct stage *stage, struct launch client, GError **error)
+{
+    g_autoptr(launcher) launcher = start_launcher(stage, error);
+    unsigned port = launcher ? server_free_port(error) : 0;
+    g_auto(GStrv) arguments = server_fill_port(client.arguments, port);
+    g_auto(GStrv) environment = server_environment(client.environment, port);
+    client.arguments = arguments;
+    client.environment = environment;
+    client.count_events = false;
+    if (!port || !start_server(stage, launcher, &client, port, error))
+        return false;
+
+    int64_t before = server_usage(launcher).cpu_ns;
+    if (!run_command(stage, &client, error))
+        return false;
+    stage->served = server_usage(launcher);
+    stage->served.cpu_ns -= before;
+    return (stage->served.max_rss_bytes && stage->served.cpu_ns >= 0) ||
+           fail(error, ERROR_MEASUREMENT, "the server ended before the command did");
+}
+
+/* A simulation, which is steady, starts the server by itself. */
+bool stage_run(struct stage *stage, const struct launch *launch, GError **error)
+{
+    stage->writes_withheld = stage->is_prepared = false;
+    if (!stage->benchmark->server || launch->steady)
+        return run_command(stage, launch, error);
+    if (!checkout_enter(stage->conditions->checkout, error))
+        return false;
+    bool ran = run_with_server(stage, *launch, error);
+    checkout_leave(stage->conditions->checkout);
+    return ran;
+}
+
+char *stage_code_left_running(const struct stage *stage)
+{
+    g_autoptr(GArray) processes = stage->hook_launcher ? launcher_kept(stage->hook_launcher) : NULL;
+    for (guint i = 0; processes && i < processes->len; i++) {
+        g_autoptr(GPtrArray) code = process_code(g_array_index(processes, pid_t, i));
+        array_foreach (const char *path, code) {
+            const char *rest;
+            bool is_installed = strstr(path, "/site-packages/") || strstr(path, "/node_modules/");
+            if (!is_installed && checkout_locate(stage->conditions->checkout, path, &rest) == PLACE_OWN)
+                return g_strconcat(".", rest, NULL);
+        }
+    }
+    return NULL;
 }
 
 void stage_report_failure(struct stage *stage, const char *message, struct result *result)
@@ -310,7 +384,7 @@ void stage_report_failure(struct stage *stage, const char *message, struct resul
     result->backtrace = g_steal_pointer(&stage->last_run.backtrace);
 
     struct launch launch;
-    if (stage->last_run.crashed && stage_prepare(stage, &launch, NULL) &&
+    if (stage->last_run.crashed && !stage->benchmark->server && stage_prepare(stage, &launch, NULL) &&
         checkout_enter(stage->conditions->checkout, NULL)) {
         g_autofree char *backtrace = launcher_trace_crash(stage->launcher, &launch);
         result->backtrace = secrets_mask(backtrace, stage->conditions->passed);

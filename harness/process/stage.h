@@ -3,6 +3,7 @@
 
 #include "harness/process/checkout.h"
 #include "harness/process/launcher.h"
+#include "harness/process/server.h"
 #include "parsers/model/manifest.h"
 #include "parsers/model/suite.h"
 
@@ -42,6 +43,7 @@ struct stage {
     struct launcher *hook_launcher;
 
     struct last_run last_run;
+    struct server_usage served; /* in the last native run */
 
     /* Of simulations. */
     struct manifest *manifest; /* of those that recorded their inputs; may be NULL */
@@ -66,6 +68,9 @@ bool stage_prepare(struct stage *stage, struct launch *launch, GError **error);
 
 /* Runs @launch. A crash, a timeout or a wrong exit status is an error, with its details left in the stage. */
 bool stage_run(struct stage *stage, const struct launch *launch, GError **error);
+
+/* A file of the checkout that a process runs which a hook has left behind; NULL if there is none. */
+char *stage_code_left_running(const struct stage *stage);
 
 /* Marks @result as failed, with the stderr and backtrace of the last failure. A crash is run again to get one. */
 void stage_report_failure(struct stage *stage, const char *message, struct result *result);

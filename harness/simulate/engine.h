@@ -18,6 +18,9 @@ enum world {
 };
 
 /* One run under an engine. */
+/* What ${PORT} is in every simulation. tally gives the server a free one in its place. */
+#define SIMULATED_PORT 60999
+
 struct request {
     const struct engine *engine;
     const struct valgrind *valgrind;

@@ -47,7 +47,9 @@ static GPtrArray *command_line(const struct stage *stage, const struct request *
     for (int i = 0; i < CACHES; i++)
         argument_add(arguments, "--%s=%s", cache_names[i], request->caches[i]);
     argument_add(arguments, "--");
-    for (char **argument = stage->arguments; *argument; argument++)
+    char **server = stage->benchmark->server;
+    g_auto(GStrv) served = server ? server_script(server, stage->arguments, SIMULATED_PORT) : NULL;
+    for (char **argument = served ? served : stage->arguments; *argument; argument++)
         argument_add(arguments, "%s", *argument);
     g_ptr_array_add(arguments, NULL);
     return arguments;
@@ -80,11 +82,12 @@ static bool launch_at(struct stage *stage, const struct request *request, struct
     if (!fields_get(variables, "LD_PRELOAD"))
         fields_set(variables, "LD_PRELOAD", "");
     g_auto(GStrv) environment = environment_to_strings(variables);
+    g_auto(GStrv) with_port = stage->benchmark->server ? server_environment(environment, SIMULATED_PORT) : NULL;
     g_autoptr(GPtrArray) arguments = command_line(stage, request, library, private);
 
     launch.program = request->valgrind->program;
     launch.arguments = (char **)arguments->pdata;
-    launch.environment = environment;
+    launch.environment = with_port ? with_port : environment;
     launch.timeout = time_limit(request, launch.timeout);
     launch.linger *= LINGER_FACTOR;
     launch.steady = true;
@@ -217,6 +220,21 @@ static bool make_room(struct stage *stage, const struct valgrind_log *log)
     return for_threads || for_stack;
 }
 
+/* The real world is no way out where the work that matters would go uncounted there. */
+static void fail_for_leaving(const struct stage *stage, const char *cause, GError **error)
+{
+    g_autofree char *code = strstr(cause, "outside the run") ? stage_code_left_running(stage) : NULL;
+    if (code)
+        fail(error, ERROR_NOT_COUNTED,
+             "the command talks to a process that a hook left running, and %s would go uncounted there; "
+             "start it with 'server:'",
+             code);
+    else if (stage->benchmark->server)
+        fail(error, ERROR_NOT_COUNTED, "a server is counted only in a sealed run, and this one reaches %s", cause);
+    else
+        fail(error, ERROR_LEAVES_SEAL, "%s", cause);
+}
+
 /* Puts the reason why tally ended a run in place of the way in which it did. */
 static bool check_schedule(struct stage *stage, const struct valgrind_log *log, GError **error)
 {
@@ -262,7 +280,7 @@ static GPtrArray *run_once(struct stage *stage, const struct request *request, G
     }
 
     if (valgrind_log_stop_cause(log) && !g_error_matches(problem, BENCHGRIND_ERROR, ERROR_INTERRUPTED)) {
-        fail(error, ERROR_LEAVES_SEAL, "%s", valgrind_log_stop_cause(log));
+        fail_for_leaving(stage, valgrind_log_stop_cause(log), error);
         return NULL;
     }
     if (!g_error_matches(problem, BENCHGRIND_ERROR, ERROR_INTERRUPTED)) {
@@ -297,6 +315,10 @@ static GPtrArray *run_once(struct stage *stage, const struct request *request, G
 /* Else every edit to a module would count as the work of compiling it. */
 GPtrArray *simulation_run(struct stage *stage, const struct request *request, GError **error)
 {
+    if (stage->benchmark->server && !request->engine->certifies) {
+        fail(error, ERROR_NOT_COUNTED, "only the engine tally can count a server");
+        return NULL;
+    }
     stage->left_bytecode = false;
     g_autoptr(GPtrArray) profiles = run_once(stage, request, error);
     if (!profiles || stage->warm)

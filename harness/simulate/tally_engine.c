@@ -66,6 +66,8 @@ static void add_tally_options(GPtrArray *arguments, const struct request *reques
         argument_add(arguments, "--pin-clock=no");
     if (stage->benchmark->real_entropy || request->world != WORLD_PINNED)
         argument_add(arguments, "--pin-entropy=no");
+    if (stage->benchmark->server)
+        argument_add(arguments, "--server=%d", SIMULATED_PORT);
     if (stage->benchmark->cpus)
         argument_add(arguments, "--cpus=%u", stage->benchmark->cpus);
     argument_add(arguments, "--sleep-limit=%.0f", ceil(1000 * native_timeout(stage->benchmark, stage->conditions)));

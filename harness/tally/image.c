@@ -2,6 +2,7 @@
 
 #include "harness/tally/count/costs.h"
 #include "harness/tally/count/options.h"
+#include "harness/tally/pin.h"
 #include "harness/tally/report.h"
 #include "harness/tally/watch/watch.h"
 
@@ -85,8 +86,16 @@ void image_start(void)
     VG_(atfork)(NULL, NULL, start_child);
 }
 
+void image_resume(void)
+{
+    if (pin_drops_counts(False))
+        reset();
+}
+
 void image_finish(void)
 {
+    if (pin_drops_counts(True))
+        reset();
     VgFile *file = VG_(fopen)(path, VKI_O_WRONLY | VKI_O_CREAT | (is_stream ? VKI_O_APPEND : VKI_O_TRUNC), FILE_MODE);
     if (!file) {
         VG_(fmsg)("tally cannot write %s, so the counts of this process are lost\n", path);

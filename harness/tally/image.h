@@ -10,6 +10,9 @@
 /* Creates the file, and one for each forked child. Exits with a message if it cannot. */
 void image_start(void);
 
+/* Call when a thread resumes. */
+void image_resume(void);
+
 /* Fills the file. */
 void image_finish(void);
 

@@ -27,6 +27,7 @@ static void print_usage(void)
 static void resume(ThreadId thread, ULong blocks)
 {
     (void)blocks;
+    image_resume();
     pin_resume(thread);
     watch_resume(thread);
 }

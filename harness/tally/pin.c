@@ -9,6 +9,7 @@
 #include "harness/tally/schedule/mutexes.h"
 #include "harness/tally/schedule/processes.h"
 #include "harness/tally/schedule/queue.h"
+#include "harness/tally/schedule/server.h"
 #include "harness/tally/schedule/signals.h"
 #include "harness/tally/schedule/slices.h"
 #include "harness/tally/schedule/timers.h"
@@ -20,7 +21,10 @@
 #include "harness/tally/world/stack.h"
 #include "harness/tally/world/times.h"
 
+#include "pub_tool_libcassert.h"
 #include "pub_tool_options.h"
+
+enum { USUAL_INSTRUCTIONS_PER_TICK = 10 };
 
 struct pin_options pin_options = {
     .clock = True, .entropy = True, .clock_rate = 1, .cpus = 2, .checkout = ".", .seal = "yes"};
@@ -30,6 +34,7 @@ Bool pin_take_option(const HChar *option)
     return VG_BOOL_CLO(option, "--pin", pin_options.enabled) || VG_BOOL_CLO(option, "--pin-clock", pin_options.clock) ||
            VG_BOOL_CLO(option, "--pin-entropy", pin_options.entropy) ||
            VG_BINT_CLO(option, "--clock-rate", pin_options.clock_rate, 1, 1000) ||
+           VG_BINT_CLO(option, "--server", pin_options.server_port, 1, 65535) ||
            VG_BINT_CLO(option, "--cpus", pin_options.cpus, 1, MAX_CORES) ||
            VG_BINT_CLO(option, "--sleep-limit", pin_options.sleep_limit, 0, NEVER / MILLISECOND) ||
            VG_STR_CLO(option, "--pin-checkout", pin_options.checkout) ||
@@ -50,6 +55,7 @@ void pin_print_usage(void)
      "    --manifest=<file>         append to <file> the real files that the run uses [none]\n"
      "    --clock-rate=<1..1000>    run the clock this many times as fast [1]\n"
      "    --cpus=<1..64>            the cores of the simulated machine [2]\n"
+     "    --server=<port>           count only the first child, which serves the rest on <port> [none]\n"
      "    --sleep-limit=<ms>        end a run in which all threads have slept for this long [none]\n");
 }
 
@@ -108,6 +114,10 @@ void pin_start(void (*write_counts)(void))
     seal_follow_stop();
     pin_options.clock &= seal_is_on();
     pin_options.entropy &= seal_is_on();
+    if (pin_options.server_port && !queue_is_on()) {
+        VG_(fmsg)("tally cannot follow the program: a server is counted only on the pinned clock\n");
+        VG_(exit)(1);
+    }
     write_image = write_counts;
     if (queue_is_on()) {
         queue_start(end_killed_process);
@@ -123,6 +133,11 @@ void pin_start(void (*write_counts)(void))
     VG_(track_pre_thread_first_insn)(begin_thread);
     VG_(track_pre_thread_ll_exit)(end_thread);
     VG_(track_pre_deliver_signal)(signals_before_handler);
+}
+
+Bool pin_drops_counts(Bool reports)
+{
+    return pin_options.enabled && server_drops_counts(reports);
 }
 
 void pin_finish(void)
@@ -165,7 +180,9 @@ void pin_describe(ULong instructions, void (*write)(const HChar *line, void *con
     }
 
     struct clock_use use = clock_use();
-    double instructions_per_tick = use.ticks ? (double)instructions / use.ticks : 0;
+    /* A server's client counts nothing, yet its clock can steer the server. */
+    double instructions_per_tick =
+        use.ticks && !pin_options.server_port ? (double)instructions / use.ticks : USUAL_INSTRUCTIONS_PER_TICK;
     const struct {
         const HChar *name;
         ULong value;

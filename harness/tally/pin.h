@@ -12,6 +12,9 @@ void pin_print_usage(void);
  * pre_thread_ll_exit and pre_deliver_signal events. @write_counts is for a process that the run kills. */
 void pin_start(void (*write_counts)(void));
 
+/* Whether the counts so far are to be dropped. Ask when a thread resumes, and with @reports before writing them. */
+Bool pin_drops_counts(Bool reports);
+
 /* Call when a process ends. */
 void pin_finish(void);
 

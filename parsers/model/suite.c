@@ -30,6 +30,7 @@ void benchmark_free(struct benchmark *benchmark)
     g_tree_unref(benchmark->params);
     g_free(benchmark->command);
     g_strfreev(benchmark->arguments);
+    g_strfreev(benchmark->server);
     g_free(benchmark->input);
     g_free(benchmark->directory);
     g_tree_unref(benchmark->variables);
@@ -57,6 +58,8 @@ char *benchmark_digest(const struct benchmark *benchmark)
     add_if_set(digest, "shell", benchmark->arguments ? NULL : benchmark->command);
     for (char **argument = benchmark->arguments; argument && *argument; argument++)
         add_if_set(digest, "argument", *argument);
+    for (char **argument = benchmark->server; argument && *argument; argument++)
+        add_if_set(digest, "server", *argument);
     add_if_set(digest, "stdin", benchmark->input);
     add_if_set(digest, "dir", benchmark->directory);
     add_if_set(digest, "setup", benchmark->setup);

@@ -11,6 +11,7 @@ struct benchmark {
     GTree *params;
     char *command;    /* as a shell would take it */
     char **arguments; /* NULL if a shell runs the command */
+    char **server;    /* its arguments; if there is one, it is measured and the command is its client */
     char *input;
     char *directory; /* relative to the suite file */
     GTree *variables;

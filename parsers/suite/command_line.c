@@ -124,7 +124,7 @@ char *params_expand(const char *text, GTree *params, enum expansion expansion, G
         g_autofree char *name = g_tree_nnodes(params) ? placeholder_name(text) : NULL;
         const char *value = name ? fields_get(params, name) : NULL;
         size_t length = value ? strlen(name) + strlen("${}") : expansion == EXPAND_TEXT ? 1 : step_over(text, &quote);
-        if (name && !value && expansion != EXPAND_SCRIPT) {
+        if (name && !value && expansion != EXPAND_SCRIPT && !g_str_equal(name, PORT_NAME)) {
             fail_unknown_parameter(name, params, error);
             return NULL;
         }

@@ -10,6 +10,9 @@ char **command_split(const char *command, const char *shell_switch, GError **err
 /* The reverse, quoting only the words that need it. */
 char *command_join(char **arguments);
 
+/* Not a parameter: each run of a server fills it in. */
+#define PORT_NAME "PORT"
+
 enum expansion {
     EXPAND_TEXT,    /* values go in as they are */
     EXPAND_COMMAND, /* values act like a shell's variables: split at blanks outside quotes, but never run */

@@ -47,6 +47,7 @@ enum {
     CLOCK,
     ENTROPY,
     CPUS,
+    SERVER,
     BENCHMARK_KEYS
 };
 static const char *const benchmark_keys[BENCHMARK_KEYS + 1] = {
@@ -69,6 +70,7 @@ static const char *const benchmark_keys[BENCHMARK_KEYS + 1] = {
     [CLOCK] = "clock",
     [ENTROPY] = "entropy",
     [CPUS] = "cpus",
+    [SERVER] = "server",
 };
 
 struct reader {
@@ -114,6 +116,15 @@ static bool read_command(const struct scope *scope, yaml_node_t **values, struct
     return benchmark->arguments || document_place(scope->document, node, error);
 }
 
+static bool read_server(const struct scope *scope, yaml_node_t *node, struct benchmark *benchmark, GError **error)
+{
+    g_autofree char *text = NULL;
+    if (!node || !read_text(scope, node, "server", EXPAND_COMMAND, &text, error))
+        return !node;
+    benchmark->server = command_split(text, "sh -c", error);
+    return benchmark->server || document_place(scope->document, node, error);
+}
+
 /* Parameters that the name does not mention are appended, so that every row has a name of its own. */
 static bool read_name(const struct scope *scope, yaml_node_t *node, struct benchmark *benchmark, GError **error)
 {
@@ -136,6 +147,7 @@ static bool read_settings(struct reader *reader, yaml_node_t **values, struct be
     const struct scope *scope = &(struct scope){reader->document, benchmark->params, reader->stored};
     fields_set_all(benchmark->thresholds, reader->suite->thresholds);
     return read_name(scope, values[NAME], benchmark, error) && read_command(scope, values, benchmark, error) &&
+           read_server(scope, values[SERVER], benchmark, error) &&
            read_text(scope, values[STDIN], "stdin", EXPAND_TEXT, &benchmark->input, error) &&
            read_text(scope, values[DIRECTORY], "dir", EXPAND_TEXT, &benchmark->directory, error) &&
            read_text(scope, values[ARTIFACT], "artifact", EXPAND_TEXT, &benchmark->artifact, error) &&

@@ -80,12 +80,14 @@ load measuring
     near "$(count_of Ir 2)" $(($(count_of Ir 0) + $(count_of Ir 3))) 10000
 }
 
-@test "a killed child fails the row" {
+@test "a killed child fails the row, unless the schedule lets it write its counts first" {
     compile harness/work
-    for engine in --engine=cachegrind --jobs=1; do
-        run -3 benchgrind run "$engine" --measure counts './work kill'
-        contains "$output" "was killed"
-    done
+    run -3 benchgrind run --engine=cachegrind --measure counts './work kill'
+    contains "$output" "was killed"
+    need_tally
+    echo 'benchmarks: [{name: real, command: ./work kill, clock: real}, {name: pinned, command: ./work kill}]' | suite
+    run -3 counts
+    holds out.json '(.benchmarks[0].error | contains("was killed")) and .benchmarks[1].stability == "exact"'
 }
 
 @test "a child that outlives the command is waited for and counted" {

@@ -104,7 +104,7 @@ END
 }
 
 @test "a crash in a later simulation is not put down to pinning" {
-    printf '#!/bin/sh\n: &\n[ "$(wc -l <runs)" != 2 ] || kill -SEGV $$\n' >flaky
+    printf '#!/bin/sh\n: </proc/vmstat\n[ "$(wc -l <runs)" != 2 ] || kill -SEGV $$\n' >flaky
     chmod +x flaky
     run -3 benchgrind run --measure counts --sim none --prepare 'echo >>runs' ./flaky
     contains "$output" SIGSEGV

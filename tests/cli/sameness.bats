@@ -59,12 +59,12 @@ all_counts() {
     diff "$BATS_TEST_TMPDIR/root" "$BATS_TEST_TMPDIR/nobody"
 }
 
-@test "a serial program is certified exact from one run, and threads are repeated for their spread" {
+@test "a program is certified exact from one run, threads or not, and one with a cause is repeated for its spread" {
     need_tally
     compile harness/work
-    counts './work random' './work thread'
-    holds out.json '.benchmarks[0] | .stability == "exact" and .count_runs == 1'
-    holds out.json '.benchmarks[1] | .stability == "varies" and .causes == ["threads"] and .count_runs >= 5'
+    counts './work random' './work thread' 'cat /proc/vmstat'
+    holds out.json '.benchmarks[:2] | all(.stability == "exact" and .count_runs == 1)'
+    holds out.json '.benchmarks[2] | .stability == "varies" and .causes == ["/proc/vmstat"] and .count_runs >= 5'
 }
 
 @test "a benchmark can ask for real entropy" {

@@ -7,6 +7,7 @@
 struct pin_options {
     Bool enabled, clock, entropy;
     Long clock_rate, cpus;
+    Long server_port; /* or 0 without a server */
     Long sleep_limit; /* milliseconds, or 0 */
     const HChar *checkout;
     const HChar *seal;          /* "yes", "no" or a folder */
@@ -26,9 +27,10 @@ enum clock_family { DATE_CLOCKS, UPTIME_CLOCKS, CPU_CLOCKS, CLOCK_FAMILIES };
 struct task {
     Int real_id;
     Bool is_thread;
-    Bool holds_parent; /* until exec, after vfork */
-    Bool killed;       /* by the run, so that it ends in its next turn */
-    Long next_timer;   /* or 0 */
+    Bool holds_parent;        /* until exec, after vfork */
+    Bool killed;              /* by the run, so that it ends in its next turn */
+    Bool serves, is_counting; /* see schedule/server.h */
+    Long next_timer;          /* or 0 */
     ULong entropy_drawn;
     Long cpu_time, children_cpu_time;
 };
@@ -85,6 +87,7 @@ struct run {
     UInt task_count, inode_count, mark_count, copy_count;
     UInt mark_buckets[MARK_BUCKETS];
     UInt inode_buckets[INODE_BUCKETS];
+    Bool server_listens, server_is_ready;
     UInt inherited_count;
     ULong inherited[256]; /* hashes of the pipes and sockets that were open when the run began */
     struct ports ports[2];

@@ -8,6 +8,7 @@
 #include "harness/tally/schedule/clock.h"
 #include "harness/tally/schedule/futexes.h"
 #include "harness/tally/schedule/queue.h"
+#include "harness/tally/schedule/server.h"
 #include "harness/tally/schedule/timers.h"
 
 #include "pub_tool_clientstate.h"
@@ -90,6 +91,7 @@ static void begin_clone(struct call *call)
     call->child->is_thread = (flags & (CLONE_VM | CLONE_VFORK)) == CLONE_VM;
     if (!queue_is_on())
         return;
+    server_adopt(call->child);
     call->child_thread = queue_add(call->child, call->child->is_thread ? process : call->child);
     if (flags & CLONE_CHILD_CLEARTID)
         call->child_thread->cleared_at_exit = call->arguments[CHILD_ID_ARGUMENT];
@@ -135,6 +137,7 @@ static void end_clone(struct call *call)
             store_id(call->arguments[3], call->result);
         while (call->child->holds_parent && !call->abandoned)
             call->abandoned = !queue_wait(AWAITS_CHILD, ANY_CHANNEL, False, NEVER);
+        server_await(call->child);
     }
 }
 
@@ -168,6 +171,7 @@ void processes_end(void)
     if (!queue_is_on())
         return;
     timers_end_process();
+    server_end_process();
     queue_leave_as_process();
 }
 

@@ -4,6 +4,7 @@
 #include "harness/tally/run/identity.h"
 #include "harness/tally/run/model.h"
 #include "harness/tally/schedule/queue.h"
+#include "harness/tally/schedule/server.h"
 
 #include <asm/socket.h>
 #include <linux/in.h>
@@ -86,13 +87,19 @@ static struct sockaddr_in *network_address(Addr place, UInt size)
     return address && (address->sin_family == IPV4_FAMILY || address->sin_family == IPV6_FAMILY) ? address : NULL;
 }
 
+static Bool is_servers(UShort port)
+{
+    return port && __builtin_bswap16(port) == pin_options.server_port;
+}
+
 /* The rule's data is an address, and its size follows. */
 static void use_real_port(struct call *call)
 {
     UInt size = VG_MIN((UInt)call->arguments[call->rule->data + 1], sizeof(struct sockaddr_in6));
     const struct sockaddr_in *address = network_address(ARGUMENT(call, data), size);
     UShort real = address ? ports_of(call->arguments[1])->real[address->sin_port] : 0;
-    if (!real)
+    /* The server's port is the same in every run, so the kernel chooses another for it. */
+    if (!real && !(address && call->number == __NR_bind && is_servers(address->sin_port)))
         return;
     ((struct sockaddr_in *)VG_(memcpy)(call->scratch, address, size))->sin_port = real;
     ARGUMENT(call, data) = (UWord)call->scratch;
@@ -104,13 +111,17 @@ static void end_bind(struct call *call)
     const struct sockaddr_in *asked = network_address(call->original[2], call->original[3]);
     struct sockaddr_in6 given;
     UInt size = sizeof given;
-    if (call->result < 0 || !asked || call->arguments[2] != call->original[2])
+    if (call->result < 0 || !asked)
         return;
     kernel(__NR_getsockname, call->arguments[1], &given, &size);
+    struct ports *ports = ports_of(call->arguments[1]);
     if (!asked->sin_port) {
         sockets_number_port(call->arguments[1], given.sin6_port, False);
-    } else {
-        ports_of(call->arguments[1])->shown[asked->sin_port] = 0;
+    } else if (is_servers(asked->sin_port)) {
+        ports->real[asked->sin_port] = given.sin6_port;
+        ports->shown[given.sin6_port] = asked->sin_port;
+    } else if (given.sin6_port == asked->sin_port) {
+        ports->shown[asked->sin_port] = 0;
         run->schedule.has_fixed_port = True;
     }
 }
@@ -189,6 +200,12 @@ static void end_get_option(struct call *call)
     }
 }
 
+static void end_listen(struct call *call)
+{
+    if (call->result == 0)
+        server_note_listening();
+}
+
 static void end_shutdown(struct call *call)
 {
     if (sockets_option(call->arguments[1], SOL_SOCKET, SO_DOMAIN) != UNIX_FAMILY)
@@ -200,6 +217,7 @@ const struct rule socket_rules[] = {
     {__NR_socket, .after = end_socket},
     {__NR_setsockopt, .after = end_set_option},
     {__NR_getsockopt, .after = end_get_option},
+    {__NR_listen, .after = end_listen},
     {__NR_shutdown, .after = end_shutdown},
     {__NR_bind, use_real_port, end_bind, .data = 2},
     {__NR_connect, use_real_port, .data = 2},

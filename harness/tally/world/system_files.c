@@ -148,6 +148,7 @@ static const HChar *const hidden[] = {
     "/proc/sys/crypto",
     "/proc/cgroups",
     "/dev/tty",
+    "/sys/devices/system/clocksource",
     "/proc/self/coredump_filter",
 };
 
