@@ -156,10 +156,11 @@ static void append_kind(GString *out, const struct table *table, const struct ro
             continue;
         any = true;
         grid_add(grid, change->metric, NULL);
+        struct change shown = change_for_one(change, row_result(row));
         if (table->comparison)
-            add_compared(grid, change);
+            add_compared(grid, &shown);
         else
-            add_measured(grid, change, row->new);
+            add_measured(grid, &shown, row->new);
     }
     if (any)
         grid_print(grid, out, INDENT);

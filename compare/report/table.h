@@ -68,6 +68,9 @@ struct line *line_new(const struct row *row, char *title);
 /* "+4.1%", the absolute change from a baseline of zero, or "-" where there is no change to show. */
 char *change_text(const struct change *change);
 
+/* @change as it is shown for @result, which may have a divisor. */
+struct change change_for_one(const struct change *change, const struct result *result);
+
 /* "pass", "regressed", "error", or "inconclusive" where nothing gates. */
 const char *comparison_verdict_name(const struct comparison *comparison);
 

@@ -23,8 +23,26 @@ char *change_text(const struct change *change)
     return g_strconcat(change->difference > 0 ? "+" : "", amount, NULL);
 }
 
-static struct cell cell_of_change(const struct change *change, const struct table *table)
+static struct estimate divide(struct estimate total, double divisor)
 {
+    return (struct estimate){total.value / divisor, total.low / divisor, total.high / divisor};
+}
+
+struct change change_for_one(const struct change *change, const struct result *result)
+{
+    struct change shown = *change;
+    if (!result->per || g_str_equal(change->metric, "size_bytes") || g_str_equal(change->metric, "max_rss_bytes"))
+        return shown;
+    shown.old = divide(change->old, result->per);
+    shown.new = divide(change->new, result->per);
+    shown.difference /= result->per;
+    return shown;
+}
+
+static struct cell cell_of_change(const struct change *total, const struct row *row, const struct table *table)
+{
+    struct change for_one = change_for_one(total, row_result(row));
+    const struct change *change = &for_one;
     g_autofree char *text = table->comparison ? change_text(change)
                             : g_str_equal(change->metric, "Ir")
                                 ? number_exact(change->new.value)
@@ -60,7 +78,7 @@ void table_fill_line(const struct table *table, struct line *line)
         const struct change *change = row_change(row, column->metric);
         struct cell cell = !change               ? (struct cell){.text = g_strdup(NOTHING)}
                            : column->shows_drift ? cell_of_drift(change)
-                                                 : cell_of_change(change, table);
+                                                 : cell_of_change(change, row, table);
         g_array_append_val(line->cells, cell);
     }
     bool status_says_more = row->new && (row->new->status == STATUS_TIMEOUT || row->new->status == STATUS_SKIPPED);

@@ -24,7 +24,8 @@ static bool measure_size(struct trial *trial, GError **error)
     if (benchmark->artifact && trial->stage->manifest)
         inputs_add_file(trial->stage, benchmark->artifact, "sc");
 
-    if ((benchmark->artifact || benchmark->arguments) && elf_file_read(path, &file) && file.loadable_size)
+    if ((benchmark->artifact || benchmark->arguments || benchmark->server) && elf_file_read(path, &file) &&
+        file.loadable_size)
         result_set_count(trial->result, "size_bytes", file.loadable_size);
     else if (benchmark->artifact)
         result_set_count(trial->result, "size_bytes", status.st_size);
@@ -84,7 +85,9 @@ bool programs_inspect(struct trial *trial, GError **error)
 {
     struct result *row = trial->result;
     g_free(trial->program);
-    trial->program = stage_real_path(trial->stage, trial->stage->program);
+    g_autofree char *server =
+        trial->benchmark->server ? stage_find_program(trial->stage, trial->benchmark->server[0]) : NULL;
+    trial->program = stage_real_path(trial->stage, server ? server : trial->stage->program);
     if (trial->runs->len && !measure_size(trial, error))
         return false;
     if (!row->reused && !trial->stage->manifest && trial->side->looker)

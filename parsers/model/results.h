@@ -57,6 +57,7 @@ struct result {
     char *variant;
     char *region;
     char *command; /* for display */
+    unsigned per;  /* reports divide its totals by this, unless it is 0 */
 
     enum status status;
     char *error; /* one line; with a failed row there are no counts or samples */

@@ -178,6 +178,7 @@ static bool read_row(json_t *row, struct result *result, GError **error)
            read_choice(row, "stability", stability_names, &result->stability, error) &&
            read_flag(row, "reused", &result->reused, error) &&
            read_flag(row, "clock_bound", &result->clock_bound, error) &&
+           read_unsigned(row, "per", &result->per, error) &&
            read_unsigned(row, "count_runs", &result->count_runs, error) && read_counts(row, result, error) &&
            read_samples(row, result, error) && read_fields(row, "absent", result->absent, error) &&
            read_fields(row, "hashes", result->hashes, error) && read_thresholds(row, result, error) &&

@@ -22,6 +22,7 @@ static void put_counts(json_t *row, const struct result *result)
     json_put(row, "causes", json_from_texts(result->causes));
     json_put(row, "reused", result->reused ? json_true() : NULL);
     json_put(row, "clock_bound", result->clock_bound ? json_true() : NULL);
+    json_put(row, "per", result->per ? json_integer(result->per) : NULL);
     json_put(row, "count_runs", result->count_runs ? json_integer(result->count_runs) : NULL);
     json_put(row, "counts", counts);
     json_put(row, "spread", spread);

@@ -71,6 +71,8 @@ char *benchmark_digest(const struct benchmark *benchmark)
     add_if_set(digest, "entropy", benchmark->real_entropy ? "real" : NULL);
     g_autofree char *cpus = benchmark->cpus ? g_strdup_printf("%u", benchmark->cpus) : NULL;
     add_if_set(digest, "cpus", cpus);
+    g_autofree char *per = benchmark->per ? g_strdup_printf("%u", benchmark->per) : NULL;
+    add_if_set(digest, "per", per);
     fields_foreach (node, benchmark->variables) {
         add_if_set(digest, "env", field_key(node));
         digest_add(digest, field_value(node));
@@ -111,6 +113,7 @@ struct result *benchmark_result(const struct benchmark *benchmark)
         if (metrics[i].is_time)
             thresholds_set(result->thresholds, metrics[i].name, "off", NULL);
     result->command = g_strdup(benchmark->command);
+    result->per = benchmark->per;
     result->gates = benchmark->gates;
     return result;
 }

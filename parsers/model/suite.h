@@ -22,6 +22,7 @@ struct benchmark {
     char *function; /* count only inside this one */
     double timeout; /* seconds; 0 for the default */
     bool good_exits[EXIT_STATUSES];
+    unsigned per;  /* how many requests or other units a run has; 0 if it does not say */
     unsigned cpus; /* of the simulated machine; 0 for the default */
     bool real_clock;
     bool real_entropy;

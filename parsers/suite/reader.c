@@ -48,6 +48,7 @@ enum {
     ENTROPY,
     CPUS,
     SERVER,
+    PER,
     BENCHMARK_KEYS
 };
 static const char *const benchmark_keys[BENCHMARK_KEYS + 1] = {
@@ -71,6 +72,7 @@ static const char *const benchmark_keys[BENCHMARK_KEYS + 1] = {
     [ENTROPY] = "entropy",
     [CPUS] = "cpus",
     [SERVER] = "server",
+    [PER] = "per",
 };
 
 struct reader {
@@ -162,6 +164,7 @@ static bool read_settings(struct reader *reader, yaml_node_t **values, struct be
            read_exits(scope, values[EXIT], benchmark->good_exits, error) &&
            read_thresholds(scope, values[THRESHOLDS], benchmark->thresholds, error) &&
            read_whole_number(scope, values[CPUS], "cpus", MAX_CPUS, &benchmark->cpus, error) &&
+           read_whole_number(scope, values[PER], "per", G_MAXINT, &benchmark->per, error) &&
            read_flag(scope, values[GATE], "gate", &benchmark->gates, error) &&
            read_switch(scope, values[CLOCK], "clock", sources, &benchmark->real_clock, error) &&
            read_switch(scope, values[ENTROPY], "entropy", sources, &benchmark->real_entropy, error);

@@ -31,6 +31,15 @@ EOF
     near "$(count_of Ir)" "$(count_of Ir 2)" 1000
 }
 
+@test "per divides what is shown, and the totals are kept" {
+    echo 'benchmarks: [{name: a, server: ./serve server socket 100, command: ./serve client socket 10, per: 10}]' | suite
+    counts --sim none
+    holds out.json '.benchmarks[0].per == 10'
+    run -0 benchgrind report out.json
+    contains "${output//,/}" " $(jq '.benchmarks[0].counts.Ir / 10 | round' out.json) "
+    contains "$output" "for one in 10"
+}
+
 @test "natively each run has a server of its own, whose CPU time and memory the row has" {
     suite <<'EOF'
 benchmarks:
