@@ -18,7 +18,7 @@ setup() {
     mkdir checkout results
     cd checkout || return
     RESULTS=$BATS_TEST_TMPDIR/results
-    PATH=$BATS_FILE_TMPDIR:$BUILD_DIR/bin:$(dirname "$VALGRIND"):/usr/bin:/bin
+    PATH=$BATS_FILE_TMPDIR:$BUILD_DIR/bin:$(dirname "$(command -v valgrind)"):/usr/bin:/bin
     cp "$BATS_FILE_TMPDIR"/{demanding,unpinned,timed_region} .
 }
 
@@ -76,7 +76,7 @@ EOF
 @test "sleeping for longer than the timeout is a timeout" {
     for command in 'sleep 600' "sh -c 'while sleep 0.3; do :; done'"; do
         run -3 counts --timeout 1 "$command"
-        holds out.json '.benchmarks[0].status == "timeout"'
+        [ "$(jq -r '.benchmarks[0].status' out.json)" = timeout ]
     done
 }
 

@@ -36,7 +36,7 @@ EOF
     counts --sim none
     holds out.json '.benchmarks[0].per == 10'
     run -0 benchgrind report out.json
-    contains "${output//,/}" " $(jq '.benchmarks[0].counts.Ir / 10 | round' out.json) "
+    contains "${output//,/}" " $(jq '.benchmarks[0].counts.Ir / 10' out.json) "
     contains "$output" "for one in 10"
 }
 
