@@ -38,6 +38,11 @@ setup() {
     done
 }
 
+@test "a program that polls every descriptor does not find Valgrind's" {
+    counts --sim none "sh -c 'echo a b | xargs -n 1 -P 2 true'"
+    [ "$(jq -r '.benchmarks[0].stability' out.json)" = exact ]
+}
+
 @test "a spinning thread gives way early" {
     for case in plain_spins spins_with_pause spins_with_yield; do
         pinned together $case

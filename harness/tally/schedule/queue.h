@@ -13,10 +13,12 @@ static inline Bool queue_is_on(void)
 /* The thread of this process that has, or last had, the turn. */
 extern struct thread *self;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): a declaration cannot stand in parentheses. */
 #define queue_foreach(thread)                                                                                          \
     for (struct thread *thread = run->schedule.threads; thread < run->schedule.threads + run->schedule.thread_count;   \
          thread++)                                                                                                     \
         if (thread->task)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* @before_death is called in a process that the run has killed. */
 void queue_start(void (*before_death)(void));

@@ -14,10 +14,12 @@
 /* A timer descriptor is an event descriptor, which reads alike, and to which we add each expiry. */
 enum timer_kind { INTERVAL_TIMER, POSIX_TIMER, DESCRIPTOR_TIMER };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): a declaration cannot stand in parentheses. */
 #define timers_foreach(timer)                                                                                          \
     for (struct timer *timer = run->schedule.timers; timer < run->schedule.timers + run->schedule.timer_count;         \
          timer++)                                                                                                      \
         if (timer->process == self->process)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static struct timer *find(enum timer_kind kind, Int id)
 {

@@ -13,6 +13,8 @@
 #include "harness/tally/world/sockets.h"
 #include "harness/tally/world/transfers.h"
 
+#include "pub_tool_clientstate.h"
+
 #include <asm/ioctls.h>
 #include <asm/socket.h>
 #include <linux/fs.h>
@@ -72,12 +74,12 @@ static enum descriptor_kind event_kind(Int fd)
 }
 
 /* The seal keeps a run from opening a pipe or a socket that leads outside, so only those that it inherited do. */
-static Bool is_own(Int fd, const struct stat *status)
+static Bool is_own(const struct stat *status)
 {
     for (UInt i = 0; i < run->inherited_count; i++)
         if (run->inherited[i] == scramble(scramble(status->st_dev) + status->st_ino))
             return False;
-    return seal_is_on() && fd < first_private_fd;
+    return seal_is_on();
 }
 
 static enum descriptor_kind socket_kind(Int fd)
@@ -85,9 +87,27 @@ static enum descriptor_kind socket_kind(Int fd)
     return sockets_option(fd, SOL_SOCKET, SO_DOMAIN) == UNIX_FAMILY ? LOCAL_SOCKET : NETWORK_SOCKET;
 }
 
+/* Valgrind opens its --log-file at the lowest free number, and older versions leave that open beside their own copy. */
+static void close_leaked_log(void)
+{
+    enum { FIRST_UNUSUAL = 3, MOST_LOOKED_AT = 32 };
+    struct stat log, status;
+    for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_valgrind)); i++) {
+        const HChar *option = names_at(VG_(args_for_valgrind), i);
+        if (!starts_with(option, "--log-file=") ||
+            kernel(__NR_newfstatat, AT_FDCWD, option + VG_(strlen)("--log-file="), &log, 0) < 0 ||
+            !S_ISFIFO(log.st_mode))
+            continue;
+        for (Int fd = FIRST_UNUSUAL; fd < VG_MIN(MOST_LOOKED_AT, first_private_fd); fd++)
+            if (kernel(__NR_fstat, fd, &status) == 0 && kernel_same_file(&log, &status))
+                kernel(__NR_close, fd);
+    }
+}
+
 void descriptors_start(void)
 {
     first_private_fd = kernel_first_private_fd();
+    close_leaked_log();
     if (!run_is_new())
         return;
     XArray *names = names_new();
@@ -119,9 +139,9 @@ static struct descriptor classify(Int fd)
     case S_IFREG:
         return (struct descriptor){REGULAR, inode};
     case S_IFIFO:
-        return (struct descriptor){is_own(fd, &status) ? OWN_PIPE : FOREIGN_PIPE, inode};
+        return (struct descriptor){is_own(&status) ? OWN_PIPE : FOREIGN_PIPE, inode};
     case S_IFSOCK:
-        return (struct descriptor){is_own(fd, &status) ? socket_kind(fd) : FOREIGN_SOCKET, inode};
+        return (struct descriptor){is_own(&status) ? socket_kind(fd) : FOREIGN_SOCKET, inode};
     case S_IFCHR:
         return (struct descriptor){device_kind(status.st_rdev), inode};
     case S_IFBLK:

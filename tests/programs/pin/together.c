@@ -257,7 +257,8 @@ static void named_pipes(void)
         if (!child)
             _exit(write(open("pipe", O_WRONLY), "x", 1) != 1);
         int pipe = open("pipe", O_RDONLY);
-        CHECK(read(pipe, &byte, 1) == 1 && read(pipe, &byte, 1) == 0 && reap(child) == 0);
+        CHECK(read(pipe, &byte, 1) == 1);
+        CHECK(read(pipe, &byte, 1) == 0 && reap(child) == 0);
         close(pipe);
     }
     unlink("pipe");
