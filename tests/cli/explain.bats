@@ -125,7 +125,7 @@ two_builds() {
     suite <<'END'
 benchmarks:
   - {name: quick, command: "true"}
-  - {name: slow, command: sleep 600, prepare: touch started}
+  - {name: slow, command: sleep 600, clock: real, prepare: touch started}
 END
     env --default-signal=INT benchgrind explain --dirs . . -j 1 --no-graph -o out.json >table 3>&- &
     wait_for test -e started

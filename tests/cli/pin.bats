@@ -138,7 +138,7 @@ EOF
 @test "parallel runs do not take each other's files in /tmp" {
     for run in 1 2; do
         # shellcheck disable=SC2016 # for the inner shell
-        tally "$RESULTS/out.%p" --trace-children=yes --pin=yes \
+        tally "$RESULTS/out.%p" --trace-children=yes --pin=yes --pin-clock=no \
             sh -c 'name=/tmp/$1.$$; echo "$0" >"$name"; sleep 0.3; cat "$name"; rm "$name"' $run "pin-test-$$" \
             </dev/null >"seen$run" 2>&1 &
         started+=($!)
