@@ -146,6 +146,13 @@ END
     [ "$reuses" = '[false][true]' ]
 }
 
+@test "Python as installed compiles nothing, so it counts the same whoever may write its bytecode" {
+    need /usr/bin/python3
+    python3 -c pass
+    counts --sim none --prepare 'echo >>runs' 'python3 -c pass'
+    [ "$(wc -l <runs)" = 1 ]
+}
+
 @test "a shell that compares dates sees the real ones" {
     touch -d 2020-01-01 old
     touch new

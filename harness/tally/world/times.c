@@ -74,7 +74,9 @@ static Bool restamp_bytecode(Int fd, Int flags, const HChar *path)
     VG_(strcpy)(source + (cache - path), name - 1);
     VG_(strcpy)(source + (cache - path) + 1 + VG_(strcspn)(name, "."), ".py");
     kernel(__NR_pread64, fd, &header, sizeof header, 0);
-    if (header.kind || kernel(__NR_newfstatat, AT_FDCWD, source, &status, 0) || header.time != (UInt)status.st_mtime)
+    /* The source's place decides, as it may be a link out of /usr. */
+    const struct inode *inode = header.kind ? NULL : inodes_find((struct file_name){AT_FDCWD, source, True}, &status);
+    if (!inode || times_are_real(inode->place) || header.time != (UInt)status.st_mtime)
         return False;
 
     Word copy = kernel(__NR_memfd_create, "bytecode", 0);
@@ -96,7 +98,6 @@ const HChar *times_after_open(Int fd, Int flags, const HChar *path)
         return "c";
     /* The checkout's own may have been compiled at another path, which would show in the counts. */
     const struct inode *inode = inodes_find((struct file_name){fd, "", True}, &(struct stat){0});
-    Bool is_packaged = inode && !times_are_real(inode->place) &&
-                       (inode->place == PLACE_OUTSIDE || VG_(strstr)(path, "/site-packages/"));
+    Bool is_packaged = inode && (inode->place > PLACE_CHECKOUT || VG_(strstr)(path, "/site-packages/"));
     return is_packaged && restamp_bytecode(fd, flags, path) ? "b" : "c";
 }
