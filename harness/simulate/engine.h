@@ -17,10 +17,10 @@ enum world {
     WORLD_REAL,
 };
 
-/* One run under an engine. */
 /* What ${PORT} is in every simulation. tally gives the server a free one in its place. */
 #define SIMULATED_PORT 60999
 
+/* One run under an engine. */
 struct request {
     const struct engine *engine;
     const struct valgrind *valgrind;
