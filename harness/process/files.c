@@ -64,6 +64,11 @@ bool signature_is_regular(const char *signature)
     return signature && g_str_has_prefix(signature, REGULAR);
 }
 
+bool signatures_look_alike(const char *one, const char *other)
+{
+    return signature_is_regular(one) && other && !strncmp(one, other, strrchr(one, ' ') - one + 1);
+}
+
 GTree *folder_signatures(const char *root, guint64 *bytes)
 {
     GTree *signatures = fields_new();

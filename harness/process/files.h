@@ -25,6 +25,9 @@ char *signature_at(const char *path);
 
 bool signature_is_regular(const char *signature);
 
+/* Whether they are of one regular file with one mode, size and date. A write may have restored those. */
+bool signatures_look_alike(const char *one, const char *other);
+
 /* From the relative path of everything under @root to its signature. Adds the space that they take to *@bytes. */
 GTree *folder_signatures(const char *root, guint64 *bytes);
 

@@ -60,6 +60,35 @@ again() {
     [ "$compiled" = "main.c work.c" ]
 }
 
+@test "a large tool that each build writes again, unchanged, does not make its products stale" {
+    make_project
+    printf '%s\n' 'all: tool table p' 'tool: FORCE' $'\thead -c 2000000 /dev/zero >tool' 'table:' \
+        $'\tcksum <tool >table' 'FORCE:' "$(cat Makefile)" >Makefile
+    commit Tool
+    again 0
+    sed -i s/10000/90000/ work.c
+    again 1
+    [ "$compiled" = work.c ]
+}
+
+@test "a source whose mode each build sets again takes edits, but not one that it rewrites behind its date" {
+    make_project
+    sed -i 's/^build: make/build: chmod u+r main.c \&\& make/' benchgrind.yaml
+    commit Mode
+    again 0
+    sed -i s/10000/90000/ work.c
+    again 1
+    [ "$compiled" = work.c ]
+    printf '%s\n' 'touch -r main.c date' 'printf I 1<>main.c' 'printf i 1<>main.c' 'touch -r date main.c' make >build.sh
+    sed -i 's/^build: .*/build: sh build.sh/' benchgrind.yaml
+    git add -A
+    commit Rewrite
+    again 0
+    sed -i s/90000/900000/ work.c
+    again 1
+    [ "$compiled" = "main.c work.c" ]
+}
+
 @test "another variable, compiler or outside header ends both kept builds, and another terminal does not" {
     make_project
     mkdir ../bin ../include

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define LARGEST_DIGESTED (256 << 10)
+#define LARGEST_DIGESTED (64 << 20)
 
 /* Keys of build_record.about. */
 #define KEY "key"
@@ -158,6 +158,14 @@ static bool differs(GTree *one, GTree *other, const char *name)
     return g_strcmp0(fields_get(one, name), fields_get(other, name)) != 0;
 }
 
+/* Setting the mode that a file already has, or linking to it, changes its signature and nothing else. */
+static bool build_changed(const struct kept *kept, const struct trace *trace, GTree *files, const char *name)
+{
+    return differs(kept->before, files, name) &&
+           (g_hash_table_contains(trace->writers, name) ||
+            !signatures_look_alike(fields_get(kept->before, name), fields_get(files, name)));
+}
+
 /* Whether all that was made from an edited file, or from one that the build has changed, was made again. */
 static bool has_followed(const struct checkout *checkout, const struct trace *trace, const struct lineage *later,
                          GTree *files)
@@ -165,7 +173,7 @@ static bool has_followed(const struct checkout *checkout, const struct trace *tr
     const struct build_record *record = &checkout->kept->record;
     fields_foreach (node, record->lineage.steps) {
         const char *name = field_key(node), *earlier = fields_get(record->digests, name);
-        if (!differs(record->files, files, name))
+        if (!differs(record->files, checkout->kept->before, name) && !build_changed(checkout->kept, trace, files, name))
             continue;
         g_autofree char *digest = earlier ? small_digest(checkout, name) : NULL;
         if ((!digest || !g_str_equal(digest, earlier)) && !lineage_follows(&record->lineage, later, name, files))
@@ -197,12 +205,12 @@ static bool saw_all(const struct kept *kept, const struct trace *trace, GTree *f
 }
 
 /* A build that has changed its own sources cannot be run on them again. */
-static bool spared_sources(const struct kept *kept, GTree *files)
+static bool spared_sources(const struct kept *kept, const struct trace *trace, GTree *files)
 {
     fields_foreach (node, kept->before) {
         const char *name = field_key(node);
         bool is_source = kept->state == KEPT_CLEAN || fields_get(kept->supply->sources, name);
-        if (is_source && differs(kept->before, files, name))
+        if (is_source && build_changed(kept, trace, files, name))
             return false;
     }
     return true;
@@ -243,7 +251,7 @@ bool kept_accept(struct checkout *checkout, const struct trace *trace)
     struct build_record *record = &kept->record;
     guint64 bytes = 0;
     g_autoptr(GTree) files = trace ? folder_signatures(checkout->root, &bytes) : g_tree_ref(kept->before);
-    bool is_clean = kept->state == KEPT_CLEAN, takes_edits = spared_sources(kept, files);
+    bool is_clean = kept->state == KEPT_CLEAN, takes_edits = !trace || spared_sources(kept, trace, files);
     if (trace) {
         slot_account(checkout->scratch, bytes);
         if (!saw_all(kept, trace, files))
