@@ -63,6 +63,7 @@ struct search {
     const struct result *like;
     GTree *build;
     GTree *outside;       /* that part of its manifest; may be NULL */
+    const char *metric;   /* the count that it is about; NULL for the whole row */
     unsigned low, high;   /* they close in, and @high ends as the position of what was found */
     struct result *found; /* the caller's; may stay NULL */
 };
@@ -70,6 +71,16 @@ struct search {
 /* Carries out each struct search, for that @fingerprint. Reads few notes however many there are. */
 bool store_find_oldest(const struct store *store, const GPtrArray *commits, GTree *fingerprint,
                        const GPtrArray *searches, GError **error);
+
+struct note_listener {
+    void (*count)(struct search *search, unsigned position, double value, void *data);
+    void (*remark)(unsigned position, const char *line, void *data); /* one that someone has added to a note */
+    void *data;
+};
+
+/* Reads every note from the low of each struct search on, oldest first, and tells @listener its metric in each. */
+bool store_follow(const struct store *store, const GPtrArray *commits, GTree *fingerprint, const GPtrArray *searches,
+                  const struct note_listener *listener, GError **error);
 
 /* Adds each struct results of @list to what its commit has, as note_merge() says, with their manifests, in one step. */
 bool store_add(const struct repository *repository, const GPtrArray *list, GError **error);

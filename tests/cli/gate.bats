@@ -301,6 +301,28 @@ load project
     gate 0
 }
 
+@test "a step that landed without its trailer is not drift, stored or not, but what creeps in after it is" {
+    echo 'drift: {Ir: 2%}' >>benchgrind.yaml
+    commit Limit
+    benchgrind record
+    steps 1200
+    commit Unrelated
+    gate 0 --base HEAD~
+    benchgrind record
+    steps 1209
+    steps 1218
+    benchgrind record
+    steps 1227
+    gate 1 --base HEAD~
+    holds ~/gate.json ".benchmarks[0].drift_since == \"$(git rev-parse HEAD~3)\""
+
+    git notes --ref benchgrind append -m 'Benchmark-Accept: steps Ir +3%'
+    benchgrind record
+    steps 1228
+    gate 0 --base HEAD~
+    holds ~/gate.json '.benchmarks[0].metrics.Ir.drift < 0.001'
+}
+
 @test "--measure both times the sides in pairs, although the base is stored" {
     printf 'benchmarks: [{name: nap, command: sh nap}]\n' >benchgrind.yaml
     echo 'sleep 0.001' >nap

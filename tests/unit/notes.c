@@ -237,7 +237,7 @@ static void expect_all_rows_after_writing_at_once(void)
     g_autoptr(repository) repository = repository_open(".", NULL);
     g_autofree char *head = repository_resolve(repository, "HEAD", NULL);
     g_autoptr(store) store = store_open(repository, NULL);
-    g_autoptr(GPtrArray) entries = store_read(store, head, NULL, NULL);
+    g_autoptr(GPtrArray) entries = store_read(store, head, NULL, &(struct rules){0}, NULL);
     cr_assert_eq(entries->len, 1);
     cr_assert_eq(((struct results *)entries->pdata[0])->rows->len, WRITERS);
 }

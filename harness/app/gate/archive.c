@@ -62,11 +62,12 @@ void archive_clear(struct archive *archive)
     store_free(archive->store);
 }
 
-GHashTable *archive_drift_origins(struct archive *archive, const struct results *base)
+GHashTable *archive_drift_origins(struct archive *archive, const struct results *base, const struct rules *rules)
 {
     g_autoptr(GError) error = NULL;
-    GHashTable *origins =
-        archive->timeline ? drift_origins(archive->store, archive->timeline, base, archive->entries, &error) : NULL;
+    GHashTable *origins = archive->timeline
+                              ? drift_origins(archive->store, archive->timeline, base, archive->entries, rules, &error)
+                              : NULL;
     remark_on(archive, "Drift is not known", &error);
     return origins;
 }

@@ -28,4 +28,4 @@ void archive_clear(struct archive *archive);
 DEFINE_AUTO(archive)
 
 /* See drift_origins(). NULL if they cannot be had. */
-GHashTable *archive_drift_origins(struct archive *archive, const struct results *base);
+GHashTable *archive_drift_origins(struct archive *archive, const struct results *base, const struct rules *rules);

@@ -1,12 +1,12 @@
 #include "harness/app/gate/drift.h"
 
+#include "harness/app/gate/landed.h"
 #include "harness/app/gate/policy.h"
 #include "harness/app/gate/reverts.h"
 
-/* The search for the origin of one row's @metric, or with NULL of all its metrics that have none of their own. */
+/* The search for the origin of one row's metric, or without one of all its metrics that have none of their own. */
 struct origin_search {
     struct search search;
-    const char *metric;
     const struct result *now; /* the base's row; search.like is that, or the one stored for it */
 };
 
@@ -49,17 +49,20 @@ static bool fill_timeline(struct timeline *timeline, const struct store *store, 
         g_hash_table_insert(unseen, commit->id, commit);
     for (guint i = oldest; i < line->len; i++) {
         add_acceptances(timeline, line->pdata[i], unseen);
-        if (store_has(store, line->pdata[i]))
+        if (store_has(store, line->pdata[i])) {
             g_ptr_array_add(timeline->commits, g_strdup(line->pdata[i]));
+            g_array_append_val(timeline->depths, i);
+        }
     }
+    g_array_append_vals(timeline->depths, &(guint){line->len - 1}, 1);
     return true;
 }
 
 struct timeline *timeline_new(const struct store *store, const char *base, GError **error)
 {
     struct timeline *timeline = g_new(struct timeline, 1);
-    *timeline = (struct timeline){g_ptr_array_new_with_free_func(g_free), acceptances_new(),
-                                  g_array_new(FALSE, FALSE, sizeof(guint))};
+    *timeline = (struct timeline){g_ptr_array_new_with_free_func(g_free), g_array_new(FALSE, FALSE, sizeof(guint)),
+                                  acceptances_new(), g_array_new(FALSE, FALSE, sizeof(guint))};
     if (fill_timeline(timeline, store, base, error))
         return timeline;
     timeline_free(timeline);
@@ -71,6 +74,7 @@ void timeline_free(struct timeline *timeline)
     if (!timeline)
         return;
     g_ptr_array_unref(timeline->commits);
+    g_array_unref(timeline->depths);
     g_ptr_array_unref(timeline->acceptances);
     g_array_unref(timeline->positions);
     g_free(timeline);
@@ -105,7 +109,7 @@ static void add_search(GPtrArray *searches, const struct timeline *timeline, str
 {
     wanted.search.low = last_accepted(timeline, wanted.now, metric);
     wanted.search.high = timeline->commits->len;
-    wanted.metric = metric;
+    wanted.search.metric = metric;
     g_ptr_array_add(searches, g_memdup2(&wanted, sizeof wanted));
 }
 
@@ -174,24 +178,56 @@ static void scale_origin(struct result *origin, const struct result *stored_base
     }
 }
 
+/* The searches for those counts whose origin moves on to a change that was accepted without a trailer in the history.
+ */
+static GPtrArray *search_after_landed(const GPtrArray *searches, const struct store *store,
+                                      const struct timeline *timeline, GTree *fingerprint, const struct rules *rules,
+                                      GError **error)
+{
+    g_autoptr(GPtrArray) trails = g_ptr_array_new_with_free_func(g_free);
+    array_foreach (const struct origin_search *wanted, searches) {
+        const struct search *search = &wanted->search;
+        if (search->found && search->metric)
+            trails_add(trails, search, wanted->now, search->metric, rules);
+        if (!search->found || search->metric)
+            continue;
+        guint common = last_accepted(timeline, wanted->now, NULL);
+        array_foreach (const struct count *count, wanted->now->counts)
+            if (last_accepted(timeline, wanted->now, count->name) <= common)
+                trails_add(trails, search, wanted->now, count->name, rules);
+    }
+    if (!trails_follow(trails, store, timeline, fingerprint, error))
+        return NULL;
+    g_autoptr(GPtrArray) later = g_ptr_array_new_with_free_func(origin_search_free);
+    array_foreach (const struct trail *trail, trails)
+        if (trail->search.low > trail->origin)
+            g_ptr_array_add(
+                later, g_memdup2(&(struct origin_search){trail->search, trail->now}, sizeof(struct origin_search)));
+    return store_find_oldest(store, timeline->commits, fingerprint, later, error) ? g_steal_pointer(&later) : NULL;
+}
+
 GHashTable *drift_origins(const struct store *store, const struct timeline *timeline, const struct results *base,
-                          const GPtrArray *stored, GError **error)
+                          const GPtrArray *stored, const struct rules *rules, GError **error)
 {
     g_autoptr(GPtrArray) searches = g_ptr_array_new_with_free_func(origin_search_free);
     add_searches(searches, timeline, base, stored);
     if (!store_find_oldest(store, timeline->commits, base->fingerprint, searches, error))
         return NULL;
+    GPtrArray *later = search_after_landed(searches, store, timeline, base->fingerprint, rules, error);
+    if (!later)
+        return NULL;
+    g_ptr_array_extend_and_steal(searches, later);
 
     GHashTable *origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, origin_free);
     array_foreach (struct origin_search *wanted, searches) {
         struct search *search = &wanted->search;
-        if (!search->found && !wanted->metric)
+        if (!search->found && !search->metric)
             continue;
         if (search->found)
             scale_origin(search->found, search->like, wanted->now);
         const char *commit = search->found ? timeline->commits->pdata[search->high] : NULL;
         struct drift_origin origin = {g_steal_pointer(&search->found), commit};
-        g_hash_table_insert(origins, drift_key(search->like, wanted->metric), g_memdup2(&origin, sizeof origin));
+        g_hash_table_insert(origins, drift_key(search->like, search->metric), g_memdup2(&origin, sizeof origin));
     }
     return origins;
 }

@@ -7,6 +7,7 @@
 /* The commits with stored results on the first-parent line up to the base, and where changes were accepted along it. */
 struct timeline {
     GPtrArray *commits;     /* char *, oldest first */
+    GArray *depths;         /* guint: how far along the line each of those is, and last of all the base */
     GPtrArray *acceptances; /* struct acceptance, oldest first */
     GArray *positions;      /* guint: for each acceptance, the first of the commits that has its change */
 };
@@ -16,12 +17,13 @@ void timeline_free(struct timeline *timeline);
 DEFINE_AUTOPTR(timeline)
 
 /*
- * For rules.drift_origins: the oldest stored row since each metric's last acceptance that was measured like each row of
+ * For rules.drift_origins: the oldest stored row since each metric's last accepted change that was measured like each
+ * row of
  * @base. Where @stored, the entries on the base's commit, have the row, it was measured like that one instead, and is
  * scaled by how far @base differs from that now. The commits in the result belong to @timeline.
  */
 GHashTable *drift_origins(const struct store *store, const struct timeline *timeline, const struct results *base,
-                          const GPtrArray *stored, GError **error);
+                          const GPtrArray *stored, const struct rules *rules, GError **error);
 
 /* Whether @origins, which may be NULL, has any stored row. */
 bool drift_is_known(GHashTable *origins);

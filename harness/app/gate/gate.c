@@ -223,7 +223,7 @@ static struct comparison *compare_with_base(struct gate *gate, GError **error)
     old->commit = g_strdup(gate->base.commit);
     fields_set_all(old->build, gate->archive.build);
 
-    g_autoptr(GHashTable) origins = archive_drift_origins(&gate->archive, old);
+    g_autoptr(GHashTable) origins = archive_drift_origins(&gate->archive, old, rules);
     rules->drift_origins = origins;
     if (g_tree_nnodes(rules->drift_thresholds) && !drift_is_known(origins) && !gate->new->broken)
         remark(gate,
