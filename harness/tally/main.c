@@ -60,14 +60,16 @@ static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestL
 
 static void before_syscall(ThreadId thread, UInt number, UWord *arguments, UInt argument_count)
 {
-    (void)thread, (void)argument_count;
+    (void)argument_count;
+    watch_before_syscall(thread, number, arguments);
     image_before_syscall(number, arguments);
 }
 
 static void after_syscall(ThreadId thread, UInt number, UWord *arguments, UInt argument_count, SysRes result)
 {
-    (void)arguments, (void)argument_count;
+    (void)argument_count;
     pin_after_syscall(thread, result);
+    watch_after_syscall(thread, number, arguments, result);
     image_after_syscall(number);
 }
 

@@ -4,11 +4,13 @@ static const struct {
     const char *kind;
     const char *text;
 } faults[] = {
-    {"unended", "was begun and never ended; call BENCHGRIND_END in the same thread, on every path"},
-    {"unbegun", "was ended and never begun; call BENCHGRIND_BEGIN in the same thread first"},
+    {"unended",
+     "was begun and never ended; end it on every path, in the same process (with benchgrind.h, the same thread)"},
+    {"unbegun", "was ended and never begun; begin it first, in the same process (with benchgrind.h, the same thread)"},
     {"name", "needs a name of 1 to 255 bytes"},
     {"depth", "was begun inside 32 others, which is the limit"},
     {"number", "is one more than the 4096 that a run may have"},
+    {"processes", "was begun while 1024 other processes were in one, which is the limit"},
 };
 
 char *region_name(const char *bytes)

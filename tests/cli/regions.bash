@@ -24,3 +24,38 @@ growth() {
         def count: input.benchmarks[] | select((.region // .name) == $row) | .counts[$metric] | numbers;
         [count, count] | .[1] - .[0]' "$3" "$4"
 }
+
+# count_twice CASE: runs $PROGRAM with 100,000 turns into low.json, and 200,000 into high.json.
+count_twice() {
+    need_tally
+    counts "$PROGRAM $1 100000" && mv out.json low.json
+    counts "$PROGRAM $1 200000" && mv out.json high.json
+}
+
+# region_burns TIMES REGION
+region_burns() {
+    [ "$(growth Ir "$2" low.json high.json)" = $(($1 * 200000)) ]
+    [ "$(growth Bc "$2" low.json high.json)" = $(($1 * 100000)) ]
+}
+
+samples() {
+    benchgrind run --measure time --runs 3 --format json "$@" >out.json
+}
+
+# row_holds REGION JQ_FILTER
+row_holds() {
+    holds out.json "[.benchmarks[] | select(.region == \"$1\") | $2] == [true]"
+}
+
+has_regions() {
+    holds "$1" "[.benchmarks[].region | values] == $2"
+}
+
+# refused ARGUMENTS MESSAGE: in counts and in samples alike.
+refused() {
+    need_tally
+    for kind in counts time; do
+        run -3 benchgrind run --measure $kind -o out.json "$PROGRAM $1"
+        contains "$(jq -r '.benchmarks[0].error' out.json)" "$2"
+    done
+}

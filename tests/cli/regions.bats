@@ -10,48 +10,13 @@ setup_file() {
 }
 
 setup() {
-    cd "$BATS_TEST_TMPDIR" && cp "$BATS_FILE_TMPDIR/regions" .
-}
-
-# count_twice CASE: with 100,000 turns into low.json, and 200,000 into high.json.
-count_twice() {
-    need_tally
-    counts "./regions $1 100000" && mv out.json low.json
-    counts "./regions $1 200000" && mv out.json high.json
-}
-
-# burns TIMES REGION
-burns() {
-    [ "$(growth Ir "$2" low.json high.json)" = $(($1 * 200000)) ]
-    [ "$(growth Bc "$2" low.json high.json)" = $(($1 * 100000)) ]
-}
-
-samples() {
-    benchgrind run --measure time --runs 3 --format json "$@" >out.json
-}
-
-# row_holds REGION JQ_FILTER
-row_holds() {
-    holds out.json "[.benchmarks[] | select(.region == \"$1\") | $2] == [true]"
-}
-
-has_regions() {
-    holds "$1" "[.benchmarks[].region | values] == $2"
-}
-
-# refused ARGUMENTS MESSAGE: in counts and in samples alike.
-refused() {
-    need_tally
-    for kind in counts time; do
-        run -3 benchgrind run --measure $kind -o out.json "./regions $1"
-        contains "$(jq -r '.benchmarks[0].error' out.json)" "$2"
-    done
+    cd "$BATS_TEST_TMPDIR" && cp "$BATS_FILE_TMPDIR/regions" . && export PROGRAM=./regions
 }
 
 @test "a region counts what lies between its markers, and an empty one nothing" {
     count_twice simple
     has_regions low.json '["work", "empty"]'
-    burns 1 work
+    region_burns 1 work
     mv low.json out.json
     row_holds work '.counts.Ir - 200000 | . >= 0 and . <= 3'
     row_holds empty '.counts | [.Ir, .Dr, .Dw, .Bc, .allocs] | all(. == 0)'
@@ -60,10 +25,10 @@ refused() {
 @test "regions nest, repeat, overlap and recur, each with its allocations" {
     count_twice nested
     has_regions low.json '["outer", "inner", "overlapping", "recursive"]'
-    burns 20 outer
-    burns 10 inner
-    burns 1 overlapping
-    burns 3 recursive
+    region_burns 20 outer
+    region_burns 10 inner
+    region_burns 1 overlapping
+    region_burns 3 recursive
     mv low.json out.json
     row_holds inner '.counts | .allocs == 10 and .alloc_bytes == 240'
     row_holds recursive '.counts.allocs == 0'
@@ -78,8 +43,8 @@ refused() {
 
 @test "regions add up over fork and exec, and one that a child inherits stays its parent's" {
     count_twice children
-    burns 4 work
-    burns 0 parent
+    region_burns 4 work
+    region_burns 0 parent
     samples './regions children 1'
     has_regions out.json '["work", "empty", "parent"]'
 }

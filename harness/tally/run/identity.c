@@ -28,6 +28,7 @@ struct task *identity_add_task(void)
         VG_(fmsg)("--pin=yes: a run can create at most %d processes and threads\n", MAX_TASKS - FIRST_TASK);
         VG_(exit)(1);
     }
+    run->tasks[index].parent = process - run->tasks;
     return &run->tasks[index];
 }
 

@@ -33,9 +33,19 @@ struct task {
     Long next_timer;          /* or 0 */
     ULong entropy_drawn;
     Long cpu_time, children_cpu_time;
+    UInt parent; /* the place of the process that made it, or 0 */
+    UInt ledger; /* its place, counted from 1, while the process has one */
 };
 
-enum place {
+enum { MAX_LEDGERS = 1024, LEDGER_SIZE = 63 };
+
+/* Where a process's descendants add up their counts; see watch/family.h. */
+struct ledger {
+    Bool is_taken;
+    ULong values[LEDGER_SIZE];
+};
+
+enum inode_place {
     PLACE_INHERITED, /* open when the run began */
     PLACE_SCRATCH,   /* in HOME, TMPDIR or /dev, or without a name */
     PLACE_CHECKOUT,
@@ -92,6 +102,7 @@ struct run {
     ULong inherited[256]; /* hashes of the pipes and sockets that were open when the run began */
     struct ports ports[2];
     struct schedule schedule;
+    struct ledger ledgers[MAX_LEDGERS];
     struct task tasks[MAX_TASKS];
     struct inode inodes[MAX_INODES];
     struct mark marks[MAX_INODES];

@@ -68,6 +68,11 @@ void meter_read(ThreadId thread, struct reading *reading)
         reading->values[i] -= shares[thread].others.values[i];
 }
 
+void meter_read_process(struct reading *reading)
+{
+    *reading = read_totals();
+}
+
 void reading_add_span(struct reading *sum, const struct reading *start, const struct reading *end)
 {
     for (UInt i = 0; i < METER_COUNT; i++)

@@ -24,6 +24,9 @@ void meter_release(ThreadId thread);
 
 void meter_read(ThreadId thread, struct reading *reading);
 
+/* All threads of the process together, which needs no hold. */
+void meter_read_process(struct reading *reading);
+
 /* Adds @end - @start to @sum. */
 void reading_add_span(struct reading *sum, const struct reading *start, const struct reading *end);
 

@@ -1,5 +1,7 @@
 #include "harness/tally/watch/regions.h"
 
+#include "harness/tally/run/markers.h"
+#include "harness/tally/watch/family.h"
 #include "harness/tally/watch/guest.h"
 #include "harness/tally/watch/meter.h"
 
@@ -29,8 +31,11 @@ struct span {
     struct reading start;
 };
 
+/* Valgrind numbers threads from 1, which leaves 0 for the regions of the whole process. */
+enum { WHOLE_PROCESS };
+
 struct thread {
-    struct reading stop; /* at the latest stop marker */
+    struct reading stop; /* where the region that this thread is about to end has stopped */
     UInt open_count;
     struct span open[MAX_OPEN];
 };
@@ -76,9 +81,9 @@ static Bool read_name(Addr address, HChar name[NAME_SIZE])
     return False;
 }
 
-static struct thread *running_thread(void)
+static struct thread *record_of(ThreadId owner)
 {
-    struct thread **thread = &threads[VG_(get_running_tid)()];
+    struct thread **thread = &threads[owner];
     if (!*thread)
         *thread = VG_(calloc)("tally.regions", 1, sizeof **thread);
     return *thread;
@@ -112,8 +117,9 @@ static struct region *enter_region(const HChar *name)
 }
 
 /* Returns the kind of fault, or NULL. */
-static const HChar *open_span(struct thread *thread, const HChar *name)
+static const HChar *open_span(ThreadId owner, const HChar *name)
 {
+    struct thread *thread = record_of(owner);
     struct span *span = find_span(thread, name);
     if (span) {
         span->depth++;
@@ -124,43 +130,87 @@ static const HChar *open_span(struct thread *thread, const HChar *name)
     struct region *region = enter_region(name);
     if (!region)
         return "number";
+    if (owner == WHOLE_PROCESS && !family_hold())
+        return "processes";
     span = &thread->open[thread->open_count++];
     *span = (struct span){.region = region, .depth = 1};
-    meter_hold();
-    meter_read(VG_(get_running_tid)(), &span->start);
+    if (owner == WHOLE_PROCESS) {
+        family_read(&span->start);
+    } else {
+        meter_hold();
+        meter_read(owner, &span->start);
+    }
     return NULL;
 }
 
-static const HChar *close_span(struct thread *thread, const HChar *name)
+static const HChar *close_span(ThreadId owner, const HChar *name, const struct reading *stop)
 {
+    struct thread *thread = record_of(owner);
     struct span *span = find_span(thread, name);
     if (!span)
         return "unbegun";
     if (--span->depth)
         return NULL;
     if (!span->inherited)
-        reading_add_span(&span->region->sum, &span->start, &thread->stop);
-    meter_release(VG_(get_running_tid)());
+        reading_add_span(&span->region->sum, &span->start, stop);
+    if (owner != WHOLE_PROCESS)
+        meter_release(owner);
+    else if (!span->inherited)
+        family_release();
     *span = thread->open[--thread->open_count];
     return NULL;
 }
 
-static void pass_named_marker(Addr address, UWord marker)
+/* @stop is NULL to begin the region. */
+static void pass_marker(ThreadId owner, Addr name_address, const struct reading *stop)
 {
     HChar name[NAME_SIZE];
     const HChar *fault = "name";
-    if (read_name(address, name))
-        fault = (marker == MARKER_BEGIN ? open_span : close_span)(running_thread(), name);
+    if (read_name(name_address, name))
+        fault = stop ? close_span(owner, name, stop) : open_span(owner, name);
     if (fault)
         note_fault(fault, name);
+}
+
+static void pass_named_marker(Addr address, UWord marker)
+{
+    ThreadId thread = VG_(get_running_tid)();
+    pass_marker(thread, address, marker == MARKER_END ? &record_of(thread)->stop : NULL);
 }
 
 /* The marker's own jump has been counted by now, and is no part of the region. */
 static void pass_stop_marker(void)
 {
-    struct reading *stop = &running_thread()->stop;
+    struct reading *stop = &record_of(VG_(get_running_tid)())->stop;
     meter_read(VG_(get_running_tid)(), stop);
     stop->values[EVENT_IR]--;
+}
+
+/* The name after @folder, if the call asks about a path in it; else 0. */
+static Addr name_looked_up(UInt number, const UWord *arguments, const HChar *folder)
+{
+    const HChar *path = NULL;
+    if (number == __NR_faccessat || number == __NR_faccessat2 || number == __NR_newfstatat || number == __NR_statx)
+        path = program_string(arguments[1]);
+#ifdef VGA_amd64
+    if (number == __NR_access || number == __NR_stat || number == __NR_lstat)
+        path = program_string(arguments[0]);
+#endif
+    return path && starts_with(path, folder) ? (Addr)path + VG_(strlen)(folder) : 0;
+}
+
+/* Only notes the counts, since a signal can make Valgrind start a call twice. */
+void regions_before_syscall(ThreadId thread, UInt number, const UWord *arguments)
+{
+    if (name_looked_up(number, arguments, END_FOLDER))
+        family_read(&record_of(thread)->stop);
+}
+
+void regions_after_syscall(ThreadId thread, UInt number, const UWord *arguments)
+{
+    Addr begun = name_looked_up(number, arguments, BEGIN_FOLDER), ended = name_looked_up(number, arguments, END_FOLDER);
+    if (begun || ended)
+        pass_marker(WHOLE_PROCESS, begun ? begun : ended, begun ? NULL : &record_of(thread)->stop);
 }
 
 void regions_instrument(IRSB *block, Addr end)

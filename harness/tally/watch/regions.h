@@ -1,4 +1,5 @@
-/* The regions that a program marks with benchgrind.h. Each counts the thread that began it. */
+/* The regions that a program marks. One of benchgrind.h counts the thread that began it. One that is marked by looking
+ * up a path counts the whole process and its descendants, since a runtime moves work between threads. */
 #pragma once
 
 #include "pub_tool_basics.h"
@@ -9,6 +10,9 @@ void regions_start(void);
 
 /* Appends the marker's work to @block, if the guest code, which stops at @end, ends with one. */
 void regions_instrument(IRSB *block, Addr end);
+
+void regions_before_syscall(ThreadId thread, UInt number, const UWord *arguments);
+void regions_after_syscall(ThreadId thread, UInt number, const UWord *arguments);
 
 /* In a forked child, the regions that are open stay the parent's: the child may end them or not. */
 void regions_disown(void);

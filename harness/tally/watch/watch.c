@@ -3,10 +3,13 @@
 #include "harness/tally/count/options.h"
 #include "harness/tally/schedule/idle_reads.h"
 #include "harness/tally/watch/entries.h"
+#include "harness/tally/watch/family.h"
 #include "harness/tally/watch/frames.h"
 #include "harness/tally/watch/function.h"
 #include "harness/tally/watch/meter.h"
 #include "harness/tally/watch/regions.h"
+
+#include "pub_tool_vki.h"
 
 #include "pub_tool_libcbase.h"
 #include "pub_tool_libcproc.h"
@@ -46,6 +49,7 @@ static void create_thread(ThreadId parent, ThreadId child)
 static void start_child(ThreadId survivor)
 {
     regions_disown();
+    family_disown();
     for (ThreadId thread = 0; thread < VG_N_THREADS; thread++)
         if (thread != survivor)
             frames_forget(thread);
@@ -72,6 +76,12 @@ static void move_to_front(IRSB *block, Int first)
     }
 }
 
+/* With finer detail, each marker would have to add up every place in the program. */
+static Bool counts_regions(void)
+{
+    return enabled && options.detail == DETAIL_TOTALS;
+}
+
 void watch_instrument(IRSB *block, const VexGuestExtents *extents)
 {
     if (!enabled)
@@ -87,8 +97,7 @@ void watch_instrument(IRSB *block, const VexGuestExtents *extents)
     move_to_front(block, first_added);
 
     frames_instrument(block);
-    /* With finer detail, each marker would have to add up every place in the program. */
-    if (options.detail == DETAIL_TOTALS)
+    if (counts_regions())
         regions_instrument(block, extents->base[0] + extents->len[0]);
 }
 
@@ -96,12 +105,28 @@ void watch_resume(ThreadId thread)
 {
     meter_resume(thread);
     frames_resume(thread);
+    family_report();
+}
+
+void watch_before_syscall(ThreadId thread, UInt number, const UWord *arguments)
+{
+    family_report();
+    if (counts_regions())
+        regions_before_syscall(thread, number, arguments);
+}
+
+void watch_after_syscall(ThreadId thread, UInt number, const UWord *arguments, SysRes result)
+{
+    /* A call that is not there is made again in an older form. */
+    if (counts_regions() && sr_isError(result) && sr_Err(result) != VKI_ENOSYS)
+        regions_after_syscall(thread, number, arguments);
 }
 
 void watch_reset(void)
 {
     allocations = (struct allocations){0};
     meter_reset();
+    family_reset();
     function_reset();
     regions_reset();
 }

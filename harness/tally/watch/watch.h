@@ -1,4 +1,4 @@
-/* Watching: counts allocations, the inside of one function, and the regions marked with benchgrind.h. It adds no guest
+/* Watching: counts allocations, the inside of one function, and the regions that a program marks. It adds no guest
  * code and touches no guest memory, so the other counts stay as they are. parsers/regions reads what it writes. */
 #pragma once
 
@@ -17,6 +17,9 @@ void watch_instrument(IRSB *block, const VexGuestExtents *extents);
 
 /* Call at the core's start_client_code event. */
 void watch_resume(ThreadId thread);
+
+void watch_before_syscall(ThreadId thread, UInt number, const UWord *arguments);
+void watch_after_syscall(ThreadId thread, UInt number, const UWord *arguments, SysRes result);
 
 /* Call whenever the costs have been set to zero. */
 void watch_reset(void);

@@ -25,11 +25,11 @@ static void find_path(struct file_name name, HChar path[PATH_MAX])
     kernel(__NR_close, fd);
 }
 
-static enum place place_of(struct file_name name, const struct stat *status)
+static enum inode_place place_of(struct file_name name, const struct stat *status)
 {
     const struct {
         const HChar *directory;
-        enum place place;
+        enum inode_place place;
     } places[] = {{run->checkout, PLACE_CHECKOUT}, {run->home, PLACE_SCRATCH},   {run->temporary, PLACE_SCRATCH},
                   {"/dev", PLACE_SCRATCH},         {"/proc", PLACE_SCRATCH},     {"/sys", PLACE_SCRATCH},
                   {"/usr", PLACE_INSTALLED},       {"/usr/local", PLACE_OUTSIDE}};
@@ -45,7 +45,7 @@ static enum place place_of(struct file_name name, const struct stat *status)
     if (status->st_nlink == 0 || path[0] != '/')
         return PLACE_SCRATCH;
 
-    enum place innermost = PLACE_OUTSIDE;
+    enum inode_place innermost = PLACE_OUTSIDE;
     SizeT longest = 0;
     for (UInt i = 0; i < LENGTH(places); i++) {
         if (path_is_within(path, places[i].directory) && VG_(strlen)(places[i].directory) > longest) {

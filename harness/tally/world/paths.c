@@ -2,6 +2,7 @@
 
 #include "harness/tally/run/causes.h"
 #include "harness/tally/run/identity.h"
+#include "harness/tally/run/markers.h"
 #include "harness/tally/run/seal.h"
 #include "harness/tally/schedule/queue.h"
 #include "harness/tally/world/changes.h"
@@ -65,7 +66,7 @@ static Word find_in_view(struct file_name name, struct entry *entry)
 void paths_look_up(struct call *call, const HChar *uses, Int access)
 {
     struct entry entry;
-    if (!seal_is_on())
+    if (!seal_is_on() || path_is_marker(call_path(call)))
         return;
     redirect_system_files(call, paths_name(call).follow);
     if (call->answered || !(run->changed_files || pin_options.manifest) || !call_path(call)[0])

@@ -38,7 +38,7 @@ void times_start(void)
 }
 
 /* Installed files keep their times, which the caches installed with them record. */
-Bool times_are_real(enum place place)
+Bool times_are_real(enum inode_place place)
 {
     return place == PLACE_INSTALLED || (compares_times && place >= PLACE_CHECKOUT);
 }

@@ -10,7 +10,7 @@
 void times_start(void);
 
 /* Whether this program is shown the real times of files in @place. */
-Bool times_are_real(enum place place);
+Bool times_are_real(enum inode_place place);
 
 /* The program has opened the real file @path for reading, as @fd. Returns how it uses it, for the manifest. */
 const HChar *times_after_open(Int fd, Int flags, const HChar *path);
