@@ -160,7 +160,7 @@ static const struct function_state {
     {"indirect", "only chooses an implementation as the program loads (IFUNC); name its caller instead"},
     {"unreached", "was never reached; if its callers inline it, mark it noinline"},
     {"reached", NULL},
-    {"go", "is in a Go program, whose stacks move, so its returns cannot be followed"},
+    {"go", "was not entered on a goroutine that can be followed; build with Go 1.18 or later"},
     {"lost", "was entered on a coroutine's or signal handler's own stack, and did not return"},
 };
 

@@ -109,6 +109,18 @@ refused() {
     done
 }
 
+@test "a Go function counts its own goroutine, wherever that and its stack move" {
+    need go
+    go build -o shop "$SOURCE_DIR/tests/programs/regions/function.go"
+    local once name
+    once=$(inside Ir main.plain ./shop 2000000)
+    for name in 2:main.deep 6:main.sleeping 1:main.panicking 1:main.exiting '1:main.(*cart).add' 1:main.cart.add \
+        2:main.generic; do
+        near "$(inside Ir "${name#*:}" ./shop 2000000)" $((${name%%:*} * once)) $((once / 2))
+    done
+    refused plain './shop 1' 'was not found; give its whole name, such as main.plain'
+}
+
 @test "the suite's function: gives the row the counts and allocations of that function" {
     benchmark plain './function plain 100000'
     counts

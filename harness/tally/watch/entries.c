@@ -17,20 +17,23 @@ struct object {
     struct object *next;
     ULong device, inode;
     XArray *entries;
-    Bool has_allocator, has_function, is_loader;
+    Bool has_allocator, is_loader;
 };
 
 static void note_symbol(const struct symbol *symbol, void *data)
 {
     struct object *object = data;
-    struct entry entry = {symbol->offset, {.allocator = allocator_find(symbol), .function = function_claims(symbol)}};
+    struct entry entry = {symbol->offset, {.allocator = allocator_find(symbol)}};
+    if (symbol->is_go)
+        entry.roles.go = function_go_role(symbol);
+    else
+        entry.roles.function = function_claims(symbol);
     entry.roles.untimed_wait = VG_STREQ(symbol->name, "sem_wait") || VG_STREQ(symbol->name, "sem_trywait");
     if (VG_STREQ(symbol->name, "PyThread_acquire_lock_timed"))
         clock_expect_idle_reads();
-    if (entry.roles.allocator || entry.roles.function || entry.roles.untimed_wait)
+    if (entry.roles.allocator || entry.roles.function || entry.roles.untimed_wait || entry.roles.go)
         VG_(addToXA)(object->entries, &entry);
     object->has_allocator |= entry.roles.allocator != NULL;
-    object->has_function |= entry.roles.function;
 }
 
 static struct object *read_object(const NSegment *segment)
@@ -43,8 +46,6 @@ static struct object *read_object(const NSegment *segment)
     struct object_traits traits = symbols_read(path ? path : "", note_symbol, object);
     object->is_loader = traits.is_loader;
     allocations_note_object(&traits, object->has_allocator && !traits.is_loader);
-    if (traits.is_go)
-        function_note_go(object->has_function);
     return object;
 }
 
@@ -73,6 +74,8 @@ struct entry_roles entries_in(Addr start, SizeT size)
         const struct entry *entry = VG_(indexXA)(object->entries, i);
         if (entry->offset == offset && entry->roles.allocator && !object->is_loader)
             roles.allocator = entry->roles.allocator;
+        if (entry->offset == offset && entry->roles.go)
+            roles.go = entry->roles.go;
         roles.untimed_wait |= entry->roles.untimed_wait && entry->offset == offset;
         roles.function |= entry->roles.function && entry->offset - offset < size;
     }

@@ -3,11 +3,13 @@
 #pragma once
 
 #include "harness/tally/watch/allocations.h"
+#include "harness/tally/watch/goroutines.h"
 
 struct entry_roles {
     const struct allocator *allocator;
     Bool function;     /* the one that --count-function names */
     Bool untimed_wait; /* for a semaphore */
+    enum go_role go;
 };
 
 /* What starts in the block of guest code of @size bytes at @start. */

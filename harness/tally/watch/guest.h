@@ -14,6 +14,7 @@ enum {
     SECOND_ARGUMENT = GUEST_OFFSET(RSI),
     THIRD_ARGUMENT = GUEST_OFFSET(RDX),
     RESULT = GUEST_OFFSET(RAX),
+    GOROUTINE = GUEST_OFFSET(R14),
     PUSHED_BY_CALL = 8,
     MARKER_GAP = 7, /* what a marker jumps over; its signature is the last four bytes */
 };
@@ -24,6 +25,7 @@ enum {
     SECOND_ARGUMENT = GUEST_OFFSET(X1),
     THIRD_ARGUMENT = GUEST_OFFSET(X2),
     RESULT = GUEST_OFFSET(X0),
+    GOROUTINE = GUEST_OFFSET(X28),
     PUSHED_BY_CALL = 0,
     MARKER_GAP = 4,
 };

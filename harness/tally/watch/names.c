@@ -150,3 +150,23 @@ enum name_match name_compare(const HChar *symbol, const HChar *typed, HChar **wh
     VG_(free)(original);
     return match;
 }
+
+enum name_match name_compare_go(const HChar *symbol, const HChar *typed, HChar **whole)
+{
+    HChar *name = VG_(strdup)("tally.name", symbol);
+    cut_ending(name, ".abi0");
+    Bool is_same = VG_STREQ(name, typed) || VG_STREQ(symbol, typed);
+    cut_lists(name, "[", "]");
+    is_same |= VG_STREQ(name, typed);
+    cut_all(name, "(*");
+    cut_all(name, ")");
+    is_same |= VG_STREQ(name, typed);
+
+    const HChar *start = name + VG_(strlen)(name) - VG_MIN(VG_(strlen)(name), VG_(strlen)(typed));
+    if (!is_same && start > name && VG_STREQ(start, typed) && VG_(strchr)("./", start[-1])) {
+        *whole = name;
+        return NAME_SCOPED;
+    }
+    VG_(free)(name);
+    return is_same ? NAME_SAME : NAME_OTHER;
+}

@@ -186,6 +186,15 @@ static void pass_stop_marker(void)
     stop->values[EVENT_IR]--;
 }
 
+void regions_mark(const HChar *name, Bool begins)
+{
+    struct reading now;
+    family_read(&now);
+    const HChar *fault = begins ? open_span(WHOLE_PROCESS, name) : close_span(WHOLE_PROCESS, name, &now);
+    if (fault)
+        note_fault(fault, name);
+}
+
 /* The name after @folder, if the call asks about a path in it; else 0. */
 static Addr name_looked_up(UInt number, const UWord *arguments, const HChar *folder)
 {

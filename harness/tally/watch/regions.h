@@ -14,6 +14,9 @@ void regions_instrument(IRSB *block, Addr end);
 void regions_before_syscall(ThreadId thread, UInt number, const UWord *arguments);
 void regions_after_syscall(ThreadId thread, UInt number, const UWord *arguments);
 
+/* Does what looking up a marker's path does. */
+void regions_mark(const HChar *name, Bool begins);
+
 /* In a forked child, the regions that are open stay the parent's: the child may end them or not. */
 void regions_disown(void);
 

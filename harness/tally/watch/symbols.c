@@ -13,6 +13,7 @@ struct file {
     ULong size;
     Elf64_Shdr *sections;
     UInt section_count;
+    Bool is_go;
 };
 
 /* A copy of part of the file, with a NUL after it. NULL if the file does not have all of it. */
@@ -49,8 +50,9 @@ static void visit_table(const struct file *file, UInt index, void (*visit)(const
             continue;
         const Elf64_Shdr *section = &file->sections[symbol->st_shndx];
         ULong offset = symbol->st_value - section->sh_addr + section->sh_offset;
+        const HChar *name = names + symbol->st_name;
         if (section->sh_flags & SHF_EXECINSTR)
-            visit(&(struct symbol){names + symbol->st_name, offset, type == STT_GNU_IFUNC}, data);
+            visit(&(struct symbol){name, offset, type == STT_GNU_IFUNC, file->is_go && VG_(strchr)(name, '.')}, data);
     }
     VG_(free)(symbols);
     VG_(free)(names);
@@ -91,7 +93,7 @@ struct object_traits symbols_read(const HChar *path, void (*visit)(const struct 
         file.sections = read_part(&file, header->e_shoff, header->e_shnum * sizeof *file.sections);
     if (file.sections) {
         file.section_count = header->e_shnum;
-        traits.is_go = has_go_section(&file, header->e_shstrndx);
+        traits.is_go = file.is_go = has_go_section(&file, header->e_shstrndx);
     }
     for (UInt i = 0; i < file.section_count; i++)
         if (file.sections[i].sh_type == SHT_SYMTAB || file.sections[i].sh_type == SHT_DYNSYM)

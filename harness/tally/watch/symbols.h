@@ -7,6 +7,7 @@ struct symbol {
     const HChar *name;
     ULong offset;  /* in the file */
     Bool indirect; /* an IFUNC: the code only picks an implementation */
+    Bool is_go;    /* and not C that is linked into a Go program */
 };
 
 struct object_traits {

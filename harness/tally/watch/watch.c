@@ -50,9 +50,12 @@ static void start_child(ThreadId survivor)
 {
     regions_disown();
     family_disown();
-    for (ThreadId thread = 0; thread < VG_N_THREADS; thread++)
-        if (thread != survivor)
+    for (ThreadId thread = 0; thread < VG_N_THREADS; thread++) {
+        if (thread != survivor) {
+            function_forget_thread(thread);
             frames_forget(thread);
+        }
+    }
 }
 
 void watch_start(void)
@@ -90,6 +93,8 @@ void watch_instrument(IRSB *block, const VexGuestExtents *extents)
     struct entry_roles roles = entries_in(extents->base[0], extents->len[0]);
     if (roles.function)
         function_instrument(block);
+    if (roles.go && function_is_go())
+        goroutines_instrument_entry(block, roles.go);
     if (roles.allocator)
         allocations_instrument(block, roles.allocator);
     if (roles.untimed_wait)
@@ -97,6 +102,8 @@ void watch_instrument(IRSB *block, const VexGuestExtents *extents)
     move_to_front(block, first_added);
 
     frames_instrument(block);
+    if (function_is_go())
+        goroutines_instrument_return(block);
     if (counts_regions())
         regions_instrument(block, extents->base[0] + extents->len[0]);
 }
@@ -105,6 +112,7 @@ void watch_resume(ThreadId thread)
 {
     meter_resume(thread);
     frames_resume(thread);
+    goroutines_resume(thread);
     family_report();
 }
 
