@@ -1,6 +1,7 @@
 /* Google Benchmark's JSON. Each repetition is one sample of the time for one iteration. */
 #include "parsers/import/formats.h"
 
+#include <math.h>
 #include <string.h>
 
 static const char *const not_counters[] = {"cpu_time",  "family_index",     "iterations",  "per_family_instance_index",
@@ -38,11 +39,6 @@ void google_benchmark_mend(char *text)
     }
 }
 
-static const char *text_of(json_t *entry, const char *key)
-{
-    return json_string_value(json_object_get(entry, key));
-}
-
 /* Such as "mean"; NULL for a repetition. Old files tell only by the end of the name. */
 static const char *aggregate_of(json_t *entry)
 {
@@ -52,27 +48,17 @@ static const char *aggregate_of(json_t *entry)
     return suffix && g_strv_contains(aggregates, suffix + 1) ? suffix + 1 : type;
 }
 
-static double nanoseconds_in(const char *unit)
+static bool read_values(json_t *entry, struct result *row, struct rows *rows, GError **error)
 {
-    static const char *const units[] = {"ns", "us", "ms", "s"};
-    double factor = 1;
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++, factor *= 1000)
-        if (!unit || !strcmp(unit, units[i]))
-            return factor;
-    return 0;
-}
-
-static bool read_values(json_t *entry, struct result *row, GError **error)
-{
-    static const char *const times[][2] = {{"real_time", "wall_ns"}, {"cpu_time", "cpu_ns"}};
-    double unit = nanoseconds_in(text_of(entry, "time_unit"));
-    if (!unit)
-        return fail(error, ERROR_INPUT, "'%s' has the unknown time_unit '%s'", row->name, text_of(entry, "time_unit"));
-    for (size_t i = 0; i < G_N_ELEMENTS(times); i++) {
-        json_t *time = json_object_get(entry, times[i][0]);
-        if (!json_is_number(time) || !row_add_sample(row, times[i][1], json_number_value(time) * unit))
-            return fail(error, ERROR_INPUT, "\"%s\" of '%s' is not a number of 0 or more", times[i][0], row->name);
-    }
+    const char *unit_name = text_of(entry, "time_unit");
+    double unit = unit_name ? nanoseconds_in(unit_name) : 1;
+    if (isnan(unit))
+        return fail(error, ERROR_INPUT, "'%s' has the unknown time_unit '%s'", row->name, unit_name);
+    struct timing timing = {row, number_of(entry, "iterations"), 1, number_of(entry, "real_time") * unit};
+    if (!rows_add_timing(rows, timing, NULL))
+        return fail(error, ERROR_INPUT, "\"real_time\" of '%s' is not a number of 0 or more", row->name);
+    if (!row_add_sample(row, "cpu_ns", number_of(entry, "cpu_time") * unit))
+        return fail(error, ERROR_INPUT, "\"cpu_time\" of '%s' is not a number of 0 or more", row->name);
 
     const char *key;
     json_t *value;
@@ -88,11 +74,12 @@ static bool read_values(json_t *entry, struct result *row, GError **error)
 static const char *reason_in(json_t *entry, const char *key)
 {
     const char *message = text_of(entry, key);
-    return message && *message ? message : "no reason was given";
+    return message && *message ? message : NO_REASON;
 }
 
-static bool read_benchmark(const struct benchmark *benchmark, struct result *row, GError **error)
+static bool read_benchmark(const struct benchmark *benchmark, struct rows *rows, GError **error)
 {
+    struct result *row = rows_add(rows, result_new(benchmark->name));
     json_t *aggregate = benchmark->median ? benchmark->median : benchmark->mean;
     if (!benchmark->repetitions->len)
         g_ptr_array_add(benchmark->repetitions, aggregate);
@@ -103,7 +90,7 @@ static bool read_benchmark(const struct benchmark *benchmark, struct result *row
             row_mark_failed(row, "it did not run: %s", reason_in(entry, "error_message"));
         else if (json_is_true(json_object_get(entry, "skipped")))
             skipped = reason_in(entry, "skip_message");
-        else if (!read_values(entry, row, error))
+        else if (!read_values(entry, row, rows, error))
             return false;
     }
     if (skipped)
@@ -193,6 +180,11 @@ static void number_namesakes(GPtrArray *benchmarks)
     }
 }
 
+bool google_benchmark_recognise(json_t *root)
+{
+    return json_object_get(root, "context");
+}
+
 bool google_benchmark_read(json_t *root, struct rows *rows, GError **error)
 {
     g_autoptr(GPtrArray) benchmarks = g_ptr_array_new_with_free_func(benchmark_free);
@@ -200,7 +192,7 @@ bool google_benchmark_read(json_t *root, struct rows *rows, GError **error)
         return false;
     number_namesakes(benchmarks);
     array_foreach (const struct benchmark *benchmark, benchmarks)
-        if (!read_benchmark(benchmark, rows_add(rows, result_new(benchmark->name)), error))
+        if (!read_benchmark(benchmark, rows, error))
             return false;
     return benchmarks->len || fail(error, ERROR_INPUT, "there are no \"benchmarks\"");
 }

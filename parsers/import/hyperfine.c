@@ -78,7 +78,7 @@ static bool read_version_2(json_t *entry, struct result *row, GError **error)
     json_array_foreach (json_object_get(entry, "measurements"), i, run) {
         check_exit(row, json_object_get(run, "exit_code"));
         json_object_foreach (run, key, quantity) {
-            const char *metric = our_name(key), *unit = json_string_value(json_object_get(quantity, "unit"));
+            const char *metric = our_name(key), *unit = text_of(quantity, "unit");
             bool is_time = g_str_has_suffix(metric, "_ns");
             if (json_is_object(quantity) && is_time && g_strcmp0(unit, "second"))
                 return fail(error, ERROR_INPUT, "%s of '%s' is not in seconds", key, row->name);
@@ -100,15 +100,15 @@ static void read_parameter(struct result *row, const char *name, json_t *value)
 
 static const char *name_of(json_t *entry)
 {
-    const char *name = json_string_value(json_object_get(entry, "name"));
-    return name ? name : json_string_value(json_object_get(entry, "command"));
+    const char *name = text_of(entry, "name");
+    return name ? name : text_of(entry, "command");
 }
 
 /* Names can repeat. Parameters then tell the rows apart, or else their positions do. */
 static struct result *add_row(json_t *entry, size_t position, bool repeated, struct rows *rows)
 {
     struct result *row = result_new(name_of(entry));
-    row->command = g_strdup(json_string_value(json_object_get(entry, "command")));
+    row->command = g_strdup(text_of(entry, "command"));
     const char *key;
     json_t *value;
     json_object_foreach (json_object_get(entry, "parameters"), key, value)
@@ -123,6 +123,11 @@ static struct result *add_row(json_t *entry, size_t position, bool repeated, str
         row->name = g_strdup_printf("%s #%zu", name, position + 1);
     }
     return rows_add(rows, row);
+}
+
+bool hyperfine_recognise(json_t *root)
+{
+    return json_object_get(root, "results");
 }
 
 bool hyperfine_read(json_t *root, struct rows *rows, GError **error)

@@ -1,7 +1,6 @@
 #include "parsers/import/import.h"
 
 #include "parsers/import/formats.h"
-#include "parsers/model/results_json.h"
 #include "parsers/model/text_file.h"
 #include "parsers/profile/parts.h"
 
@@ -9,73 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define MAX_LINE_BYTES (64 << 10)
 #define HEAD_BYTES (256 << 10)
-
-static bool read_json(const char *name, const char *text, size_t length, struct rows *rows, GError **error)
-{
-    bool is_google = strstr(text, "\"context\"") && !strstr(text, "\"format\"");
-    g_autofree char *mended = is_google ? g_memdup2(text, length + 1) : NULL;
-    if (mended)
-        google_benchmark_mend(mended);
-    g_autoptr(json_t) root = json_parse(name, mended ? mended : text, length,
-                                        is_google ? JSON_DECODE_INT_AS_REAL : JSON_REJECT_DUPLICATES, error);
-    if (!root)
-        return false;
-
-    bool read;
-    if (json_object_get(root, "context") && !json_object_get(root, "format")) {
-        read = google_benchmark_read(root, rows, error);
-    } else if (json_object_get(root, "results")) {
-        read = hyperfine_read(root, rows, error);
-    } else {
-        results_free(rows->results);
-        read = (rows->results = results_from_json(root, error));
-    }
-    if (!read)
-        g_prefix_error(error, "%s: ", name);
-    return read;
-}
-
-static bool read_lines(const char *name, const char *text, size_t length, struct rows *rows, GError **error)
-{
-    g_autofree char *valid = g_utf8_make_valid(text, length);
-    g_autoptr(GPtrArray) lines = g_ptr_array_new();
-    for (char *at = valid; (at = strchr(at, '\r')); at++)
-        if (at[1] != '\n')
-            *at = '\n';
-    for (char *rest = valid, *line; (line = strsep(&rest, "\n"));) {
-        /* No counter's line is this long, but a program's own output may be. */
-        if (strlen(line) > MAX_LINE_BYTES)
-            line[0] = 0;
-        line[strcspn(line, "\r")] = 0;
-        g_ptr_array_add(lines, line);
-    }
-    g_ptr_array_add(lines, NULL);
-
-    char **all = (char **)lines->pdata;
-    if (!(ghc_notes_recognise(all) ? ghc_notes_read : perf_stat_read)(all, rows, error)) {
-        g_prefix_error(error, "%s:", name);
-        return false;
-    }
-    if (!rows->results->rows->len && strstr(valid, "\nevents:"))
-        return fail(error, ERROR_INPUT, "%s: a profile cannot be read from a pipe; save it as a file", name);
-    return rows->results->rows->len ||
-           fail(error, ERROR_INPUT,
-                "%s %s; benchgrind reads its own results and those of Cachegrind, Callgrind, perf stat, hyperfine "
-                "(JSON), Google Benchmark (JSON) and GHC",
-                name,
-                !length                   ? "is empty"
-                : memchr(text, 0, length) ? "is not UTF-8 text"
-                                          : "has no measurements");
-}
-
-struct results *import_text(const char *name, const char *text, size_t length, GError **error)
-{
-    g_auto(rows) rows = rows_start(name);
-    bool is_json = text[strspn(text, " \t\r\n")] == '{' && !strstr(text, "\"counter-value\"");
-    return (is_json ? read_json : read_lines)(name, text, length, &rows, error) ? g_steal_pointer(&rows.results) : NULL;
-}
 
 /* NULL unless this is a profile. A pipe gives nothing, and is not used up. */
 static char *profile_head(const char *path)
@@ -124,6 +57,29 @@ static struct source *source_open(const char *path, const char *name, GError **e
     return opened->head && !opened->profile ? NULL : g_steal_pointer(&opened);
 }
 
+static struct results *read_text_file(const char *path, GError **error)
+{
+    size_t length;
+    g_autofree char *text = text_file_read(path, MAX_RESULT_BYTES, &length, error);
+    return text ? import_text(path, text, length, error) : NULL;
+}
+
+static struct results *read_folder(const char *folder, GError **error)
+{
+    g_autoptr(GPtrArray) samples = criterion_find_samples(folder);
+    if (!samples->len) {
+        fail(error, ERROR_INPUT, "%s is a folder, and has no results of criterion's", folder);
+        return NULL;
+    }
+    g_autoptr(results) all = results_new();
+    array_foreach (const char *path, samples) {
+        g_autoptr(results) part = read_text_file(path, error);
+        if (!part || !import_join(all, part, error))
+            return NULL;
+    }
+    return g_steal_pointer(&all);
+}
+
 static struct results *source_read(const struct source *source, GError **error)
 {
     if (source->profile) {
@@ -131,9 +87,7 @@ static struct results *source_read(const struct source *source, GError **error)
         bool read = valgrind_profile_read(source->profile, source->path, source->head, &rows, error);
         return read ? g_steal_pointer(&rows.results) : NULL;
     }
-    size_t length;
-    g_autofree char *text = text_file_read(source->path, MAX_RESULT_BYTES, &length, error);
-    return text ? import_text(source->path, text, length, error) : NULL;
+    return (g_file_test(source->path, G_FILE_TEST_IS_DIR) ? read_folder : read_text_file)(source->path, error);
 }
 
 struct results *import_file(const char *path, GError **error)

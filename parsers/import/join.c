@@ -47,7 +47,7 @@ static char *take_skip(struct result *row)
     if (row->status != STATUS_SKIPPED)
         return NULL;
     row->status = STATUS_OK;
-    return row->error ? g_steal_pointer(&row->error) : g_strdup("no reason was given");
+    return row->error ? g_steal_pointer(&row->error) : g_strdup(NO_REASON);
 }
 
 static bool join_row(struct result *row, struct result *part, GError **error)

@@ -6,15 +6,24 @@ struct rows rows_start(const char *path)
 {
     struct results *results = results_new();
     results->imported = true;
-    return (struct rows){results, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                         g_path_get_basename(path)};
+    return (struct rows){
+        .results = results,
+        .by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .folder = g_path_get_dirname(path),
+        .file = g_path_get_basename(path),
+        .mentions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .timings = g_array_new(FALSE, FALSE, sizeof(struct timing)),
+    };
 }
 
 void rows_clear(struct rows *rows)
 {
     results_free(rows->results);
     g_hash_table_unref(rows->by_key);
+    g_free(rows->folder);
     g_free(rows->file);
+    g_hash_table_unref(rows->mentions);
+    g_array_unref(rows->timings);
 }
 
 struct result *rows_add(struct rows *rows, struct result *row)
@@ -28,6 +37,33 @@ struct result *rows_add(struct rows *rows, struct result *row)
     g_hash_table_insert(rows->by_key, g_steal_pointer(&key), row);
     g_ptr_array_add(rows->results->rows, row);
     return row;
+}
+
+struct result *rows_add_numbered(struct rows *rows, const char *name)
+{
+    unsigned *mentions = g_hash_table_lookup(rows->mentions, name);
+    if (!mentions)
+        g_hash_table_insert(rows->mentions, g_strdup(name), mentions = g_new0(unsigned, 1));
+    g_autofree char *numbered = ++*mentions > 1 ? g_strdup_printf("%s #%u", name, *mentions) : NULL;
+    return rows_add(rows, result_new(numbered ? numbered : name));
+}
+
+void rows_start_run(struct rows *rows)
+{
+    g_hash_table_remove_all(rows->mentions);
+}
+
+bool rows_add_timing(struct rows *rows, struct timing timing, GError **error)
+{
+    if (timing.row->status == STATUS_SKIPPED)
+        row_mark_failed(timing.row, "some of its runs were skipped");
+    if (!row_add_sample(timing.row, "wall_ns", timing.nanoseconds))
+        return fail(error, ERROR_INPUT, "a time of '%s' is not a number of 0 or more in a known unit",
+                    timing.row->name);
+    timing.iterations = timing.iterations > 0 ? timing.iterations : 0;
+    timing.rounds = timing.rounds > 0 ? timing.rounds : 0;
+    g_array_append_val(rows->timings, timing);
+    return true;
 }
 
 struct result *rows_of_command(struct rows *rows, const char *command)

@@ -1,13 +1,15 @@
 /* Results that an importer is filling. */
 #pragma once
 
-#include "parsers/model/error.h"
-#include "parsers/model/results.h"
+#include "parsers/import/import.h"
+#include "parsers/import/values.h"
 
 struct rows {
     struct results *results;
     GHashTable *by_key;
-    char *file; /* its last component */
+    char *folder, *file;  /* of the path */
+    GHashTable *mentions; /* name to how often this run has had it */
+    GArray *timings;      /* struct timing */
 };
 
 struct rows rows_start(const char *path);
@@ -16,6 +18,13 @@ DEFINE_AUTO(rows)
 
 /* Takes over @row, and returns it or the row with the same identity that was there first. */
 struct result *rows_add(struct rows *rows, struct result *row);
+
+/* Namesakes in one run of a suite are "map", "map #2" and so on. Those of later runs are the same rows again. */
+struct result *rows_add_numbered(struct rows *rows, const char *name);
+void rows_start_run(struct rows *rows);
+
+/* Adds a sample of wall_ns. Iterations and rounds that are not positive become 0. */
+bool rows_add_timing(struct rows *rows, struct timing timing, GError **error);
 
 /* The row of this command, or of the file if @command is NULL or empty. */
 struct result *rows_of_command(struct rows *rows, const char *command);

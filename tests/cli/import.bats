@@ -5,6 +5,52 @@ imported() {
     benchgrind import --format json "$@" >out.json
 }
 
+@test "each framework's own file gives its rows" {
+    cd "$SOURCE_DIR/tests/programs/import/frameworks"
+    sed -n 's/^== //p' expected | while read -r file; do
+        echo "== $file"
+        benchgrind import --format json "$file" | jq -r '.benchmarks[] |
+            .name + (if .variant then " [\(.variant)]: " else ": " end) +
+            if .error then "\(.status), \(.error)" else .samples.wall_ns[:3] | map(. * 100 | round / 100) | join(" ") end'
+    done | diff expected -
+}
+
+@test "Go's files compare across machines, by package, and keep what -cpu sets apart" {
+    results() { printf 'pkg: a\n' && printf 'Benchmark%s\t10\t%s ns/op\t3 allocs/op\n' "$@"; }
+    results A/n-1-8 100 A/n-1-8 102 B-8 5 >old
+    results A/n-1 100 B 5 >new
+    run -0 benchgrind compare old new -o out.json
+    holds out.json '[.benchmarks[].name] == ["BenchmarkA/n-1", "BenchmarkB"] and
+        .old.benchmarks[0].samples == {"wall_ns": [100, 102], "allocs/op": [3, 3]}'
+    { results A 9 A-2 5 && results A 7 | sed 's/: a/: b/'; } >cpus
+    imported cpus
+    holds out.json '[.benchmarks[] | [.name, .variant]] == [["BenchmarkA", "a"], ["BenchmarkA-2", "a"], ["BenchmarkA", "b"]]'
+    results A -5 >bad
+    run -2 benchgrind import bad
+    contains "$output" "bad:2: a time of 'BenchmarkA'"
+}
+
+@test "repeats of cargo bench are samples, and namesakes in other programs are rows" {
+    program() {
+        printf '\e[1m     Running\e[0m benches/%s.rs (target/release/deps/%s-0123abcd)\n' "$1" "$1"
+        printf 'test sum ... bench: %s ns/iter (+/- 1)\n' "$2"
+    }
+    { program a 1,000 && program b 20 && program a 1,002; } >out
+    imported out
+    holds out.json '[.benchmarks[] | [.variant, .samples.wall_ns]] == [[null, [1000, 1002]], ["b", [20]]]'
+    echo '{"reason":"benchmark-complete","id":"a","iteration_count":[2,4],"measured_values":[10,24],"unit":"ns"}' >out
+    imported out
+    holds out.json '.benchmarks[0].samples.wall_ns == [5, 6]'
+}
+
+@test "a framework's file that is cut short never reads as a whole one" {
+    for case in catch2.xml:12 catch2.txt:16 go-verbose.txt:5 criterion.txt:6 libtest.txt:4 jmh.json:6; do
+        head -n "${case#*:}" "$SOURCE_DIR/tests/programs/import/frameworks/${case%:*}" >short
+        run benchgrind compare short short
+        [ "$status" -ge 2 ]
+    done
+}
+
 @test "every file of the corpus gives its expected values" {
     need_shared corpus/expected.tsv
     for file in $(tail -n +2 "$SHARED_DIR/corpus/expected.tsv" | cut -f 1 | sort -u); do
