@@ -70,7 +70,7 @@ static struct side *side_of_commands(struct sides *sides, const char *label, cha
         g_hash_table_add(taken, benchmark->name);
     }
     if (names && *names) {
-        fail(error, ERROR_INPUT, "--name '%s' is one more name than there are rows", *names);
+        fail(error, ERROR_INPUT, "--name '%s' is one more name than there are commands", *names);
         return NULL;
     }
     return side_around(sides, ".", (struct source){label, g_steal_pointer(&suite), .no_origin = true}, error);
@@ -88,18 +88,33 @@ static bool open_here(struct sides *sides, GError **error)
     return sides->new;
 }
 
+/* Each command after the first has a row, in which the first is the old side. */
 static bool open_commands(struct sides *sides, GError **error)
 {
-    char *old = sides->request->operands[0], *new = sides->request->operands[1];
-    g_autofree char *program = g_strndup(new, strcspn(new, " \t\n")), *name = g_path_get_basename(program);
-    char **names = sides->request->names ? sides->request->names : (char *[]){name, NULL};
-    sides->old = side_of_commands(sides, old, (char *[]){old, NULL}, names, error);
-    sides->new = sides->old ? side_of_commands(sides, new, (char *[]){new, NULL}, names, error) : NULL;
+    char **commands = sides->request->operands, **names = sides->request->names;
+    guint rows = g_strv_length(commands) - 1;
+    bool all_named = names && g_strv_length(names) > rows;
+    char **labels = all_named ? names : commands;
+    g_autofree char *program = g_strndup(commands[1], strcspn(commands[1], " \t\n"));
+    g_autofree char *lone_name = g_path_get_basename(program);
+    char **row_names = names ? names + all_named : rows == 1 ? (char *[]){lone_name, NULL} : NULL;
+
+    sides->new = side_of_commands(sides, rows == 1 ? labels[1] : "each row", commands + 1, row_names, error);
     if (!sides->new)
         return false;
+    g_autofree char **firsts = g_new0(char *, rows + 1), **same_names = g_new0(char *, rows + 1);
+    for (guint i = 0; i < rows; i++) {
+        firsts[i] = commands[0];
+        same_names[i] = ((struct benchmark *)sides->new->suite->benchmarks->pdata[i])->name;
+    }
+    sides->old = side_of_commands(sides, labels[0], firsts, same_names, error);
+    if (!sides->old)
+        return false;
     /* That the two differ is the point, and nothing to flag. */
-    fields_set(((struct trial *)sides->old->trials->pdata[0])->result->hashes, HASH_DEFINITION, NULL);
-    fields_set(((struct trial *)sides->new->trials->pdata[0])->result->hashes, HASH_DEFINITION, NULL);
+    array_foreach (struct result *row, sides->old->results->rows)
+        fields_set(row->hashes, HASH_DEFINITION, NULL);
+    array_foreach (struct result *row, sides->new->results->rows)
+        fields_set(row->hashes, HASH_DEFINITION, NULL);
     return true;
 }
 

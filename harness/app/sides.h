@@ -7,7 +7,7 @@ enum sides_kind { SIDES_FILES, SIDES_COMMANDS, SIDES_FOLDERS, SIDES_REVISIONS };
 
 struct sides_request {
     enum sides_kind kind;
-    char **operands; /* two; a second revision may be missing, and one side alone has any number of commands */
+    char **operands; /* two; a second revision may be missing, and there may be any number of commands */
     bool suite_named;
 
     /* What a suite would say about commands. Each may be NULL. */

@@ -19,7 +19,7 @@ const struct command compare_command = {
     .operands = "SIDES",
     .summary = "Compare two builds on counts and on time, with a verdict",
     .help = SIDES_HELP "Examples:\n"
-                       "  benchgrind compare --commands 'gzip -6 -c FILE' 'gzip -9 -c FILE'\n"
+                       "  benchgrind compare --commands 'gzip -6 -c FILE' 'gzip -9 -c FILE' 'xz -c FILE'\n"
                        "  benchgrind compare --revs main --threshold Ir=2% --threshold time=10%\n"
                        "  benchgrind compare --dirs ../old . --measure counts -o report.md\n"
                        "  benchgrind compare before.json after.json --detail\n",

@@ -11,13 +11,13 @@ static const struct {
     enum option_set set;
     struct option option;
 } shared_options[] = {
-    {OPTIONS_SIDES, {"commands", 0, NULL, "The sides are two commands, one string each"}},
+    {OPTIONS_SIDES, {"commands", 0, NULL, "Compare each command, as one string, with the first"}},
     {OPTIONS_SIDES, {"dirs", 0, NULL, "The sides are two checkouts"}},
     {OPTIONS_SIDES, {"revs", 0, NULL, "The sides are git revisions; without NEW, the work tree"}},
     {OPTIONS_SIDES, {"allow-different", 0, "FIELD", "Compare files although this fingerprint field differs"}},
     {OPTIONS_SUITE, {"suite", 's', "FILE", "The suite file (default " DEFAULT_SUITE ")"}},
     {OPTIONS_SUITE, {"bench", 'b', "GLOB", "Only these benchmarks; repeatable"}},
-    {OPTIONS_COMMANDS, {"name", 'n', "NAME", "Name a command's row; once for each row"}},
+    {OPTIONS_COMMANDS, {"name", 'n', "NAME", "Name a command; once for each"}},
     {OPTIONS_COMMANDS, {"shell", 0, NULL, "Run commands through a shell"}},
     {OPTIONS_COMMANDS, {"stdin", 0, "FILE", "Give commands this file as input"}},
     {OPTIONS_COMMANDS, {"prepare", 0, "SCRIPT", "Run this before each run of a command"}},

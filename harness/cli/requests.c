@@ -2,9 +2,11 @@
 
 #include "harness/cli/console.h"
 #include "harness/process/interrupt.h"
+#include "parsers/import/import.h"
 #include "parsers/model/spelling.h"
 
 #include <sched.h>
+#include <string.h>
 
 #define MAX_RUNS 10000000
 #define MAX_JOBS 1024
@@ -80,7 +82,7 @@ static bool check_files(const struct options *options, GError **error)
     if (options->operand_count != 2)
         return fail(error, ERROR_INPUT, "name two files, or use --commands, --dirs or --revs; see --help");
     for (char **operand = options->operands; *operand; operand++) {
-        if (g_file_test(*operand, G_FILE_TEST_IS_DIR))
+        if (g_file_test(*operand, G_FILE_TEST_IS_DIR) && !import_is_folder_of_results(*operand))
             return fail(error, ERROR_INPUT, "%s is a folder; add --dirs", *operand);
         if (!g_file_test(*operand, G_FILE_TEST_EXISTS))
             return fail(error, ERROR_INPUT, "there is no file '%s'; for commands add --commands, for revisions --revs",
@@ -92,13 +94,24 @@ static bool check_files(const struct options *options, GError **error)
     return true;
 }
 
+/* Commands that lost their quotes would each be a row. */
+static bool check_quoted(const struct sides_request *request, GError **error)
+{
+    for (char **word = request->operands; !request->shell && *word; word++) {
+        g_autofree char *program = g_find_program_in_path(*word);
+        if (!program && !strpbrk(*word, " \t\n"))
+            return fail(error, ERROR_INPUT, "there is no program '%s'; quote each command as one string", *word);
+    }
+    return true;
+}
+
 bool read_sides(const struct options *options, struct sides_request *request, GError **error)
 {
     static const struct {
         const char *option, *usage;
         guint fewest_operands;
     } kinds[] = {
-        [SIDES_COMMANDS] = {"commands", "two commands, each quoted as one string", 2},
+        [SIDES_COMMANDS] = {"commands", "two commands or more, each quoted as one string", 2},
         [SIDES_FOLDERS] = {"dirs", "two folders", 2},
         [SIDES_REVISIONS] = {"revs", "one revision, to compare with the work tree, or two", 1},
     };
@@ -113,6 +126,8 @@ bool read_sides(const struct options *options, struct sides_request *request, GE
     }
     if (request->kind == SIDES_FILES)
         return check_files(options, error);
+    if (request->kind == SIDES_COMMANDS && options->operand_count > 2)
+        return check_quoted(request, error);
     return (options->operand_count >= kinds[request->kind].fewest_operands && options->operand_count <= 2) ||
            fail(error, ERROR_INPUT, "--%s takes %s", kinds[request->kind].option, kinds[request->kind].usage);
 }

@@ -7,7 +7,7 @@
 #define SIDES_HELP                                                                                                     \
     "SIDES is one of:\n"                                                                                               \
     "  OLD_FILE NEW_FILE\n"                                                                                            \
-    "  --commands 'OLD' 'NEW'\n"                                                                                       \
+    "  --commands 'OLD' 'NEW'...\n"                                                                                    \
     "  --dirs OLD NEW\n"                                                                                               \
     "  --revs OLD [NEW]\n\n"
 

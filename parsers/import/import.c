@@ -30,6 +30,12 @@ bool import_is_profile(const char *path)
     return head;
 }
 
+bool import_is_folder_of_results(const char *path)
+{
+    g_autoptr(GPtrArray) samples = criterion_find_samples(path);
+    return samples->len;
+}
+
 /* One file, or the files of one process. */
 struct source {
     char *path;

@@ -25,6 +25,7 @@ struct timing {
 struct results *import_report(const char *name, const char *text, size_t length, GArray **timings, GError **error);
 
 bool import_is_profile(const char *path);
+bool import_is_folder_of_results(const char *path);
 
 /* Gives the row a name that the user chose. */
 void import_rename(struct result *row, const char *name);
