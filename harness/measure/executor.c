@@ -3,6 +3,7 @@
 
 #include "harness/measure/build.h"
 #include "harness/measure/programs.h"
+#include "harness/native/markers.h"
 #include "harness/native/samples.h"
 #include "harness/simulate/inputs.h"
 #include "parsers/regions/regions.h"
@@ -29,6 +30,18 @@ static struct count_run *simulate(struct trial *trial, const struct request *req
     return count_run_new(trial->stage, request, error);
 }
 
+/* Watching slows a run down. So unless the counts have shown regions, only a warm-up is spent on finding out. */
+static bool may_make_markers(const struct trial *trial)
+{
+    const struct settings *settings = trial->side->settings;
+    if (trial->stage->markers != MARKERS_UNKNOWN)
+        return trial->stage->markers == MARKERS_MADE;
+    if (!settings->samples || trial->benchmark->server || trial->benchmark->function)
+        return false;
+    bool counts_tell = trial_is_counted(trial) && settings->simulator->engine->certifies;
+    return trial->regions->len || (!counts_tell && settings->warm_ups);
+}
+
 static bool run(struct trial *trial, char **events, GError **error)
 {
     const struct settings *settings = trial->side->settings;
@@ -38,7 +51,20 @@ static bool run(struct trial *trial, char **events, GError **error)
     launch.cpu = settings->cpu;
     launch.count_events = settings->samples;
     launch.events = events;
-    return stage_run(trial->stage, &launch, error);
+    if (events || !may_make_markers(trial))
+        return stage_run(trial->stage, &launch, error);
+
+    bool marked;
+    bool succeeded = markers_run(trial->stage, &launch, &marked, error);
+    if (trial->stage->markers == MARKERS_MADE)
+        return succeeded;
+    trial->stage->markers = marked ? MARKERS_MADE : MARKERS_NONE;
+    const struct last_run *last = &trial->stage->last_run;
+    if (marked || !last->command_failed || last->ending != ENDED_EXIT || last->crashed)
+        return succeeded;
+    /* Watching may be what it failed of: sudo, for one, cannot work under it. */
+    g_clear_error(error);
+    return run(trial, events, error);
 }
 
 static bool add_samples(struct trial *trial, struct result *whole, GPtrArray *regions, const struct batch *origin,

@@ -58,6 +58,11 @@ static void end_helper(struct launcher *launcher)
     helper_free(g_steal_pointer(&launcher->helper));
 }
 
+void launcher_renew(struct launcher *launcher)
+{
+    end_helper(launcher);
+}
+
 static void retire_helper(struct launcher *launcher)
 {
     for (guint i = launcher->keepers->len; i-- > 0;)

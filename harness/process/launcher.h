@@ -55,6 +55,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(launcher, launcher_free)
  */
 bool launcher_run(struct launcher *launcher, const struct launch *launch, struct outcome *outcome, GError **error);
 
+/* Has the next run start a new helper process, which inherits from the thread that makes that run. */
+void launcher_renew(struct launcher *launcher);
+
 /* The ids, as pid_t, of the processes that runs with keep_children have left. */
 GArray *launcher_kept(const struct launcher *launcher);
 

@@ -6,6 +6,10 @@
 #define FIXED_PRIVATE FIXED_ROOT "/private"
 #define FIXED_VALGRIND FIXED_ROOT "/valgrind"
 
+/* To look up a name in these, which never exist, marks a region, with or without a namespace. */
+#define BEGIN_FOLDER FIXED_ROOT "/begin/"
+#define END_FOLDER FIXED_ROOT "/end/"
+
 /* The real folders to show at the fixed paths; any may be NULL. All else stays where it is. */
 struct mounts {
     const char *checkout;

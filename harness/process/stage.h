@@ -42,6 +42,7 @@ struct stage {
     struct launcher *launcher;
     struct launcher *hook_launcher;
 
+    enum { MARKERS_UNKNOWN, MARKERS_NONE, MARKERS_MADE } markers; /* by looking up paths, in native runs */
     struct last_run last_run;
     struct server_usage served; /* in the last native run */
 

@@ -37,3 +37,7 @@ need_probes() {
         unshare -m sh -c "mount -t tracefs none $tracing && test -w $tracing/uprobe_events" 2>/dev/null ||
         skip "this machine refuses uprobes"
 }
+
+need_seccomp_notices() {
+    grep -qs user_notif /proc/sys/kernel/seccomp/actions_avail || skip "this kernel has no seccomp notifications"
+}

@@ -237,6 +237,6 @@ static bool allows(const struct access *access, void *data)
 void trace_run(struct trace *trace, bool lookups, void (*build)(void *data), void *data)
 {
     trace->is_whole = lookups;
-    if (!watch_run(&(struct watcher){allows, lookups, trace}, build, data))
+    if (!watch_run(&(struct watcher){allows, lookups, .data = trace}, build, data))
         trace->is_whole = false;
 }

@@ -71,7 +71,7 @@ struct watch {
 #define BRANCH(test, operand, yes, no) ((struct sock_filter)BPF_JUMP(BPF_JMP | (test) | BPF_K, operand, yes, no))
 #define LOAD(offset) STEP(BPF_LD | BPF_W | BPF_ABS, offset)
 
-static int install_filter(bool sees_lookups)
+static int install_filter(const struct watcher *watcher)
 {
     const struct sock_filter tell = STEP(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF);
     const struct sock_filter allow = STEP(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
@@ -81,7 +81,7 @@ static int install_filter(bool sees_lookups)
     *next++ = tell;
     *next++ = LOAD(offsetof(struct seccomp_data, nr));
     for (const struct call *call = calls; call < calls + G_N_ELEMENTS(calls); call++) {
-        if (call->use == USE_LOOKUP && !sees_lookups)
+        if (call->use == USE_LOOKUP ? !watcher->sees_lookups : watcher->only_lookups)
             continue;
         /* With an empty path, a lookup is an fstat(). */
         bool is_lookup_with_flags = call->use == USE_LOOKUP && call->flags != NONE;
@@ -113,7 +113,7 @@ static int install_filter(bool sees_lookups)
 static void *run_watched(void *data)
 {
     struct watch *watch = data;
-    g_atomic_int_set(&watch->listener, install_filter(watch->watcher->sees_lookups));
+    g_atomic_int_set(&watch->listener, install_filter(watch->watcher));
     eventfd_write(watch->progress, 1);
     if (watch->listener >= 0)
         watch->work(watch->data);

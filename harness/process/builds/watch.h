@@ -18,6 +18,7 @@ struct watcher {
     bool (*allows)(const struct access *access, void *data); /* else the call fails with EACCES */
     bool sees_lookups;
     void *data;
+    bool only_lookups;
 };
 
 /*
