@@ -57,7 +57,7 @@ AC_DEFUN([_TALLY_FIND], [
         [tally_obstacle="it runs on x86-64 and arm64, but this is $host_cpu with a Valgrind for $TALLY_PLATFORM"])
     AS_IF([test -n "$tally_obstacle"], [],
         [test -z "$TALLY_PRELOAD"], [tally_obstacle="no vgpreload_core-$TALLY_PLATFORM.so is under $tally_prefix"],
-        [_TALLY_LINKS([], [], [], [tally_obstacle="a tool does not link with Valgrind's libraries; see config.log"])])
+        [_TALLY_LINKS([], [], [], [tally_obstacle="a tool does not link with Valgrind's libraries, which RPM systems have in valgrind-tools-devel; see config.log"])])
 ])
 
 # _TALLY_CORE: the schedule cannot do without these private symbols of Valgrind's; see harness/tally/run/core.h.
@@ -92,7 +92,7 @@ AC_DEFUN([BENCHGRIND_TALLY], [
     tally_obstacle=
     AS_IF([test "$enable_tally" = no], [tally_obstacle="--disable-tally was given"],
         [! $PKG_CONFIG --exists 'valgrind >= 3.19'],
-        [tally_obstacle="pkg-config finds no Valgrind 3.19 or later (package valgrind, or valgrind-devel)"],
+        [tally_obstacle="pkg-config finds no Valgrind 3.19 or later (package valgrind on Debian, valgrind-tools-devel on RPM systems)"],
         [_TALLY_FIND])
     AS_IF([test -z "$tally_obstacle"], [_TALLY_CORE])
 
@@ -102,6 +102,8 @@ AC_DEFUN([BENCHGRIND_TALLY], [
         AC_DEFINE_UNQUOTED([TALLY_PLATFORM], ["$TALLY_PLATFORM"], [Valgrind's name for the platform of tally.])
         AC_DEFINE_UNQUOTED([TALLY_VALGRIND_VERSION], ["$tally_version"], [The Valgrind that tally is linked with.])
         AC_MSG_NOTICE([tally will be built for $TALLY_PLATFORM with Valgrind $tally_version])
+        AS_IF([$PKG_CONFIG --exists 'valgrind >= 3.28'],
+            [AC_MSG_WARN([tally was never tested with Valgrind $tally_version, only with 3.19 to 3.27; run "make check"])])
     ], [test "$enable_tally" = yes], [AC_MSG_ERROR([tally cannot be built: $tally_obstacle])],
     [AC_MSG_WARN([tally will not be built, so cachegrind is the default engine: $tally_obstacle])])
 

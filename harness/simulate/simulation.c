@@ -75,9 +75,13 @@ static bool launch_at(struct stage *stage, const struct request *request, struct
 {
     const struct conditions *conditions = stage->conditions;
     const char *library = conditions->checkout->namespaces ? FIXED_VALGRIND : request->valgrind->library;
+    /* The benchmark sees this path in LD_PRELOAD, where the real one would move its counts or be cut at a space. */
+    g_autofree char *link = conditions->checkout->namespaces ? NULL : g_build_filename(private, "valgrind", NULL);
+    if (link && symlink(library, link) && errno != EEXIST)
+        return fail_errno(error, ERROR_MEASUREMENT, "cannot make %s", link);
     g_autoptr(GTree) variables = environment_of_benchmark(conditions->checkout, conditions->passed,
                                                           stage->benchmark->variables, private, stage->directory);
-    fields_set(variables, "VALGRIND_LIB", library);
+    fields_set(variables, "VALGRIND_LIB", link ? link : library);
     /* Valgrind would otherwise add it last, next to random bytes that the loader then reads. */
     if (!fields_get(variables, "LD_PRELOAD"))
         fields_set(variables, "LD_PRELOAD", "");

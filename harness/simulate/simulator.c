@@ -1,12 +1,10 @@
 #include "harness/simulate/simulator.h"
 
-#include "harness/process/elf_file.h"
+#include "harness/simulate/libc.h"
 #include "parsers/model/digest.h"
 #include "parsers/model/quantity.h"
 #include "parsers/model/spelling.h"
 
-#include <dlfcn.h>
-#include <gnu/libc-version.h>
 #include <sys/auxv.h>
 #include <sys/personality.h>
 #include <sys/utsname.h>
@@ -69,16 +67,6 @@ static char *cpu_class(void)
 #endif
 }
 
-/* A distribution's patches change the code and keep the version. */
-static char *libc_identity(void)
-{
-    Dl_info library;
-    g_auto(elf_file) file = {0};
-    if (dladdr(gnu_get_libc_version(), &library))
-        elf_file_read(library.dli_fname, &file);
-    return g_strdup_printf("glibc %s %.8s", gnu_get_libc_version(), file.build_id ? file.build_id : "");
-}
-
 /* Some containers refuse the call. */
 static bool can_fix_addresses(void)
 {
@@ -104,8 +92,6 @@ void simulator_fingerprint(const struct simulator *simulator, const struct condi
     if (!can_fix_addresses())
         fields_set(fingerprint, "addresses", "random");
     fields_set(fingerprint, "path", conditions->checkout->shown);
-    if (!conditions->checkout->namespaces)
-        fields_set(fingerprint, "valgrind_path", simulator->valgrind->library);
 
     fields_foreach (node, conditions->passed) {
         g_autofree char *key = g_strconcat("env.", field_key(node), NULL);

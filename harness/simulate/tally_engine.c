@@ -21,7 +21,7 @@ static bool check_tally(const struct valgrind *valgrind, GError **error)
     /* Valgrind's core is linked into tally, but the launcher and the preloaded library come from PATH. */
     if (strcmp(valgrind->version, TALLY_VALGRIND_VERSION) != 0)
         return fail(error, ERROR_MEASUREMENT,
-                    "tally was built for Valgrind %s, but %s is %s; rebuild benchgrind, or use --engine cachegrind",
+                    "tally was built for Valgrind %s, but %s is %s; rebuild benchgrind, or use its portable archive",
                     TALLY_VALGRIND_VERSION, valgrind->program, valgrind->version);
     return true;
 }

@@ -13,6 +13,27 @@ setup_file() {
     holds out.json ".new.fingerprint.engine == $(jq .fingerprint.engine built.json)"
 }
 
+@test "a Valgrind inside the installation is used before the system's, and where it lies moves no count" {
+    need_tally
+    valgrind=$(realpath "$(command -v valgrind)")
+    [ ! -x "$valgrind.bin" ] || valgrind=$valgrind.bin
+    for place in 'a folder: one' b; do
+        cp -R "$PREFIX" "$place"
+        own=$place/libexec/benchgrind/valgrind
+        mkdir "$own"
+        cp "$valgrind" "$own/valgrind"
+        cp -L "$own"/../vgpreload_core-* "$own"
+    done
+    mkdir upgraded
+    printf '#!/bin/sh\necho valgrind-9.0\n' >upgraded/valgrind
+    chmod +x upgraded/valgrind
+    for place in 'a folder: one' b; do
+        PATH=$PWD/upgraded:$PATH "$place/bin/benchgrind" run --measure counts --no-namespaces --no-cache -o "$place.json" true
+    done
+    holds b.json ".benchmarks[0].counts == $(jq '.benchmarks[0].counts' a*.json)"
+    holds b.json ".fingerprint.libc | startswith(\"$(getconf GNU_LIBC_VERSION) \")"
+}
+
 @test "the manual pages have every option and every key" {
     need cmark-gfm
     page=$(tr -d "\\\\" <"$PREFIX/share/man/man1/benchgrind.1")
