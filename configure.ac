@@ -34,6 +34,9 @@ AC_CHECK_PROG([CMARK], [cmark-gfm], [cmark-gfm])
 AM_CONDITIONAL([MAKE_MANUALS], [test -n "$CMARK" && test "$cross_compiling" = no])
 AS_IF([test -z "$CMARK"], [AC_MSG_WARN([cmark-gfm is missing, so there will be no manual pages])])
 
+AC_ARG_VAR([RELEASE_REPOSITORY], [the web address of the repository whose releases have this build, for init --ci])
+AC_DEFINE_UNQUOTED([RELEASE_REPOSITORY], ["$RELEASE_REPOSITORY"], [Where this build is published, if that is known.])
+
 BENCHGRIND_TALLY
 
 AC_CONFIG_FILES([Makefile])

@@ -1,4 +1,5 @@
 #include "harness/cli/console.h"
+#include "harness/cli/init_ci.h"
 #include "harness/cli/requests.h"
 
 /* The first marker that the folder has decides. */
@@ -46,6 +47,10 @@ static const char *guess_build(const char *folder)
 static int init(struct options *options, GError **error)
 {
     const char *path = suite_path(options);
+    if (options_flag(options, "ci") && (!init_ci(options, path, error) || g_file_test(path, G_FILE_TEST_EXISTS)))
+        return EXIT_PASS;
+    if (options_flag(options, "ci-from") && !options_flag(options, "ci"))
+        return fail(error, ERROR_INPUT, "--ci-from goes with --ci");
     if (g_file_test(path, G_FILE_TEST_EXISTS))
         return fail(error, ERROR_INPUT, "%s is there already, and was left as it is", path);
 
@@ -62,7 +67,8 @@ const struct command init_command = {
     .summary = "Write a starter " DEFAULT_SUITE,
     .help = "Examples:\n"
             "  benchgrind init\n"
-            "  benchgrind init -s bench/nightly.yaml\n",
-    .own_options = (const struct option[]){{"suite", 's', "FILE", "The file to write"}, {0}},
+            "  benchgrind init -s bench/nightly.yaml\n"
+            "  benchgrind init --ci github\n",
+    .own_options = (const struct option[]){{"suite", 's', "FILE", "The file to write"}, INIT_CI_OPTIONS, {0}},
     .run = init,
 };
