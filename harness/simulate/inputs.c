@@ -44,6 +44,9 @@ static void add_all(struct stage *stage, GTree *by_path, gint64 start)
     g_autoptr(GTree) inside = fields_new(), outside = fields_new();
     fields_foreach (node, by_path) {
         g_autofree char *name = places_name(places, field_key(node), !strchr(field_value(node), FOUND_NOTHING));
+        /* It is ours, and what it leads to has an entry of its own. */
+        if (!g_strcmp0(path_under(name, IN_PRIVATE), "/" VALGRIND_LINK))
+            continue;
         add_uses(name_is_inside(name) ? inside : outside, name, field_value(node));
     }
     if (!stage->manifest)

@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-#define IN_PRIVATE "private"
-
 struct root {
     char *name, *shown, *real;
 };

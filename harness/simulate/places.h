@@ -3,6 +3,11 @@
 
 #include "harness/process/stage.h"
 
+#define IN_PRIVATE "private"
+
+/* Without namespaces, this link in the private folder leads to Valgrind's. */
+#define VALGRIND_LINK "valgrind"
+
 typedef struct places places;
 
 struct places *places_new(const struct stage *stage);

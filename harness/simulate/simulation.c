@@ -76,7 +76,7 @@ static bool launch_at(struct stage *stage, const struct request *request, struct
     const struct conditions *conditions = stage->conditions;
     const char *library = conditions->checkout->namespaces ? FIXED_VALGRIND : request->valgrind->library;
     /* The benchmark sees this path in LD_PRELOAD, where the real one would move its counts or be cut at a space. */
-    g_autofree char *link = conditions->checkout->namespaces ? NULL : g_build_filename(private, "valgrind", NULL);
+    g_autofree char *link = conditions->checkout->namespaces ? NULL : g_build_filename(private, VALGRIND_LINK, NULL);
     if (link && symlink(library, link) && errno != EEXIST)
         return fail_errno(error, ERROR_MEASUREMENT, "cannot make %s", link);
     g_autoptr(GTree) variables = environment_of_benchmark(conditions->checkout, conditions->passed,
