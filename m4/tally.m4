@@ -63,6 +63,7 @@ AC_DEFUN([_TALLY_FIND], [
 # _TALLY_CORE: the schedule cannot do without these private symbols of Valgrind's; see harness/tally/run/core.h.
 AC_DEFUN([_TALLY_CORE], [
     tally_wrap_flags=
+    _TALLY_WRAP([MOVES_PROGRAM], [vgPlain_load_ELF])
     _TALLY_WRAP([SCHEDULES], [vgPlain_nuke_all_threads_except])
     for tally_symbol in vgPlain_release_BigLock vgPlain_acquire_BigLock vgPlain_is_exiting vgPlain_do_sys_sigprocmask \
         vgPlain_do_sys_sigaction vgModuleLocal_get_linux_syscall_entry; do

@@ -28,7 +28,7 @@ static const struct {
     {mutex_rules, ALWAYS},     {futex_rules, SCHEDULED}, {program_rules, SEALED},  {identity_rules, ALWAYS},
     {user_rules, SEALED},      {sleep_rules, SCHEDULED}, {timer_rules, SCHEDULED}, {poll_rules, SCHEDULED},
     {machine_rules, SEALED},   {limit_rules, ALWAYS},    {plain_rules, SEALED},    {socket_rules, SCHEDULED},
-    {peer_rules, SEALED},      {refused_rules, ALWAYS},
+    {peer_rules, SEALED},      {refused_rules, ALWAYS},  {address_rules, ALWAYS},
 };
 static const PtrdiffT argument_registers[] = {0, GUEST_CALL_ARGUMENTS};
 

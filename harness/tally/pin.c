@@ -4,6 +4,7 @@
 #include "harness/tally/instructions.h"
 #include "harness/tally/run/call.h"
 #include "harness/tally/run/causes.h"
+#include "harness/tally/run/draw.h"
 #include "harness/tally/run/seal.h"
 #include "harness/tally/schedule/clock.h"
 #include "harness/tally/schedule/mutexes.h"
@@ -40,7 +41,8 @@ Bool pin_take_option(const HChar *option)
            VG_STR_CLO(option, "--pin-checkout", pin_options.checkout) ||
            VG_STR_CLO(option, "--manifest-input", pin_options.input) ||
            VG_STR_CLO(option, "--manifest", pin_options.manifest) || VG_STR_CLO(option, "--seal", pin_options.seal) ||
-           VG_STR_CLO(option, "--pin-run", pin_options.inherited_run) || programs_take_option(option);
+           VG_STR_CLO(option, "--pin-run", pin_options.inherited_run) || programs_take_option(option) ||
+           draw_take_option(option);
 }
 
 void pin_print_usage(void)
@@ -53,6 +55,7 @@ void pin_print_usage(void)
      "    --pin-entropy=no|yes      no: leave entropy real [yes]\n"
      "    --pin-checkout=<dir>      hide the umask of the files in <dir> [.]\n"
      "    --manifest=<file>         append to <file> the real files that the run uses [none]\n"
+     "    --draw=<n>                other entropy, addresses, indexing and schedule [0]\n"
      "    --clock-rate=<1..1000>    run the clock this many times as fast [1]\n"
      "    --cpus=<1..64>            the cores of the simulated machine [2]\n"
      "    --server=<port>           count only the first child, which serves the rest on <port> [none]\n"

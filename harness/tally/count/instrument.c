@@ -2,6 +2,7 @@
 
 #include "harness/tally/count/calls.h"
 #include "harness/tally/count/options.h"
+#include "harness/tally/run/draw.h"
 
 #include "pub_tool_libcbase.h"
 
@@ -74,6 +75,7 @@ static void plan_access(struct walk *walk, const struct reference *reference, st
     };
     split_address(walk, reference->address, &access);
     if (access.level == CACHE_I1) {
+        access.offset = draw_fetched_address(access.offset);
         access.starts_in_newest = fetch_line(walk, access.offset);
         if (fetch_line(walk, access.offset + access.size - 1) && access.starts_in_newest)
             return;

@@ -59,7 +59,7 @@ struct call {
 extern const struct rule change_rules[], clock_rules[], descriptor_rules[], directory_rules[], entropy_rules[],
     futex_rules[], identity_rules[], limit_rules[], mutex_rules[], poll_rules[], refused_rules[], machine_rules[],
     metadata_rules[], path_rules[], peer_rules[], program_rules[], signal_rules[], sleep_rules[], socket_rules[],
-    timer_rules[], user_rules[], plain_rules[];
+    timer_rules[], user_rules[], plain_rules[], address_rules[];
 
 void call_start(void);
 void call_begin(void);

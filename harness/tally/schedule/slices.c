@@ -1,5 +1,6 @@
 #include "harness/tally/schedule/slices.h"
 
+#include "harness/tally/run/draw.h"
 #include "harness/tally/run/guest.h"
 #include "harness/tally/schedule/clock.h"
 #include "harness/tally/schedule/queue.h"
@@ -33,7 +34,7 @@ static Long time_of(Long ticks)
 /* With one fixed lead, a thread that drops and takes a lock in a loop could hold it at the end of every turn. */
 static Long draw_lead(void)
 {
-    ULong lot = scramble(run->schedule.turns);
+    ULong lot = scramble(run->schedule.turns + draw_lot(LOT_SCHEDULE, 0));
     return lot % 4 == 0 ? 0 : time_of(LEAD_TICKS / 2 + (lot >> 2) % LEAD_TICKS);
 }
 

@@ -1,11 +1,12 @@
 #include "harness/tally/world/entropy.h"
 
 #include "harness/tally/run/call.h"
+#include "harness/tally/run/draw.h"
 
 ULong entropy_next(void)
 {
     ULong stream = (ULong)(process - run->tasks) << 44;
-    return scramble((stream + ++process->entropy_drawn) * 0x9e3779b97f4a7c15);
+    return scramble((stream + ++process->entropy_drawn) * 0x9e3779b97f4a7c15 + draw_lot(LOT_ENTROPY, 0));
 }
 
 void entropy_replace(void *bytes, SizeT size)
