@@ -71,16 +71,18 @@ static void add_lines(struct explanation *explanation, int side, const struct pr
 }
 
 /* Returns a struct pieces for each function known so far. */
-static GArray *add_side(struct explanation *explanation, int side, const struct profile *counts)
+static GArray *add_side(struct explanation *explanation, int side, const struct evidence *evidence)
 {
+    const struct profile *counts = evidence->counts;
     guint events = explanation->events->len;
     g_autofree struct formula *formulas = g_new(struct formula, events);
     for (guint event = 0; event < events; event++) {
-        formula_find(counts, explanation->events->pdata[event], &formulas[event]);
+        formula_for(evidence, explanation->events->pdata[event], &formulas[event]);
         explanation->totals[event][side] = formula_apply(&formulas[event], counts->totals);
     }
 
-    int calls_column = profile_event(counts, CALLS_EVENT);
+    struct formula calls;
+    formula_for(evidence, CALLS_EVENT, &calls);
     GArray *all_pieces = g_array_new(false, true, sizeof(struct pieces));
     g_autofree struct explained_function **entries = g_new(struct explained_function *, counts->functions->len);
     for (guint i = 0; i < counts->functions->len; i++) {
@@ -92,8 +94,8 @@ static GArray *add_side(struct explanation *explanation, int side, const struct 
 
         g_array_set_size(all_pieces, explanation->functions->len);
         struct pieces *pieces = &g_array_index(all_pieces, struct pieces, entry->index);
-        if (calls_column >= 0)
-            pieces->entries[traits.piece] += function->self[calls_column];
+        pieces->entries[traits.piece] += formula_apply(&calls, function->self);
+        entry->inlined[side] |= function->inlined;
         double cost = formula_apply(&formulas[explanation->metric], function->self);
         if (cost > pieces->costliest && !traits.unnamed && !g_str_equal(function->file, PROFILE_UNKNOWN)) {
             pieces->costliest = cost;
@@ -102,6 +104,19 @@ static GArray *add_side(struct explanation *explanation, int side, const struct 
     }
     add_lines(explanation, side, counts, entries, &formulas[explanation->metric]);
     return all_pieces;
+}
+
+/* Code that only ever ran inlined was used, but nothing tells how often. */
+static void forget_inlined_calls(struct explanation *explanation)
+{
+    array_foreach (struct explained_function *function, explanation->functions)
+        for (int side = OLD; side <= NEW; side++)
+            if (function->inlined[side] && function->calls[side] == 0)
+                function->calls[side] = NAN;
+    array_foreach (struct explained_edge *edge, explanation->edges)
+        for (int side = OLD; side <= NEW; side++)
+            if (edge->callee->inlined[side] && edge->calls[side] == 0)
+                edge->calls[side] = NAN;
 }
 
 static char *describe_caches(const struct profile *counts)
@@ -136,14 +151,15 @@ bool explanation_add_counts(struct explanation *explanation, const struct eviden
     if (!choose_events(explanation, sides, metric, error) || !check_caches(explanation, sides, error))
         return false;
 
-    g_autoptr(GArray) old = add_side(explanation, OLD, sides[OLD].counts);
-    g_autoptr(GArray) new = add_side(explanation, NEW, sides[NEW].counts);
+    g_autoptr(GArray) old = add_side(explanation, OLD, &sides[OLD]);
+    g_autoptr(GArray) new = add_side(explanation, NEW, &sides[NEW]);
     if (profile_event(sides[OLD].counts, CALLS_EVENT) >= 0 && profile_event(sides[NEW].counts, CALLS_EVENT) >= 0) {
         explanation->has_calls = true;
         settle_calls(explanation, OLD, (struct pieces *)old->data, old->len);
         settle_calls(explanation, NEW, (struct pieces *)new->data, new->len);
     }
     graph_add(explanation, sides);
+    forget_inlined_calls(explanation);
     stripped_mark_unknown(explanation);
     return true;
 }

@@ -37,6 +37,7 @@ struct explanation *explanation_new(const char *title, const struct evidence sid
     explanation->events = g_ptr_array_new_with_free_func(g_free);
     explanation->functions = g_ptr_array_new_with_free_func(function_free);
     explanation->edges = g_ptr_array_new_with_free_func(g_free);
+    explanation->culprits = culprits_new();
     explanation->by_name = g_hash_table_new(g_str_hash, g_str_equal);
     explanation->strings = g_string_chunk_new(1 << 16);
     return explanation;
@@ -54,6 +55,8 @@ void explanation_free(struct explanation *explanation)
     g_ptr_array_unref(explanation->events);
     g_ptr_array_unref(explanation->functions);
     g_ptr_array_unref(explanation->edges);
+    g_ptr_array_unref(explanation->culprits);
+    g_clear_pointer(&explanation->stacks, frame_free);
     explanation_free(explanation->ungrouped);
     g_hash_table_unref(explanation->by_name);
     g_string_chunk_free(explanation->strings);
@@ -78,19 +81,19 @@ void explanation_footnote(struct explanation *explanation, const char *format, .
 }
 
 /* Addresses move with every build, so code without symbols can be matched only object by object. */
-static char *name_unnamed_code(const struct explanation *explanation, const struct profile_function *function)
+char *explanation_name_unnamed(const struct explanation *explanation, const char *object, const char *file)
 {
     /* Cachegrind's format has no objects; tally gives one as the file. */
-    const char *path = g_str_equal(function->object, PROFILE_UNKNOWN) ? function->file : function->object;
+    const char *path = g_str_equal(object, PROFILE_UNKNOWN) ? file : object;
     if (g_str_equal(path, PROFILE_UNKNOWN))
         return g_strdup("[unnamed code]");
 
-    g_autofree char *object = object_name(path);
+    g_autofree char *name = object_name(path);
     char *const *programs = explanation->programs;
     if (!g_str_equal(programs[OLD], programs[NEW]) &&
-        (g_str_equal(object, programs[OLD]) || g_str_equal(object, programs[NEW])))
+        (g_str_equal(name, programs[OLD]) || g_str_equal(name, programs[NEW])))
         return g_strdup_printf("[unnamed code in %s or %s]", programs[OLD], programs[NEW]);
-    return g_strdup_printf("[unnamed code in %s]", object);
+    return g_strdup_printf("[unnamed code in %s]", name);
 }
 
 struct explained_function *explanation_function(struct explanation *explanation,
@@ -103,7 +106,7 @@ struct explained_function *explanation_function(struct explanation *explanation,
         /* Each profile has its own copy of an object's name, so the sides' addresses stay apart too. */
         own_key = explanation->is_ungrouped ? g_strdup_printf("%p %s", (void *)function->object, name) : NULL;
         g_free(name);
-        name = name_unnamed_code(explanation, function);
+        name = explanation_name_unnamed(explanation, function->object, function->file);
     }
     if (traits)
         *traits = found;

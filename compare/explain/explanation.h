@@ -1,17 +1,25 @@
 /* Two builds of one benchmark, function by function. A number that is unknown is NAN. */
 #pragma once
 
-#include "compare/verdict/flames.h"
+#include "compare/verdict/culprit.h"
 #include "parsers/function_name.h"
-#include "parsers/model/profile.h"
+#include "parsers/model/contexts.h"
 
 /* What is known of one side. Either profile may be NULL, on both sides alike. */
 struct evidence {
     const char *label;
-    const char *command;          /* its first word tells the program from its libraries */
-    const struct profile *counts; /* gives the totals, self costs and lines */
-    const struct profile *graph;  /* gives inclusive costs and callers; may be @counts itself */
+    const char *command;             /* its first word tells the program from its libraries */
+    const struct profile *counts;    /* gives the totals, self costs and lines */
+    const struct profile *graph;     /* gives inclusive costs and callers; may be @counts itself */
+    const struct contexts *contexts; /* for blame */
+    bool has_stacks;                 /* or else each context is a single frame */
+    double iterations;               /* that every figure is divided by; 0 for none */
 };
+
+static inline double evidence_divisor(const struct evidence *side)
+{
+    return side->iterations ? side->iterations : 1;
+}
 
 /* Nanoseconds for each run. Each error is half of a 95% interval. */
 struct sampled_time {
@@ -35,6 +43,7 @@ struct explained_function {
     const char *object;
     guint index; /* in order of first mention, whatever the sorting */
     bool unnamed;
+    bool inlined[OLD_AND_NEW]; /* somewhere */
     double calls[OLD_AND_NEW];
     double inclusive[OLD_AND_NEW];  /* recursion counts once; unknown for unnamed code */
     double graph_self[OLD_AND_NEW]; /* self cost as the call graph has it */
@@ -72,6 +81,8 @@ struct explanation {
     bool has_calls, has_graph;
     GPtrArray *functions; /* struct explained_function */
     GPtrArray *edges;     /* struct explained_edge */
+    GPtrArray *culprits;  /* struct culprit */
+    struct frame *stacks; /* or NULL */
 
     unsigned sampled_pairs;
     const char *sampled_event;
@@ -99,6 +110,9 @@ bool explanation_add_counts(struct explanation *explanation, const struct eviden
 
 /* Equal footnotes are kept once. */
 void explanation_footnote(struct explanation *explanation, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* What code without symbols goes by, given its object or, in Cachegrind's format, its file. */
+char *explanation_name_unnamed(const struct explanation *explanation, const char *object, const char *file);
 
 /* Finds or adds the entry that a profile's @function belongs to. @traits may be NULL. */
 struct explained_function *explanation_function(struct explanation *explanation,

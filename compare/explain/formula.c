@@ -14,7 +14,7 @@ static bool add_term(struct formula *formula, const struct profile *profile, con
 
 bool formula_find(const struct profile *profile, const char *event, struct formula *formula)
 {
-    formula->count = 0;
+    *formula = (struct formula){.divisor = 1};
     if (add_term(formula, profile, event, 1))
         return true;
     bool found = g_str_equal(event, "est_cycles");
@@ -22,4 +22,11 @@ bool formula_find(const struct profile *profile, const char *event, struct formu
         if (metrics[i].cycle_weight)
             found = add_term(formula, profile, metrics[i].name, metrics[i].cycle_weight);
     return found;
+}
+
+void formula_for(const struct evidence *side, const char *event, struct formula *formula)
+{
+    if (!formula_find(side->counts, event, formula))
+        formula->count = 0;
+    formula->divisor = evidence_divisor(side);
 }

@@ -1,12 +1,13 @@
 /* An event as a weighted sum of a profile's columns: one column, or the several behind est_cycles. */
 #pragma once
 
-#include "parsers/model/profile.h"
+#include "compare/explain/explanation.h"
 
 #define FORMULA_TERM_LIMIT 16
 
 struct formula {
     int count;
+    double divisor;
     struct {
         int column, weight;
     } terms[FORMULA_TERM_LIMIT];
@@ -15,10 +16,13 @@ struct formula {
 /* False if @profile lacks a column that @event needs. */
 bool formula_find(const struct profile *profile, const char *event, struct formula *formula);
 
+/* The same for the figures of one side. Without the event, the formula gives 0. */
+void formula_for(const struct evidence *side, const char *event, struct formula *formula);
+
 static inline double formula_apply(const struct formula *formula, const int64_t *costs)
 {
     double sum = 0;
     for (int i = 0; i < formula->count; i++)
         sum += (double)costs[formula->terms[i].column] * formula->terms[i].weight;
-    return sum;
+    return sum / formula->divisor;
 }

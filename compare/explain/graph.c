@@ -87,7 +87,7 @@ static void add_side(struct explanation *explanation, int side, const struct pro
 
         struct explained_edge *edge = find_edge(explanation, index, caller->entry, callee->entry);
         if (is_call(caller, callee))
-            edge->calls[side] += call->count;
+            edge->calls[side] += (double)call->count / formula->divisor;
         if (!inner && !callee->traits.reentered)
             edge->inclusive[side] += cost;
     }
@@ -121,15 +121,6 @@ static void walk(struct explained_function *start, bool upwards, bool *seen, GPt
             g_array_append_vals(path, &(struct visit){neighbour, 0}, 1);
         }
     }
-}
-
-bool *graph_reach(const struct explanation *explanation, const GPtrArray *roots)
-{
-    bool *seen = g_new0(bool, explanation->functions->len);
-    g_autoptr(GPtrArray) reached = g_ptr_array_new();
-    array_foreach (struct explained_function *root, roots)
-        walk(root, false, seen, reached);
-    return seen;
 }
 
 /* The costliest first, so that a cycle is entered where the program entered it. */
@@ -223,11 +214,15 @@ void graph_add(struct explanation *explanation, const struct evidence sides[OLD_
             !formula_find(sides[side].graph, explanation->events->pdata[explanation->metric], &formulas[side]))
             return;
 
+    for (int side = OLD; side <= NEW; side++)
+        formulas[side].divisor = evidence_divisor(&sides[side]);
     add_sides(explanation, sides, formulas);
     bound_cycles(explanation);
-    explanation->ungrouped = explanation_new(explanation->title, sides);
-    explanation->ungrouped->is_ungrouped = true;
-    add_sides(explanation->ungrouped, sides, formulas);
+    if (!sides[NEW].has_stacks) {
+        explanation->ungrouped = explanation_new(explanation->title, sides);
+        explanation->ungrouped->is_ungrouped = true;
+        add_sides(explanation->ungrouped, sides, formulas);
+    }
 
     bool counted = counts_calls(sides[OLD].graph) && counts_calls(sides[NEW].graph);
     array_foreach (struct explained_function *function, explanation->functions) {

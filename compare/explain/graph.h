@@ -8,6 +8,3 @@ void graph_add(struct explanation *explanation, const struct evidence sides[OLD_
 
 /* Every function, each after its callees unless the call closes a cycle. */
 GPtrArray *graph_callees_first(const struct explanation *explanation);
-
-/* By index, whether a function is one of @roots or is called from one, however indirectly. */
-bool *graph_reach(const struct explanation *explanation, const GPtrArray *roots);

@@ -2,20 +2,14 @@
 #pragma once
 
 #include "compare/explain/explanation.h"
-
-#define SOURCE_SIZE_LIMIT (64 << 20)
-
-/* Where one side's sources are. With NULL members, paths are taken as they stand. */
-struct source_root {
-    const char *recorded; /* the checkout's root as the compiler saw it */
-    const char *real;     /* the same for us, and the start of relative paths */
-};
+#include "compare/explain/sources.h"
 
 struct listed_line {
     const char *file;             /* the same pointer for all the lines of a file */
     uint64_t number[OLD_AND_NEW]; /* 0 on a side where the line did not run */
     double cost[OLD_AND_NEW];
-    char *text;    /* NULL without the source */
+    char *text; /* NULL without the source */
+    bool touched;
     bool doubtful; /* both sides name one file, yet ran different lines of it: it may have been edited in between */
 };
 

@@ -1,12 +1,7 @@
 #include "compare/explain/ranking.h"
 
-#include "compare/explain/graph.h"
-
 #include <math.h>
 #include <string.h>
-
-#define CULPRIT_LIMIT 5
-#define CULPRIT_SHARE 0.9
 
 const char *const ranking_names[] = {"self", "inclusive", "calls", "time", NULL};
 
@@ -82,26 +77,4 @@ void explanation_sort(struct explanation *explanation, enum ranking ranking)
     g_array_sort(ranks, rank_order);
     for (guint i = 0; i < functions->len; i++)
         functions->pdata[i] = g_array_index(ranks, struct rank, i).function;
-}
-
-GPtrArray *explanation_culprits(struct explanation *explanation, enum ranking ranking, const char *within)
-{
-    explanation_sort(explanation, ranking);
-    g_autoptr(GPtrArray) roots = within && explanation->has_graph ? explanation_find(explanation, within) : NULL;
-    g_autofree bool *reached = roots && roots->len ? graph_reach(explanation, roots) : NULL;
-
-    GPtrArray *culprits = g_ptr_array_new();
-    double rises = 0, covered = 0;
-    array_foreach (struct explained_function *function, explanation->functions) {
-        double change = rise(ranking_values(explanation, function, ranking));
-        if (change > 0 && (ranking != RANK_TIME || function->time.sure) && (!reached || reached[function->index])) {
-            rises += change;
-            g_ptr_array_add(culprits, function);
-        }
-    }
-    guint count = 0;
-    while (count < MIN(culprits->len, CULPRIT_LIMIT) && covered < CULPRIT_SHARE * rises)
-        covered += rise(ranking_values(explanation, culprits->pdata[count++], ranking));
-    g_ptr_array_set_size(culprits, count);
-    return culprits;
 }

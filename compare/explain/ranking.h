@@ -19,11 +19,5 @@ enum ranking ranking_or_fallback(const struct explanation *explanation, enum ran
 /* The largest change first, either way; then the costliest. Sure changes in time come before all others. */
 void explanation_sort(struct explanation *explanation, enum ranking ranking);
 
-/*
- * Sorts, and returns the few functions that surely rose most: up to five, until they make up 90% of all rises. Given
- * a call graph and a function @within, only that and what it calls are considered.
- */
-GPtrArray *explanation_culprits(struct explanation *explanation, enum ranking ranking, const char *within);
-
 /* The order of two changes, as above. */
 int changes_order(const double first[OLD_AND_NEW], const double second[OLD_AND_NEW]);

@@ -38,7 +38,7 @@ const struct view *view_by_extension(const char *path, GError **error)
 double cost_per_call(const struct explanation *explanation, const struct explained_function *function, int side)
 {
     double cost = ranking_values(explanation, function, explanation->has_graph ? RANK_INCLUSIVE : RANK_SELF)[side];
-    return function->calls[side] > 0 ? cost / function->calls[side] : NAN;
+    return function->calls[side] > 0 && !function->inlined[side] ? cost / function->calls[side] : NAN;
 }
 
 static int edge_order(const void *left, const void *right)

@@ -1,6 +1,5 @@
 #include "compare/explain/cells.h"
-#include "compare/explain/stacks.h"
-#include "compare/report/flame_graph.h"
+#include "compare/explain/flame_graph.h"
 
 static const char style[] = "<style>text{font:12px monospace;fill:#111;pointer-events:none}"
                             ".title{font-weight:bold;font-size:14px}"
@@ -19,8 +18,7 @@ static void draw_explanation(struct canvas *canvas, const struct explanation *ex
     g_autofree char *totals = g_strconcat(explanation->events->pdata[explanation->metric], ": ", change, NULL);
     canvas_caption(canvas, "", "", totals);
 
-    g_autoptr(frame) root = stacks_new(explanation);
-    canvas_sides(canvas, root, explanation->labels);
+    canvas_sides(canvas, explanation->stacks, explanation->labels);
 }
 
 void view_flame_graph(GString *out, const GPtrArray *explanations, G_GNUC_UNUSED const struct view_options *options)

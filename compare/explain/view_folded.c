@@ -1,5 +1,4 @@
 /* "benchmark;caller;callee OLD NEW", which flamegraph.pl and inferno read as a difference. */
-#include "compare/explain/stacks.h"
 #include "compare/explain/view.h"
 #include "compare/report/text.h"
 
@@ -20,10 +19,7 @@ static void append_frame(GString *out, GString *stack, const struct frame *frame
 void view_folded(GString *out, const GPtrArray *explanations, G_GNUC_UNUSED const struct view_options *options)
 {
     g_autoptr(GString) stack = g_string_new(NULL);
-    array_foreach (const struct explanation *explanation, explanations) {
-        if (explanation->events->len == 0)
-            continue;
-        g_autoptr(frame) root = stacks_new(explanation);
-        append_frame(out, stack, root);
-    }
+    array_foreach (const struct explanation *explanation, explanations)
+        if (explanation->stacks)
+            append_frame(out, stack, explanation->stacks);
 }

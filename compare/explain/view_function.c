@@ -1,5 +1,6 @@
 /* One function in depth. */
 #include "compare/explain/cells.h"
+#include "compare/report/culprits.h"
 #include "compare/report/text.h"
 
 #include <inttypes.h>
@@ -61,12 +62,13 @@ static char *expand_tabs(const char *text)
 static const struct listed_line *append_file(GString *out, const struct listed_line *first,
                                              const struct listed_line *end)
 {
-    g_autoptr(grid) table = grid_new("rrrrrl");
+    g_autoptr(grid) table = grid_new("lrrrrrl");
     g_autofree char *heading = g_strconcat(first->file, first->text ? "" : " (source not found)", NULL);
-    grid_add_headings(table, (const char *[]){"Self change", "old", "new", "Line old", "new", heading, NULL});
+    grid_add_headings(table, (const char *[]){"", "Self change", "old", "new", "Line old", "new", heading, NULL});
     const struct listed_line *line = first;
     bool doubtful = false;
     for (; line < end && line->file == first->file; line++) {
+        grid_add(table, line->touched ? TOUCHED_MARK : "", NULL);
         add_change(table, line->cost);
         for (int side = OLD; side <= NEW; side++)
             grid_take(table, line->number[side] ? g_strdup_printf("%" PRIu64, line->number[side]) : g_strdup("-"));

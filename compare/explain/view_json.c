@@ -63,6 +63,7 @@ static json_t *encode_lines(const struct explained_function *function, const cha
         double numbers[] = {line->number[OLD] ? line->number[OLD] : NAN, line->number[NEW] ? line->number[NEW] : NAN};
         json_t *object = json_pack("{so so so*}", "file", json_from_text(line->file), "line", pair(numbers), "text",
                                    json_from_text(line->text));
+        put(object, "touched", line->touched ? json_true() : NULL);
         put(object, metric, pair(line->cost));
         json_array_append_new(array, object);
     }
@@ -100,6 +101,7 @@ static json_t *encode_functions(const struct explanation *explanation, const str
         json_t *object = json_object();
         put(object, "name", json_from_text(function->name));
         put(object, "file", json_from_text(function->file));
+        put(object, "inlined", function->inlined[OLD] || function->inlined[NEW] ? json_true() : NULL);
         put(object, "object", json_from_text(function->object));
         if (explanation->events->len)
             put_counts(object, explanation, function, options);
@@ -139,6 +141,7 @@ static json_t *encode_explanation(const struct explanation *explanation, const s
         put(object, "probe", encode_probe(explanation->probed));
 
     put(object, "notes", json_from_texts(explanation->footnotes));
+    put(object, "culprits", explanation->culprits->len ? culprits_to_json(explanation->culprits) : NULL);
     put(object, "functions", encode_functions(explanation, options));
     return object;
 }

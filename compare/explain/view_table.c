@@ -1,7 +1,9 @@
 /* One line for each function. */
 #include "compare/explain/cells.h"
+#include "compare/report/culprits.h"
 #include "compare/report/text.h"
 #include "compare/wording.h"
+#include "parsers/short_name.h"
 
 #include <math.h>
 
@@ -67,29 +69,55 @@ static void append_functions(GString *out, const struct explanation *explanation
     for (const struct column *column = first; column < end; column++)
         grid_add(table, side_headings[column->side], NULL);
     grid_add(table, "Function", NULL);
+
+    /* Overloads and instances of a template keep their whole names. */
+    g_autoptr(GPtrArray) short_names = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) shared = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < shown; i++) {
+        char *name = function_name_shorten(((struct explained_function *)functions->pdata[i])->name);
+        g_ptr_array_add(short_names, name);
+        g_hash_table_insert(shared, name, GINT_TO_POINTER(g_hash_table_contains(shared, name)));
+    }
     for (guint i = 0; i < shown; i++) {
         const struct explained_function *function = functions->pdata[i];
         for (const struct column *column = first; column < end; column++)
             grid_take(table, cell(explanation, function, column));
-        g_autofree char *name = text_harmless(function->name);
+        bool is_shared = GPOINTER_TO_INT(g_hash_table_lookup(shared, short_names->pdata[i]));
+        g_autofree char *name = text_harmless(is_shared ? function->name : short_names->pdata[i]);
         grid_take(table, text_shorten(name, NAME_WIDTH));
     }
     g_string_append_c(out, '\n');
     grid_print(table, out, "  ");
 }
 
+static bool has_moved(const struct explanation *explanation, const struct explained_function *function,
+                      enum ranking ranking)
+{
+    return ranking == RANK_TIME ? function->time.sure : fabs(rise(ranking_values(explanation, function, ranking))) > 0;
+}
+
 static void append_left_out(GString *out, const struct explanation *explanation, const GPtrArray *functions,
                             guint shown, enum ranking ranking)
 {
     guint changed = 0;
-    for (guint i = shown; i < functions->len; i++) {
-        const struct explained_function *function = functions->pdata[i];
-        changed +=
-            ranking == RANK_TIME ? function->time.sure : fabs(rise(ranking_values(explanation, function, ranking))) > 0;
-    }
+    for (guint i = shown; i < functions->len; i++)
+        changed += has_moved(explanation, functions->pdata[i], ranking);
     if (shown < functions->len)
         g_string_append_printf(out, "  %u more, of which %u changed; --top 0 lists all\n", functions->len - shown,
                                changed);
+}
+
+/* Unless asked for, functions whose counts did not move are left out. */
+static guint count_shown(const struct explanation *explanation, const GPtrArray *functions,
+                         const struct view_options *options, enum ranking ranking)
+{
+    if (options->top >= 0)
+        return options->top ? MIN(functions->len, (guint)options->top) : functions->len;
+    guint shown = MIN(functions->len, DEFAULT_TOP);
+    bool wants_all = options->function || explanation->sampled_pairs;
+    while (shown && !wants_all && !has_moved(explanation, functions->pdata[shown - 1], ranking))
+        shown--;
+    return shown;
 }
 
 static void append_totals(GString *out, const struct explanation *explanation)
@@ -135,13 +163,16 @@ static void append_explanation(GString *out, const struct explanation *explanati
 {
     text_append_line(out, explanation->title);
     append_totals(out, explanation);
+    if (!options->function && explanation->culprits->len && ((struct culprit *)explanation->culprits->pdata[0])->own)
+        culprits_append(g_string_append_c(out, '\n'), explanation->culprits);
 
     g_autoptr(GPtrArray) functions =
         options->function ? explanation_find(explanation, options->function) : g_ptr_array_ref(explanation->functions);
-    guint shown =
-        options->top ? MIN(functions->len, options->top < 0 ? DEFAULT_TOP : (guint)options->top) : functions->len;
+    enum ranking ranking = ranking_or_fallback(explanation, options->ranking);
+    guint shown = count_shown(explanation, functions, options, ranking);
+    if (!shown && functions->len)
+        g_string_append(out, "  No function changed; --top 0 lists all\n");
     if (shown) {
-        enum ranking ranking = ranking_or_fallback(explanation, options->ranking);
         append_functions(out, explanation, functions, shown, ranking);
         append_left_out(out, explanation, functions, shown, ranking);
         if (explanation->sampled_pairs)

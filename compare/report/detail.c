@@ -1,12 +1,12 @@
 #include "compare/report/detail.h"
 
+#include "compare/report/culprits.h"
 #include "compare/report/grid.h"
 #include "compare/report/text.h"
 #include "compare/verdict/correlation.h"
 #include "compare/wording.h"
 
 #define INDENT "  "
-#define FUNCTION_WIDTH 40
 
 static void append_quoted(GString *out, const char *heading, const char *side, const char *text)
 {
@@ -41,31 +41,9 @@ static char *join_numbers(double first, const char *joint, double second, char *
     return g_strconcat(from, joint, to, NULL);
 }
 
-static char *signed_exact(double number)
-{
-    g_autofree char *digits = number_exact(number);
-    return g_strconcat(number > 0 ? "+" : "", digits, NULL);
-}
-
 void detail_append_functions(GString *out, const struct row *row)
 {
-    if (!row->functions->len)
-        return;
-    g_autoptr(grid) grid = grid_new("llrrr");
-    bool has_calls = false;
-    for (guint i = 0; i < row->functions->len; i++)
-        has_calls |= !isnan(g_array_index(row->functions, struct function_change, i).new_calls);
-    grid_add_headings(grid, (const char *[]){"Function", "Metric", "Change", "", has_calls ? "Calls" : "", NULL});
-    items_foreach (const struct function_change, function, row->functions) {
-        g_autofree char *name = text_harmless(function->name);
-        double fraction = relative_change(function->old, function->new);
-        grid_take(grid, text_shorten(name, FUNCTION_WIDTH));
-        grid_add(grid, function->metric, NULL);
-        grid_take(grid, signed_exact(function->new - function->old));
-        grid_take(grid, isfinite(fraction) ? number_percent(fraction) : g_strdup("new"));
-        grid_take(grid, join_numbers(function->old_calls, " -> ", function->new_calls, number_exact));
-    }
-    grid_print(grid, out, INDENT);
+    culprits_append(out, row->functions);
 }
 
 static char *value_text(const struct change *change, double value)

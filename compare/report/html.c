@@ -1,7 +1,7 @@
 /* One page for a comparison, or for one side's results. */
 #include "compare/report/detail.h"
-#include "compare/report/flame_graph.h"
 #include "compare/report/formats.h"
+#include "compare/report/html_blame.h"
 #include "compare/report/html_plot.h"
 #include "compare/report/text.h"
 
@@ -98,25 +98,13 @@ static void append_correlation(GString *out, const struct table *table)
     html_block(out, predictions->str);
 }
 
-static void append_flame_graph(GString *out, const struct flames *flames)
-{
-    g_autofree char *caption = g_strdup_printf("Flame graph of %s. Red: its own cost rose. Blue: it fell. Click a "
-                                               "frame to zoom, and the bottom one to return.",
-                                               flames->metric);
-    g_autoptr(frame) root = flames_to_frames(flames);
-    html_paragraph(out, caption);
-    flame_graph_append(out, root);
-}
-
 static void append_benchmark(GString *out, const struct table *table, const struct row *row)
 {
     append_paragraphs(out, row->footnotes);
     g_autoptr(GString) block = g_string_new(NULL);
-    detail_append_functions(block, row);
     detail_append_failures(block, row);
     html_block(out, block->str);
-    if (row->flames)
-        append_flame_graph(out, row->flames);
+    html_append_blame(out, row);
     for (size_t i = metric_count; i--;)
         if (metrics[i].is_time)
             plot_distributions(out, row, metrics[i].name);
@@ -142,5 +130,6 @@ char *render_html(const struct table *table)
         append_benchmark(out, table, line->row);
         html_close_fold(out);
     }
-    return html_close(g_string_append(out, flame_graph_script));
+    html_append_blame_assets(out, table->rows);
+    return html_close(out);
 }

@@ -2,7 +2,7 @@
 #include "compare/report/formats.h"
 #include "compare/report/json_keys.h"
 #include "compare/verdict/correlation.h"
-#include "compare/verdict/flames.h"
+#include "compare/verdict/culprit.h"
 #include "parsers/model/results_json.h"
 
 const struct change_key change_numbers[] = {
@@ -56,23 +56,6 @@ static json_t *change_to_json(const struct change *change)
     return object;
 }
 
-static json_t *sides_to_json(double old, double new)
-{
-    return json_pack("{so*so*}", "old", finite_number(old), "new", finite_number(new));
-}
-
-static json_t *functions_to_json(const GArray *functions)
-{
-    json_t *array = json_array();
-    items_foreach (const struct function_change, function, functions) {
-        json_t *object = json_pack("{so}", "name", json_from_text(function->name));
-        json_put(object, function->metric, sides_to_json(function->old, function->new));
-        json_put(object, "calls", sides_to_json(function->old_calls, function->new_calls));
-        json_array_append_new(array, object);
-    }
-    return array;
-}
-
 static json_t *companion_to_json(const struct result *result)
 {
     struct companion companion = companion_of_slow_runs(result);
@@ -98,7 +81,7 @@ static json_t *row_to_json(const struct row *row)
     json_put(object, "gated", json_boolean(row->gated));
     json_put(object, "reused", result->reused ? json_true() : NULL);
     json_object_set_new(object, "metrics", changes);
-    json_put(object, "functions", functions_to_json(row->functions));
+    json_put(object, "functions", culprits_to_json(row->functions));
     json_put(object, "stacks", row->flames ? flames_to_json(row->flames) : NULL);
     json_put(object, "notes", json_from_texts(row->footnotes));
     json_put(object, "trailers", json_from_texts(row->trailers));

@@ -1,7 +1,7 @@
 /* Reads a saved comparison. Verdicts are taken as they were written; only the correlations are worked out anew. */
 #include "compare/report/json_keys.h"
 #include "compare/report/report.h"
-#include "compare/verdict/flames.h"
+#include "compare/verdict/culprit.h"
 #include "parsers/model/results_json.h"
 #include "parsers/model/spelling.h"
 
@@ -57,25 +57,6 @@ static bool read_change(json_t *object, const char *metric, struct row *row, GEr
     return verdict >= 0;
 }
 
-static bool read_function(json_t *object, struct row *row, GError **error)
-{
-    json_t *calls = json_object_get(object, "calls"), *sides;
-    struct function_change function = {.name = (char *)json_string_value(json_object_get(object, "name")),
-                                       .old_calls = number_at(calls, "old"),
-                                       .new_calls = number_at(calls, "new")};
-    const char *key;
-    json_object_foreach (object, key, sides) {
-        function.metric = (char *)key;
-        function.old = number_at(sides, "old");
-        function.new = number_at(sides, "new");
-        if (function.name && sides != calls && !isnan(function.old + function.new)) {
-            row_add_function(row, &function);
-            return true;
-        }
-    }
-    return fail(error, ERROR_INPUT, "a function needs a \"name\", and a metric with \"old\" and \"new\"");
-}
-
 static bool read_row(json_t *object, struct row *row, GError **error)
 {
     int verdict = word_at(object, "verdict", verdict_names + 1, error);
@@ -96,10 +77,8 @@ static bool read_row(json_t *object, struct row *row, GError **error)
     json_object_foreach (json_object_get(object, "metrics"), metric, value)
         if (!read_change(value, metric, row, error))
             return false;
-    size_t i;
-    json_array_foreach (json_object_get(object, "functions"), i, value)
-        if (!read_function(value, row, error))
-            return false;
+    if (!culprits_from_json(json_object_get(object, "functions"), row->functions, error))
+        return false;
     json_t *stacks = json_object_get(object, "stacks");
     row->flames = stacks ? flames_from_json(stacks, error) : NULL;
     if (stacks && !row->flames)

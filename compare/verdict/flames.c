@@ -1,8 +1,9 @@
 #include "compare/verdict/flames.h"
 
 #include <math.h>
+#include <string.h>
 
-/* Of the whole; about two pixels. */
+/* Of the whole cost, or of all changes; about two pixels. */
 #define SMALLEST_SHARE 0.002
 
 /* The root, and below the limit a frame for what was gathered. */
@@ -28,26 +29,46 @@ void frame_free(struct frame *frame)
     g_free(frame);
 }
 
-static void save(json_t *frames, int depth, const char *name, const double self[OLD_AND_NEW])
+static int by_name(const void *left, const void *right)
 {
-    json_array_append_new(frames, json_pack("[iooo]", depth, json_from_text(name), json_from_number(round(self[OLD])),
-                                            json_from_number(round(self[NEW]))));
+    return strcmp((*(struct frame *const *)left)->name, (*(struct frame *const *)right)->name);
 }
 
-static void save_tree(json_t *frames, const struct frame *frame, int depth, double smallest)
+void frame_sort_children(struct frame *frame)
 {
-    save(frames, depth, frame->name, frame->self);
-    double rest[OLD_AND_NEW] = {0};
+    g_ptr_array_sort(frame->children, by_name);
+}
+
+static void save(json_t *frames, int depth, const struct frame *frame)
+{
+    json_array_append_new(frames, json_pack("[ioooo*]", depth, json_from_text(frame->name),
+                                            json_from_number(fmax(round(frame->self[OLD]), 0)),
+                                            json_from_number(fmax(round(frame->self[NEW]), 0)),
+                                            frame->own ? json_true() : NULL));
+}
+
+static double all_changes(const struct frame *frame)
+{
+    double sum = fabs(rise(frame->self));
+    array_foreach (const struct frame *child, frame->children)
+        sum += all_changes(child);
+    return sum;
+}
+
+static void save_tree(json_t *frames, const struct frame *frame, int depth, double smallest, double smallest_change)
+{
+    save(frames, depth, frame);
+    struct frame rest = {.name = "[small calls]"};
     array_foreach (const struct frame *child, frame->children) {
-        if (fmax(child->total[OLD], child->total[NEW]) >= smallest) {
-            save_tree(frames, child, depth + 1, smallest);
+        if (fmax(child->total[OLD], child->total[NEW]) >= smallest || fabs(rise(child->total)) > smallest_change) {
+            save_tree(frames, child, depth + 1, smallest, smallest_change);
         } else {
-            rest[OLD] += child->total[OLD];
-            rest[NEW] += child->total[NEW];
+            rest.self[OLD] += child->total[OLD];
+            rest.self[NEW] += child->total[NEW];
         }
     }
-    if (rest[OLD] || rest[NEW])
-        save(frames, depth + 1, "[small calls]", rest);
+    if (rest.self[OLD] || rest.self[NEW])
+        save(frames, depth + 1, &rest);
 }
 
 static struct flames *flames_of(const char *metric, json_t *frames)
@@ -60,7 +81,8 @@ static struct flames *flames_of(const char *metric, json_t *frames)
 struct flames *flames_new(const char *metric, const struct frame *root)
 {
     g_autoptr(json_t) frames = json_array();
-    save_tree(frames, root, 0, SMALLEST_SHARE * fmax(root->total[OLD], root->total[NEW]));
+    save_tree(frames, root, 0, SMALLEST_SHARE * fmax(root->total[OLD], root->total[NEW]),
+              SMALLEST_SHARE * all_changes(root));
     return flames_of(metric, frames);
 }
 
@@ -102,21 +124,4 @@ struct flames *flames_from_json(json_t *object, GError **error)
     fail(error, ERROR_INPUT,
          "\"stacks\" needs a \"metric\", and \"frames\" that form a tree of [depth, name, old, new]");
     return NULL;
-}
-
-struct frame *flames_to_frames(const struct flames *flames)
-{
-    struct frame *callers[MOST_LEVELS] = {0};
-    struct saved_frame saved;
-    for (size_t i = 0; load(json_array_get(flames->frames, i), &saved); i++) {
-        struct frame *frame = callers[saved.depth] = frame_new(saved.name);
-        if (saved.depth)
-            g_ptr_array_add(callers[saved.depth - 1]->children, frame);
-        for (int side = OLD; side <= NEW; side++) {
-            frame->self[side] = saved.self[side];
-            for (int depth = 0; depth <= saved.depth; depth++)
-                callers[depth]->total[side] += saved.self[side];
-        }
-    }
-    return callers[0];
 }

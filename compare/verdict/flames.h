@@ -4,7 +4,7 @@
 
 #include "parsers/model/json_values.h"
 
-#define STACK_DEPTH_LIMIT 128
+#define STACK_DEPTH_LIMIT 400
 
 enum { OLD, NEW, OLD_AND_NEW };
 
@@ -16,6 +16,7 @@ static inline double rise(const double values[OLD_AND_NEW])
 struct frame {
     const char *name; /* borrowed */
     double self[OLD_AND_NEW], total[OLD_AND_NEW];
+    bool own;            /* the user's code */
     GPtrArray *children; /* struct frame, by name */
 };
 
@@ -24,17 +25,16 @@ struct frame *frame_new(const char *name);
 void frame_free(struct frame *frame);
 DEFINE_AUTOPTR(frame)
 
+void frame_sort_children(struct frame *frame);
+
 struct flames {
     char *metric;
-    json_t *frames; /* [depth, name, old self cost, new self cost] for each, a caller before its callees */
+    json_t *frames; /* [depth, name, old self cost, new self cost, own] for each, a caller before its callees */
 };
 
-/* The smallest frames are folded into one for each caller. */
+/* Frames that neither cost nor changed much are folded into one for each caller. */
 struct flames *flames_new(const char *metric, const struct frame *root);
 void flames_free(struct flames *flames);
 
 json_t *flames_to_json(const struct flames *flames);
 struct flames *flames_from_json(json_t *object, GError **error);
-
-/* Its names stay those of @flames. */
-struct frame *flames_to_frames(const struct flames *flames);

@@ -1,6 +1,6 @@
 #include "compare/verdict/row.h"
 
-#include "compare/verdict/flames.h"
+#include "compare/verdict/culprit.h"
 
 #include <string.h>
 
@@ -13,13 +13,6 @@ static void change_clear(void *change)
     g_free(((struct change *)change)->metric);
 }
 
-static void function_clear(void *data)
-{
-    struct function_change *function = data;
-    g_free(function->name);
-    g_free(function->metric);
-}
-
 struct row *row_new(const struct result *old, const struct result *new)
 {
     struct row *row = g_new(struct row, 1);
@@ -27,12 +20,11 @@ struct row *row_new(const struct result *old, const struct result *new)
         .old = old,
         .new = new,
         .changes = g_array_new(FALSE, FALSE, sizeof(struct change)),
-        .functions = g_array_new(FALSE, FALSE, sizeof(struct function_change)),
+        .functions = culprits_new(),
         .footnotes = g_ptr_array_new_with_free_func(g_free),
         .trailers = g_ptr_array_new_with_free_func(g_free),
     };
     g_array_set_clear_func(row->changes, change_clear);
-    g_array_set_clear_func(row->functions, function_clear);
     return row;
 }
 
@@ -41,7 +33,7 @@ void row_free(struct row *row)
     g_free(row->drift_commit);
     g_clear_pointer(&row->flames, flames_free);
     g_array_unref(row->changes);
-    g_array_unref(row->functions);
+    g_ptr_array_unref(row->functions);
     g_ptr_array_unref(row->footnotes);
     g_ptr_array_unref(row->trailers);
     g_free(row);
@@ -81,14 +73,6 @@ struct change *row_change(const struct row *row, const char *metric)
         if (!strcmp(change->metric, metric))
             return change;
     return NULL;
-}
-
-void row_add_function(struct row *row, const struct function_change *function)
-{
-    struct function_change copy = *function;
-    copy.name = g_strdup(function->name);
-    copy.metric = g_strdup(function->metric);
-    g_array_append_val(row->functions, copy);
 }
 
 static void G_GNUC_PRINTF(2, 0) add_footnote(struct row *row, const char *format, va_list arguments)

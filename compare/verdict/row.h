@@ -47,13 +47,6 @@ struct change {
     bool scaled; /* from a counter that ran part of the time */
 };
 
-struct function_change {
-    char *name;
-    char *metric;
-    double old, new;
-    double old_calls, new_calls;
-};
-
 struct row {
     const struct result *old, *new; /* one of them may be NULL */
     enum verdict verdict;
@@ -61,7 +54,7 @@ struct row {
     bool gated;            /* something in it was held to a threshold that could have failed the comparison */
     char *drift_commit;    /* that of Ir, or else of its first count with a drift */
     GArray *changes;       /* struct change */
-    GArray *functions;     /* struct function_change: those that account for the change, most important first */
+    GPtrArray *functions;  /* struct culprit: those that account for the change, most important first */
     struct flames *flames; /* for a flame graph of that change; may be NULL */
     GPtrArray *footnotes;  /* char * */
     GPtrArray *trailers;   /* char *: the lines that would accept this row */
@@ -86,9 +79,6 @@ struct change *row_next_change(const struct row *row, const struct change *chang
 
 /* NULL if neither side has @metric. */
 struct change *row_change(const struct row *row, const char *metric);
-
-/* Copies @function and its strings. */
-void row_add_function(struct row *row, const struct function_change *function);
 
 /* Equal footnotes are kept once. */
 void row_footnote(struct row *row, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,7 +1,7 @@
 #include "harness/app/culprits.h"
 
+#include "compare/explain/estimated_stacks.h"
 #include "compare/explain/ranking.h"
-#include "compare/explain/stacks.h"
 #include "harness/app/explaining.h"
 
 /* Counts are taken to explain a change in time only if they rose by at least this part of it. */
@@ -32,11 +32,29 @@ static bool choose_evidence(const struct row *row, bool stacks, struct inquiry *
     inquiry->counts = inquiry->metric;
     inquiry->samples = !inquiry->metric && slowdown > 0;
     inquiry->plan = (struct profile_plan){
-        .detail = PROFILE_FUNCTIONS,
+        .detail = PROFILE_LINES,
         .graph = stacks || inquiry->benchmark->function ? GRAPH_ALWAYS : GRAPH_FOR_CALLS,
         .graph_of_instructions = g_strcmp0(inquiry->metric, "Ir") == 0,
     };
     return inquiry->counts || inquiry->samples;
+}
+
+static void keep_within(struct explanation *explanation, const char *root)
+{
+    g_autoptr(GPtrArray) reached = explanation_find(explanation, root);
+    array_foreach (const struct explained_function *function, reached)
+        array_foreach (const struct explained_edge *edge, function->callees)
+            if (!g_ptr_array_find(reached, edge->callee, NULL))
+                g_ptr_array_add(reached, edge->callee);
+    explanation_sort(explanation, RANK_SELF);
+    g_ptr_array_set_size(explanation->culprits, 0);
+    array_foreach (const struct explained_function *function, explanation->functions) {
+        const double *cost = function->self[explanation->metric];
+        if (rise(cost) > 0 && g_ptr_array_find(reached, function, NULL))
+            g_ptr_array_add(
+                explanation->culprits,
+                culprit_new(function->name, explanation->events->pdata[explanation->metric], cost[OLD], cost[NEW]));
+    }
 }
 
 static void attach(struct row *row, struct explanation *explanation, const struct inquiry *inquiry)
@@ -46,22 +64,17 @@ static void attach(struct row *row, struct explanation *explanation, const struc
         return;
     }
     if (inquiry->counts) {
-        g_autoptr(frame) root = stacks_new(explanation);
+        g_autoptr(frame) root = estimated_stacks_new(explanation);
         row->flames = flames_new(inquiry->metric, root);
     }
-    enum ranking ranking = inquiry->counts ? RANK_SELF : RANK_TIME;
-    g_autoptr(GPtrArray) culprits = explanation_culprits(explanation, ranking, inquiry->benchmark->function);
-    if (culprits->len && (row->new->region || (inquiry->counts && inquiry->benchmark->function)))
+    if (inquiry->benchmark->function && explanation->has_graph)
+        keep_within(explanation, inquiry->benchmark->function);
+    if (!inquiry->counts && !explanation->culprits->len)
+        explanation_blame_time(explanation, 1);
+    if (explanation->culprits->len && (row->new->region || (inquiry->counts && inquiry->benchmark->function)))
         row_footnote(row, "the functions' figures are those of the whole run, of which this row is a part");
-    array_foreach (const struct explained_function *function, culprits) {
-        const double *values = ranking_values(explanation, function, ranking);
-        row_add_function(row, &(struct function_change){.name = (char *)function->name,
-                                                        .metric = inquiry->counts ? (char *)inquiry->metric : "cpu_ns",
-                                                        .old = round(values[OLD]),
-                                                        .new = round(values[NEW]),
-                                                        .old_calls = function->calls[OLD],
-                                                        .new_calls = function->calls[NEW]});
-    }
+    g_ptr_array_unref(row->functions);
+    row->functions = g_ptr_array_ref(explanation->culprits);
 }
 
 /* The regions of one benchmark share a run. Returns the index of @inquiry. */
@@ -90,7 +103,7 @@ void comparison_name_culprits(struct comparison *comparison, struct side *old, s
         if (row->verdict != VERDICT_REGRESSED || !row->new || !g_hash_table_contains(old_trials, row->new->name))
             continue;
         const struct trial *trial = g_hash_table_lookup(new_trials, row->new->name);
-        struct inquiry inquiry = {.benchmark = trial ? trial->benchmark : NULL};
+        struct inquiry inquiry = {.benchmark = trial ? trial->benchmark : NULL, .direction = 1};
         if (trial && choose_evidence(row, stacks, &inquiry))
             g_array_append_vals(questions, &(struct question){row, add_once(inquiries, &inquiry)}, 1);
     }

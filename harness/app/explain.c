@@ -1,5 +1,6 @@
 #include "harness/app/explain.h"
 
+#include "compare/explain/estimated_stacks.h"
 #include "harness/app/explaining.h"
 #include "harness/measure/build.h"
 #include "parsers/import/import.h"
@@ -55,7 +56,8 @@ static GPtrArray *explain_files(const struct explain_request *request, GError **
         return NULL;
     }
 
-    struct evidence evidence[] = {{old_path, old->command, old, old}, {new_path, new->command, new, new}};
+    struct evidence evidence[] = {{old_path, old->command, old, .graph = old},
+                                  {new_path, new->command, new, .graph = new}};
     g_autoptr(GPtrArray) explanations = g_ptr_array_new_with_free_func((GDestroyNotify)explanation_free);
     g_ptr_array_add(explanations, explanation_new(*new->command ? new->command : new_path, evidence));
     if (new_portion)
@@ -105,7 +107,7 @@ static struct inquiry inquiry_of(const struct explain_request *request, const st
         .counts = trial->side->settings->simulator,
         .samples = trial->side->settings->samples,
         .probe = request->probe,
-        .plan = {.detail = keep || request->view.function ? PROFILE_LINES : PROFILE_FUNCTIONS,
+        .plan = {.detail = PROFILE_LINES,
                  .graph = request->no_graph ? GRAPH_NEVER : GRAPH_ALWAYS,
                  .graph_of_instructions = !metric || metric_find_typed(metric) == metric_find("Ir"),
                  .keep = keep},
@@ -158,6 +160,8 @@ static bool conclude(const struct explain_request *request, GPtrArray *explanati
         explanation_sort(explanation, view->ranking);
         failed |= explanation->error != NULL;
         probed |= explanation->probed != NULL;
+        if (request->draws_stacks && explanation->events->len && !explanation->stacks)
+            explanation->stacks = estimated_stacks_new(explanation);
         if (explanation->error)
             continue;
         if (request->ranking_chosen && !ranking_possible(explanation, view->ranking))
@@ -184,8 +188,8 @@ bool app_explain(const struct context *context, const struct explain_request *re
         if (!sides || !check_plan(request, &sides->settings, error))
             return false;
         explained->explanations = explain_live(request, sides, error);
-        explained->view.roots[OLD] = (struct source_root){sides->old->checkout->shown, sides->old->checkout->root};
-        explained->view.roots[NEW] = (struct source_root){sides->new->checkout->shown, sides->new->checkout->root};
+        explained->view.roots[OLD] = source_root_of(sides->old);
+        explained->view.roots[NEW] = source_root_of(sides->new);
     }
     return explained->explanations && conclude(request, explained->explanations, error);
 }

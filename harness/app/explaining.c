@@ -11,6 +11,11 @@ bool counted_by_function(const struct metric *metric)
     return metric >= metric_find("Ir") && metric <= metric_find("est_cycles");
 }
 
+struct source_root source_root_of(const struct side *side)
+{
+    return (struct source_root){side->checkout->shown, side->checkout->root};
+}
+
 GHashTable *trials_by_name(const struct side *side)
 {
     GHashTable *trials = g_hash_table_new(g_str_hash, g_str_equal);
@@ -141,13 +146,19 @@ static struct explanation *answer(const struct inquiry *inquiry, struct subject 
     for (int side = OLD; side <= NEW; side++) {
         const struct subject *subject = pair[side];
         sides[side] = (struct evidence){labels[side], subject->trial->benchmark->command, subject->counts,
-                                        subject->graph ? subject->graph : subject->counts};
+                                        .graph = subject->graph ? subject->graph : subject->counts};
     }
     g_autoptr(explanation) explanation = explanation_new(inquiry->benchmark->name, sides);
     bool counted = pair[OLD]->counts && pair[NEW]->counts;
     if (take_failure(explanation, pair) && counted) {
         if (!explanation_add_counts(explanation, sides, inquiry->metric, error))
             return NULL;
+        g_autoptr(contexts) old = contexts_of_flat_profile(pair[OLD]->counts);
+        g_autoptr(contexts) new = contexts_of_flat_profile(pair[NEW]->counts);
+        sides[OLD].contexts = old;
+        sides[NEW].contexts = new;
+        struct source_root roots[] = {source_root_of(pair[OLD]->trial->side), source_root_of(pair[NEW]->trial->side)};
+        explanation_add_blame(explanation, sides, roots, inquiry->direction);
         note_doubts(explanation, pair);
     }
     if (inquiry->samples && may_go_on(explanation, pair))

@@ -1,7 +1,7 @@
 /* From two live sides to explanations: what "explain" shares with the commands that give a verdict. */
 #pragma once
 
-#include "compare/explain/explanation.h"
+#include "compare/explain/blame.h"
 #include "harness/measure/profiles.h"
 #include "parsers/model/metric.h"
 
@@ -9,6 +9,7 @@
 struct inquiry {
     const struct benchmark *benchmark;
     const char *metric; /* NULL for Ir */
+    int direction;      /* see explanation_add_blame() */
     bool counts, samples;
     const char *probe; /* a function, or NULL */
     struct profile_plan plan;
@@ -23,6 +24,8 @@ GPtrArray *inquiries_answer(struct side *old, struct side *new, const GArray *in
 
 /* Whether engines tell this metric function by function. */
 bool counted_by_function(const struct metric *metric);
+
+struct source_root source_root_of(const struct side *side);
 
 /* From a benchmark's name to its struct trial on @side. */
 GHashTable *trials_by_name(const struct side *side);

@@ -10,12 +10,6 @@ struct profile_index {
     GHashTable *lines;
 };
 
-static guint hash_words(const void *first, const void *second, uint64_t third)
-{
-    const uint64_t odd = 0x9e3779b97f4a7c15;
-    return (((((uintptr_t)first * odd) ^ (uintptr_t)second) * odd ^ third) * odd) >> 32;
-}
-
 static guint function_hash(const void *key)
 {
     const struct profile_function *function = key;
@@ -137,7 +131,7 @@ struct profile_line *profile_line(struct profile *profile, struct profile_functi
     return find_or_add(profile, profile->index->lines, profile->lines, &key, sizeof key);
 }
 
-static void adopt_header(struct profile *sum, const struct profile *part)
+void profile_adopt_header(struct profile *sum, const struct profile *part)
 {
     g_free(sum->command);
     sum->command = g_strdup(part->command);
@@ -158,7 +152,7 @@ static bool same_events(const struct profile *sum, const struct profile *part)
 bool profile_add(struct profile *sum, const struct profile *part, GError **error)
 {
     if (sum->events->len == 0)
-        adopt_header(sum, part);
+        profile_adopt_header(sum, part);
     if (!same_events(sum, part))
         return fail(error, ERROR_INPUT, "profiles that count different events cannot be added up");
 

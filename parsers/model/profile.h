@@ -17,6 +17,7 @@ struct profile_function {
     const char *file;
     const char *name;
     guint index;    /* in profile.functions */
+    bool inlined;   /* somewhere, so that not all of its costs belong to its calls */
     int64_t self[]; /* one for each event */
 };
 
@@ -79,6 +80,9 @@ struct profile_call *profile_call(struct profile *profile, struct profile_functi
 struct profile_line *profile_line(struct profile *profile, struct profile_function *function, const char *file,
                                   uint64_t number);
 
+/* Gives a fresh @sum the command, descriptions and events of @part. */
+void profile_adopt_header(struct profile *sum, const struct profile *part);
+
 /* Adds @part, such as one process, to @sum, which may be fresh from profile_new(). Fails if their events differ. */
 bool profile_add(struct profile *sum, const struct profile *part, GError **error);
 
@@ -89,4 +93,10 @@ static inline bool costs_add(int64_t *sums, const int64_t *costs, size_t count)
     for (size_t i = 0; i < count; i++)
         overflow |= __builtin_add_overflow(sums[i], costs[i], &sums[i]);
     return !overflow;
+}
+
+static inline guint hash_words(const void *first, const void *second, uint64_t third)
+{
+    const uint64_t odd = 0x9e3779b97f4a7c15;
+    return (((((uintptr_t)first * odd) ^ (uintptr_t)second) * odd ^ third) * odd) >> 32;
 }

@@ -64,8 +64,8 @@ new;write;[unnamed code in lib.so];flush 40 40' ]
     name=$'vec<[u8; 4]>&"</text>\e[31m\xff'
     profile old 1000 "$name"
     profile new 1700 "$name"
-    run -0 benchgrind explain old new -o out.svg -o out.json -o out.folded
-    contains "$output" '</text>\x1b[31m'
+    run -0 benchgrind explain old new --top 0 -o out.svg -o out.json -o out.folded
+    contains "$output" '\x1b[31m'
     xmllint --noout out.svg
     holds out.json '.benchmarks[0].functions | any(.name | startswith("vec<[u8; 4]>"))'
     contains "$(cat out.folded)" 'parse;vec<[u8, 4]>'

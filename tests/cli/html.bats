@@ -52,8 +52,8 @@ END
         .benchmarks[0].stacks = {metric: env.NAME, frames: [[0, env.NAME, 1, 2]]}' out.json >edited.json
     run benchgrind report edited.json -o page.html
     browse page.html 'return {first: column()[0], ran: !!window.ran, foreign: all("img, [src], link").length,
-        frames: all(".flame rect").length, links: all("a").every(link => link.getAttribute("href")[0] === "#")}'
-    holds seen.json '. == {first: env.NAME, ran: false, foreign: 0, frames: 2, links: true}'
+        frames: all(".flame [role=treeitem]").length, links: all("a").every(link => link.getAttribute("href")[0] === "#")}'
+    holds seen.json '. == {first: env.NAME, ran: false, foreign: 0, frames: 1, links: true}'
 }
 
 @test "one side's results make a page" {
@@ -73,11 +73,11 @@ END
     holds saved.json '.benchmarks[0].stacks.frames | any(.[1] == "main" and .[0] > 1)'
     run benchgrind report saved.json -o page.html
     cmp live.html page.html
-    browse page.html 'const frame = all(".flame g > svg").find(frame => frame.lastChild.textContent === "main");
-        const before = parseFloat(frame.getAttribute("width"));
-        frame.dispatchEvent(new MouseEvent("click", {bubbles: true}));
-        return [before, parseFloat(frame.getAttribute("width"))]'
-    holds seen.json '.[0] < 55 and .[1] > 99.9'
+    browse page.html 'const frame = all(".flame [role=treeitem]").find(frame => frame.textContent === "main");
+        const before = parseFloat(frame.style.width);
+        frame.click();
+        return [before, parseFloat(frame.style.width)]'
+    holds seen.json '.[0] < 70 and .[1] > 99.9'
 
     jq '.benchmarks[0].stacks.frames[1][0] = 7' saved.json >damaged.json
     run -2 benchgrind report damaged.json

@@ -1,4 +1,4 @@
-#include "compare/explain/stacks.h"
+#include "compare/explain/estimated_stacks.h"
 #include "compare/explain/times.h"
 #include "compare/explain/view.h"
 #include "tests/unit/profile_text.h"
@@ -12,7 +12,7 @@
 static struct explanation *explain_profiles(struct profile *old, struct profile *new, const char *metric,
                                             GError **error)
 {
-    struct evidence sides[] = {{"old", old->command, old, old}, {"new", new->command, new, new}};
+    struct evidence sides[] = {{"old", old->command, old, .graph = old}, {"new", new->command, new, .graph = new}};
     g_autoptr(explanation) result = explanation_new("title", sides);
     if (!explanation_add_counts(result, sides, metric, error))
         return NULL;
@@ -117,14 +117,6 @@ Test(explanation, derives_cycles_and_refuses_what_cannot_be_compared)
     }
 }
 
-Test(explanation, culprits_are_the_few_that_rose)
-{
-    g_autoptr(explanation) result = explain(GRAPH "fn=fell\n1 900\n", GRAPH "fn=a\n1 700\nfn=b\n1 250\nfn=c\n1 50\n");
-    g_autoptr(GPtrArray) culprits = explanation_culprits(result, RANK_SELF, NULL);
-    cr_assert(culprits->len == 2 && culprits->pdata[0] == named(result, "a") &&
-              culprits->pdata[1] == named(result, "b"));
-}
-
 enum { FUNCTIONS = 7 };
 
 /* A random run, recorded as Callgrind would, with the true answers beside it. */
@@ -182,7 +174,7 @@ Test(explanation, random_recursion_gives_exact_calls_and_inclusive_costs_and_who
             assert_pair(function->calls, runs[OLD].calls[number], runs[NEW].calls[number]);
             assert_pair(function->inclusive, runs[OLD].inclusive[number], runs[NEW].inclusive[number]);
         }
-        g_autoptr(frame) root = stacks_new(result);
+        g_autoptr(frame) root = estimated_stacks_new(result);
         for (int side = OLD; side <= NEW; side++) {
             cr_assert_float_eq(checked_total(root, side), runs[side].profile->totals[0], 0.01);
             profile_free(runs[side].profile);
@@ -198,7 +190,7 @@ Test(explanation, a_chain_of_calls_may_be_of_any_length)
         g_string_append_printf(text, "fn=f%d\n1 1\ncfn=f%d\ncalls=1 0\n1 %d\n", i, i + 1, LENGTH - i - 1);
     g_autoptr(explanation) result = explain(text->str, text->str);
     assert_pair(named(result, "f0")->inclusive, LENGTH, LENGTH);
-    g_autoptr(frame) root = stacks_new(result);
+    g_autoptr(frame) root = estimated_stacks_new(result);
     cr_assert_eq(checked_total(root, NEW), LENGTH);
 }
 

@@ -1,7 +1,9 @@
 #include "parsers/function_name.h"
+#include "parsers/short_name.h"
 
 #include <criterion/criterion.h>
 #include <glib.h>
+#include <string.h>
 
 Test(function_name, outlasts_what_changes_from_build_to_build)
 {
@@ -75,4 +77,62 @@ Test(function_name, matches_what_people_type)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         cr_assert_eq(function_name_matches(cases[i].name, cases[i].typed), cases[i].matches, "%s for %s",
                      cases[i].typed, cases[i].name);
+}
+
+Test(function_name, is_shortened_to_its_scopes_and_its_own_name)
+{
+    static const char *const cases[][2] = {
+        {"int shop::Cart<int>::add(long) const", "shop::Cart::add"},
+        {"std::pair<int, long> const& shop::pick<std::less<void>, ((1)>(2))>(int (*)(int)) const &", "shop::pick"},
+        {"(anonymous namespace)::EQ(void*, void*)", "EQ"},
+        {"void (anonymous namespace)::run<int>(int)", "run"},
+        {"Key::operator<(Key const&) const", "Key::operator<"},
+        {"bool std::operator< <char>(Text<char> const&, char const*)", "std::operator<"},
+        {"bool std::operator==<char>(Text<char> const&, char const*)", "std::operator=="},
+        {"Box<&Key::operator> >::operator->() const", "Box::operator->"},
+        {"operator new[](unsigned long)", "operator new[]"},
+        {"Key::operator unsigned long() const", "Key::operator unsigned long"},
+        {"total(int) const::{lambda(int)#1}::operator()(int) const", "total::{lambda#1}::operator()"},
+        {"Text::size[abi:cxx11]()", "Text::size"},
+        {"decltype ({parm#1}.size()) count<Text>(Text&)", "count"},
+        {"cooperator<int>(int)", "cooperator"},
+        {"<shop::Cart<T> as core::fmt::Display>::fmt", "shop::Cart::fmt"},
+        {"<&mut shop::Cart<fn(u8) -> u8>>::add::<u8>", "shop::Cart::add"},
+        {"<T as alloc::slice::ConvertVec>::to_vec", "alloc::slice::ConvertVec::to_vec"},
+        {"shop::<impl core::ops::Add<u8> for shop::Cart>::add::{{closure}}", "shop::Cart::add::{{closure}}"},
+        {"core::ptr::drop_in_place<alloc::vec::Vec<(u8, [u8; 4])>>", "core::ptr::drop_in_place"},
+        {"main.(*Cart[...]).add", "main.(*Cart[...]).add"},
+        {"main.Sum[go.shape.int]", "main.Sum"},
+        {"long shop.Cart.<init>(int, java.lang.String[])", "shop.Cart.<init>"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *name = function_name_shorten(cases[i][0]);
+        cr_assert_str_eq(name, cases[i][1]);
+    }
+    static const char *const whole[] = {"total.<locals>.<genexpr>",
+                                        "<module>",
+                                        "[unnamed code in a (1).so]",
+                                        "(below main)",
+                                        "get size",
+                                        "f<int",
+                                        "operator",
+                                        ""};
+    for (size_t i = 0; i < G_N_ELEMENTS(whole); i++) {
+        g_autofree char *name = function_name_shorten(whole[i]);
+        cr_assert_str_eq(name, whole[i]);
+    }
+}
+
+Test(function_name, of_any_characters_is_shortened_to_something_no_longer)
+{
+    static const char *const pieces[] = {
+        "<", ">", "(", ")", "[", "]", "::", " ", "a", "operator", " as ", "impl ", "-"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int i = 0; i < 20000; i++) {
+        g_autoptr(GString) name = g_string_new(NULL);
+        for (int count = 1 + i % 12; count > 0; count--)
+            g_string_append(name, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
+        g_autofree char *shortened = function_name_shorten(name->str);
+        cr_assert(*shortened && strlen(shortened) <= name->len, "%s", name->str);
+    }
 }

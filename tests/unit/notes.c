@@ -237,7 +237,7 @@ static void expect_all_rows_after_writing_at_once(void)
     g_autoptr(repository) repository = repository_open(".", NULL);
     g_autofree char *head = repository_resolve(repository, "HEAD", NULL);
     g_autoptr(store) store = store_open(repository, NULL);
-    g_autoptr(GPtrArray) entries = store_read(store, head, NULL, &(struct rules){0}, NULL);
+    g_autoptr(GPtrArray) entries = store_read(store, head, NULL, NULL);
     cr_assert_eq(entries->len, 1);
     cr_assert_eq(((struct results *)entries->pdata[0])->rows->len, WRITERS);
 }
@@ -258,7 +258,7 @@ Test(notes, lose_no_row_of_writers_that_push_at_once)
 static void expect_origin(const struct store *store, const struct timeline *timeline, const char *name, int64_t origin)
 {
     g_autoptr(results) head = counted(NULL, "tally", name, 0);
-    g_autoptr(GHashTable) origins = drift_origins(store, timeline, head, NULL, NULL);
+    g_autoptr(GHashTable) origins = drift_origins(store, timeline, head, NULL, &(struct rules){0}, NULL);
     g_autofree char *key = result_key(row_of(head, 0));
     const struct drift_origin *found = g_hash_table_lookup(origins, key);
     cr_assert_eq(found ? result_count(found->row, "Ir")->value : -1, origin, "%s", name);

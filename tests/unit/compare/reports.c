@@ -1,5 +1,6 @@
 /* Properties of reports over random sides. */
 #include "compare/report/text.h"
+#include "compare/verdict/culprit.h"
 #include "compare/wording.h"
 #include "tests/unit/compare/sides.h"
 
@@ -60,8 +61,13 @@ static struct comparison *random_comparison(guint32 seed)
                           .gate_stored_times = one_in(random, 2)};
     struct comparison *comparison = compare_sides(sides[0], sides[1], rules);
     comparison_add_remark(comparison, "a remark");
-    row_add_function(row_at(comparison, 0),
-                     &(struct function_change){"match", "Ir", 600, 700, seed % 2 ? 10 : NAN, seed % 2 ? 12 : NAN});
+    struct culprit *culprit = culprit_new("match", "Ir", 600, 700);
+    culprit->calls[OLD] = seed % 2 ? 10 : NAN;
+    culprit->calls[NEW] = seed % 2 ? 12 : NAN;
+    struct culprit_line line = {g_strdup("a.c"), {seed % 3, 4}, g_strdup("copy();"), NULL, g_strdup("malloc"), true,
+                                {5, 95}};
+    g_array_append_val(culprit->lines, line);
+    g_ptr_array_add(row_at(comparison, 0)->functions, culprit);
     return comparison;
 }
 
@@ -117,8 +123,8 @@ Test(reports, functions_are_listed_under_the_table_and_saved)
 {
     g_autoptr(comparison) comparison = random_comparison(1);
     g_autofree char *table = render(comparison, "table"), *markdown = render(comparison, "markdown");
-    assert_contains(table, "match     Ir        +100  +16.7%  10 -> 12");
-    assert_contains(markdown, "match     Ir        +100  +16.7%  10 -> 12");
+    assert_contains(table, "+100  +16.7%  match (10 -> 12 calls)");
+    assert_contains(markdown, "+90          * a.c:4 in malloc | copy();");
 
     g_autofree char *text = render(comparison, "json");
     g_autoptr(json_t) root = json_loads(text, 0, NULL);

@@ -1,9 +1,8 @@
-#include "compare/explain/stacks.h"
+#include "compare/explain/estimated_stacks.h"
 
 #include "compare/explain/graph.h"
 
 #include <math.h>
-#include <string.h>
 
 /* A function in the graph that is left when the calls that close a cycle are dropped. */
 struct node {
@@ -49,11 +48,6 @@ static struct node *weigh_nodes(const struct explanation *explanation)
         }
     }
     return nodes;
-}
-
-static int by_name(const void *left, const void *right)
-{
-    return strcmp((*(struct frame *const *)left)->name, (*(struct frame *const *)right)->name);
 }
 
 static bool stands_alone(const struct builder *builder, const struct explained_function *function, const double *share)
@@ -118,12 +112,12 @@ static void merge_namesakes(struct frame *frame, bool is_root)
             g_hash_table_insert(seen, (char *)child->name, children->pdata[i++]);
         }
     }
-    g_ptr_array_sort(children, by_name);
+    frame_sort_children(frame);
     array_foreach (struct frame *child, children)
         merge_namesakes(child, false);
 }
 
-struct frame *stacks_new(const struct explanation *explanation)
+struct frame *estimated_stacks_new(const struct explanation *explanation)
 {
     if (explanation->ungrouped)
         explanation = explanation->ungrouped;

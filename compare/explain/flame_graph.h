@@ -17,6 +17,5 @@ struct canvas {
 void canvas_caption(struct canvas *canvas, const char *class, const char *lead, const char *text);
 void canvas_sides(struct canvas *canvas, const struct frame *root, char *const *labels);
 
-/* Both sides' flame graphs as one element of an HTML page, which styles it and ends with the script. */
-void flame_graph_append(GString *out, const struct frame *root);
+/* Ends the picture. */
 extern const char flame_graph_script[];

@@ -1,4 +1,4 @@
-#include "compare/report/flame_graph.h"
+#include "compare/explain/flame_graph.h"
 
 #include "compare/report/cells.h"
 #include "compare/report/text.h"
@@ -115,13 +115,4 @@ void canvas_sides(struct canvas *canvas, const struct frame *root, char *const *
         draw_frame(canvas, root, 0, canvas->bottom - FRAME_HEIGHT);
         g_string_append(canvas->out, "</g>\n");
     }
-}
-
-void flame_graph_append(GString *out, const struct frame *root)
-{
-    g_autoptr(GString) body = g_string_new(NULL);
-    struct canvas canvas = {.out = body};
-    canvas_sides(&canvas, root, (char *[]){"", ""});
-    g_string_append_printf(out, "<svg class=\"flame\" width=\"100%%\" height=\"%d\">\n%s</svg>\n", canvas.bottom,
-                           body->str);
 }

@@ -1,0 +1,112 @@
+#include "compare/explain/blame.h"
+
+#include "compare/explain/exact_stacks.h"
+#include "compare/explain/excerpt.h"
+
+#include <math.h>
+#include <string.h>
+
+#define CULPRIT_LIMIT 5
+#define ENOUGH_SHARE 0.9    /* of all that moved that way */
+#define SMALLEST_SHARE 0.02 /* likewise */
+
+struct candidate {
+    double change; /* in the direction that is asked about */
+    bool own;
+    const char *name;
+    const void *function;
+};
+
+static int largest_first(const void *left, const void *right)
+{
+    const struct candidate *first = left, *second = right;
+    int order = (first->change < second->change) - (first->change > second->change);
+    return order ? order : strcmp(first->name, second->name);
+}
+
+static int own_first(const void *left, const void *right)
+{
+    const struct candidate *first = left, *second = right;
+    return first->own != second->own ? second->own - first->own : largest_first(left, right);
+}
+
+static void consider(GArray *candidates, struct candidate candidate)
+{
+    if (candidate.change > 0)
+        g_array_append_val(candidates, candidate);
+}
+
+/* The functions of the few candidates that matter, in order. */
+static GPtrArray *choose(GArray *candidates)
+{
+    double all = 0, largest = 0, covered = 0;
+    items_foreach (const struct candidate, candidate, candidates) {
+        all += candidate->change;
+        largest = fmax(largest, candidate->change);
+    }
+    g_array_sort(candidates, own_first);
+    GPtrArray *chosen = g_ptr_array_new();
+    items_foreach (const struct candidate, candidate, candidates) {
+        bool matters = candidate->change >= fmin(SMALLEST_SHARE * all, largest / 2);
+        if (matters && chosen->len < CULPRIT_LIMIT && covered < ENOUGH_SHARE * all) {
+            g_ptr_array_add(chosen, (void *)candidate->function);
+            covered += candidate->change;
+        }
+    }
+    return chosen;
+}
+
+/* As where only the other side's program has symbols. */
+static bool is_incomparable(const struct explanation *explanation, const struct suspect *suspect)
+{
+    const struct explained_function *function = g_hash_table_lookup(explanation->by_name, suspect->name);
+    return function && isnan(rise(function->self[explanation->metric]));
+}
+
+static struct culprit *culprit_of(const struct suspect *suspect, const char *metric)
+{
+    struct culprit *culprit = culprit_new(suspect->name, metric, suspect->cost[OLD], suspect->cost[NEW]);
+    culprit->own = suspect->own;
+    culprit->file = suspect->source ? g_strdup(suspect->source->name) : NULL;
+    culprit->inlined = suspect->inlined[NEW];
+    bool counted = (suspect->calls[OLD] || suspect->calls[NEW]) && !suspect->inlined[OLD] && !suspect->inlined[NEW];
+    for (int side = OLD; counted && !suspect->unnamed && side <= NEW; side++)
+        culprit->calls[side] = suspect->calls[side];
+    excerpt_add(culprit, suspect);
+    return culprit;
+}
+
+void explanation_add_blame(struct explanation *explanation, const struct evidence sides[OLD_AND_NEW],
+                           const struct source_root roots[OLD_AND_NEW], int direction)
+{
+    const char *metric = explanation->events->pdata[explanation->metric];
+    g_autoptr(sources) sources = sources_new(roots);
+    g_autoptr(suspects) suspects = suspects_new(explanation, sides, sources);
+    g_autoptr(GHashTable) charges = charges_new(suspects, sides, metric);
+    if (!direction)
+        direction = rise(explanation->totals[explanation->metric]) < 0 ? -1 : 1;
+
+    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(struct candidate));
+    array_foreach (const struct suspect *suspect, suspects->all)
+        if (!is_incomparable(explanation, suspect))
+            consider(candidates,
+                     (struct candidate){direction * rise(suspect->cost), suspect->own, suspect->name, suspect});
+    g_autoptr(GPtrArray) chosen = choose(candidates);
+    array_foreach (const struct suspect *suspect, chosen)
+        g_ptr_array_add(explanation->culprits, culprit_of(suspect, metric));
+    if (sides[OLD].has_stacks && sides[NEW].has_stacks)
+        explanation->stacks = exact_stacks_new(explanation, sides, suspects);
+}
+
+void explanation_blame_time(struct explanation *explanation, int direction)
+{
+    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(struct candidate));
+    array_foreach (const struct explained_function *function, explanation->functions)
+        if (function->time.sure)
+            consider(candidates,
+                     (struct candidate){direction * rise(function->time.mean), false, function->name, function});
+    g_autoptr(GPtrArray) chosen = choose(candidates);
+    array_foreach (const struct explained_function *function, chosen)
+        g_ptr_array_add(explanation->culprits, culprit_new(function->name, "cpu_ns", round(function->time.mean[OLD]),
+                                                           round(function->time.mean[NEW])));
+}
