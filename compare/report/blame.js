@@ -55,7 +55,7 @@
       this.found = [];
 
       this.search = element('input', {type: 'search', placeholder: 'Function', oninput: () => this.find()});
-      this.search.onkeydown = event => event.key === 'Enter' && this.visitNextFound(event);
+      this.search.addEventListener('keydown', event => event.key === 'Enter' && this.visitNextFound(event));
       this.width = element('select', {onchange: () => this.draw()}, ...Object.keys(WIDTHS).map(name => new Option(name)));
       this.libraries = element('input', {type: 'checkbox', onchange: () => this.draw()});
       this.libraries.disabled = !this.frames.some(frame => frame.own);

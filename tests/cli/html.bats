@@ -15,7 +15,7 @@ const all = selector => [...document.querySelectorAll(selector)];
 const column = () => [...document.querySelector('tbody').rows].map(row => row.cells[0].textContent);
 const sortBy = heading => (all('th button').find(button => button.textContent === heading).click(), column());
 const seen = (() => { $2 })();
-document.documentElement.textContent = '\\nseen:' + btoa(JSON.stringify(seen)) + '\\n';
+document.documentElement.textContent = '\\nseen:' + btoa(String.fromCharCode(...new TextEncoder().encode(JSON.stringify(seen)))) + '\\n';
 }</script>
 END
     } >probed.html
@@ -73,15 +73,48 @@ END
     holds saved.json '.benchmarks[0].stacks.frames | any(.[1] == "main" and .[0] > 1)'
     run benchgrind report saved.json -o page.html
     cmp live.html page.html
-    browse page.html 'const frame = all(".flame [role=treeitem]").find(frame => frame.textContent === "main");
-        const before = parseFloat(frame.style.width);
-        frame.click();
-        return [before, parseFloat(frame.style.width)]'
-    holds seen.json '.[0] < 70 and .[1] > 99.9'
 
     jq '.benchmarks[0].stacks.frames[1][0] = 7' saved.json >damaged.json
     run -2 benchgrind report damaged.json
     contains "$output" '"stacks"'
+}
+
+@test "a flame graph zooms and searches from the keyboard, under the changed lines" {
+    judge 1 '{name: "a", counts: {Ir: 1000}}' '{name: "a", counts: {Ir: 1200}}'
+    jq '.benchmarks[0] += {
+        stacks: {metric: "Ir", frames: [[0, "a", 0, 0], [1, "start", 0, 0], [2, "main", 100, 100, true],
+            [3, "gone", 200, 0, true], [3, "parse", 600, 600, true], [4, "malloc", 100, 500]]},
+        functions: [{name: "int parse<char>(int)", Ir: {old: 700, new: 1100}, lines: [
+            {file: "a.c", line: {old: 6, new: 6}, text: "{"},
+            {file: "a.c", line: {old: 7, new: 7}, text: "\tv<b> x;", old_text: "y", touched: true, callee: "malloc",
+             Ir: {old: 100, new: 500}}]}]}' out.json >edited.json
+    run benchgrind report edited.json -o page.html
+    browse page.html 'const widths = () => Object.fromEntries(all("[role=treeitem]:not([hidden])").map(frame =>
+            [frame.textContent, Math.round(100 * frame.offsetWidth / frame.parentNode.offsetWidth)]));
+        const press = (...keys) => keys.map(key => {
+            document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
+            return document.activeElement.textContent;
+        });
+        const set = (control, values) => {
+            Object.assign(control, values);
+            ["input", "change"].forEach(kind => control.dispatchEvent(new Event(kind)));
+            return widths();
+        };
+        const stops = all("[role=treeitem]").filter(frame => frame.tabIndex === 0);
+        stops[0].focus();
+        return {stops: stops.length, first: widths(), path: press("ArrowDown", "ArrowDown", "ArrowLeft", "ArrowRight", "Enter"),
+                zoomed: widths(), back: (press("Escape", "/"), widths()),
+                typing: document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key: "m", cancelable: true})),
+                found: (set(document.activeElement, {value: "MALL"}), [all("output")[0].value, ...press("Enter", "ArrowUp", "Escape")]),
+                change: set(all("select")[0], {value: "change"}), start: set(all("[type=checkbox]")[0], {checked: true}).start,
+                name: all(".culprit code")[0].textContent,
+                lines: all(".source tr").map(row => [row.className, ...[...row.cells].map(cell => cell.textContent)].join("|"))}'
+    holds seen.json '.stops == 1 and .first == {a: 100, main: 100, gone: 14, parse: 79, malloc: 36} and .back == .first'
+    holds seen.json '.path == ["main", "parse", "gone", "parse", "parse"] and .zoomed == {a: 100, main: 100, parse: 100, malloc: 45}'
+    holds seen.json '.typing and .found == ["1 found: 100 \u2192 500 (+400.0%)", "malloc", "parse", "a"]'
+    holds seen.json '.change == {a: 100, main: 100, gone: 33, parse: 67, malloc: 67} and .start == 100'
+    holds seen.json '.name == "parse" and
+        .lines == ["file|a.c", "||6|6||{", "removed||7||-|y", "added|+400||7|+|\tv<b> x;in malloc"]'
 }
 
 @test "a history's graphs mark its steps, and each mark leads to its commit" {
