@@ -2,6 +2,8 @@
 
 #include <glib.h>
 #include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 
 /* Saved files keep 15 digits. A half must round the same way before and after the last bits are lost. */
@@ -33,14 +35,37 @@ char *number_format(const char *format, double number)
     return format_as_it_is(format, number * TIE_BREAKER);
 }
 
+/* A large report is mostly whole numbers, and printf() would take a third of its time. */
+static char *write_whole(double number, bool grouped)
+{
+    char text[32], *start = text + sizeof text;
+    uint64_t rest = (uint64_t)fabs(number);
+    for (int digits = 0; rest || !digits; rest /= 10, digits++) {
+        if (grouped && digits && digits % 3 == 0)
+            *--start = ',';
+        *--start = (char)('0' + rest % 10);
+    }
+    if (number < 0)
+        *--start = '-';
+    return g_strndup(start, text + sizeof text - start);
+}
+
+static bool is_whole(double number)
+{
+    return fabs(number) < 1e19 && number == trunc(number);
+}
+
 char *number_plain(double number)
 {
-    return isfinite(number) ? format_as_it_is(number == trunc(number) && fabs(number) < 1e19 ? "%.0f" : "%.15g", number)
-                            : g_strdup("");
+    return is_whole(number)   ? write_whole(number, false)
+           : isfinite(number) ? format_as_it_is("%.15g", number)
+                              : g_strdup("");
 }
 
 char *number_exact(double number)
 {
+    if (is_whole(number))
+        return write_whole(number, true);
     g_autofree char *plain = number_plain(number);
     GString *text = g_string_new(plain);
     int sign = *plain == '-';
@@ -64,11 +89,20 @@ char *number_brief(double number, enum metric_unit unit)
     return g_strconcat(digits, *suffix, NULL);
 }
 
+/* From 100,000 on, two digits say all that matters: 1,600,000. */
+static char *write_multiple(double factor)
+{
+    double unit = factor < 1e5 ? 1 : pow(10, floor(log10(factor)) - 1);
+    g_autofree char *digits = number_exact(round(factor * TIE_BREAKER / unit) * unit);
+    return g_strconcat(digits, "x", NULL);
+}
+
 char *number_percent(double fraction)
 {
-    bool multiple = fraction >= 9;
-    g_autofree char *digits = multiple ? number_format(fraction < 1e5 ? "%.0f" : "%.1e", fraction + 1)
-                                       : number_format("%.1f", fabs(fraction) * 100);
-    const char *sign = multiple || g_str_equal(digits, "0.0") ? "" : fraction > 0 ? "+" : "-";
-    return g_strconcat(sign, digits, multiple ? "x" : "%", NULL);
+    if (fraction >= 9)
+        return write_multiple(fraction + 1);
+    if (fabs(fraction) < 0.0004)
+        return g_strdup("0.0%");
+    g_autofree char *digits = number_format("%.1f", fabs(fraction) * 100);
+    return g_strconcat(g_str_equal(digits, "0.0") ? "" : fraction > 0 ? "+" : "-", digits, "%", NULL);
 }

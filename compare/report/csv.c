@@ -32,14 +32,21 @@ static const struct number_field measured[] = {
 static void append_text(GString *out, const char *text, const char *separator)
 {
     g_autofree char *harmless = text_harmless(text);
-    g_autoptr(GString) field = g_string_new(harmless);
+    bool quoted = strpbrk(harmless, "\",;");
+    if (quoted)
+        g_string_append_c(out, '"');
     /* A spreadsheet would run it as a formula, quoted or not. */
     char first = harmless[strspn(harmless, " ")];
     if (first && strchr("=+-@", first))
-        g_string_prepend_c(field, '\'');
-    g_string_replace(field, "\"", "\"\"", 0);
-    const char *quote = strpbrk(harmless, "\",;") ? "\"" : "";
-    g_string_append_printf(out, "%s%s%s%s", quote, field->str, quote, separator);
+        g_string_append_c(out, '\'');
+    for (const char *next = harmless; *next; next++) {
+        if (*next == '"')
+            g_string_append_c(out, '"');
+        g_string_append_c(out, *next);
+    }
+    if (quoted)
+        g_string_append_c(out, '"');
+    g_string_append(out, separator);
 }
 
 /* A row that has no metrics gets one record, with a NULL @change. */
@@ -74,6 +81,7 @@ char *render_csv(const struct table *table)
             append_record(out, table, line, NULL);
         changes_foreach (change, line->row)
             append_record(out, table, line, change);
+        report_drain(table, out);
     }
     return g_string_free(out, FALSE);
 }

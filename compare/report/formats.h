@@ -1,4 +1,4 @@
-/* One function for each format. Each returns the whole report. */
+/* One function for each format. Each returns the report, less what it has drained. */
 #pragma once
 
 #include "compare/report/table.h"
@@ -12,6 +12,9 @@ char *render_csv(const struct table *table);
 char *render_bencher(const struct table *table);
 char *render_github_action(const struct table *table);
 char *render_lnt(const struct table *table);
+
+/* For between two rows, where nothing will look back into @out. */
+void report_drain(const struct table *table, GString *out);
 
 /* An SGR code for each tone, or NULL. */
 extern const char *const tone_colours[];

@@ -129,6 +129,7 @@ char *render_html(const struct table *table)
         html_open_fold(out, i, line->title, line->verdict, line->tone, open);
         append_benchmark(out, table, line->row);
         html_close_fold(out);
+        report_drain(table, out);
     }
     html_append_blame_assets(out, table->rows);
     return html_close(out);

@@ -1,6 +1,7 @@
 /* Our own JSON, as docs/reports.md describes it. */
 #include "compare/report/formats.h"
 #include "compare/report/json_keys.h"
+#include "compare/report/json_stream.h"
 #include "compare/verdict/correlation.h"
 #include "compare/verdict/culprit.h"
 #include "parsers/model/results_json.h"
@@ -65,8 +66,9 @@ static json_t *companion_to_json(const struct result *result)
                      rounded_number(companion.correlation), "runs", companion.runs);
 }
 
-static json_t *row_to_json(const struct row *row)
+static json_t *row_to_json(const void *item)
 {
+    const struct row *row = item;
     const struct result *result = row_result(row);
     json_t *object = json_object(), *changes = json_object();
     changes_foreach (change, row)
@@ -104,35 +106,47 @@ static json_t *predictions_to_json(const GPtrArray *rows)
     return object;
 }
 
-static json_t *comparison_to_json(const struct table *table)
+static json_t *side_row_to_json(const void *result)
+{
+    return result_to_json(result);
+}
+
+static json_t *lone_row_to_json(const void *result)
+{
+    json_t *row = result_to_json(result);
+    json_put(row, "slow_runs", companion_to_json(result));
+    return row;
+}
+
+static json_t *side_to_json(const struct results *results, json_encoder *encode, struct json_stream *stream)
+{
+    g_autoptr(GPtrArray) no_rows = g_ptr_array_new();
+    struct results heading = *results;
+    heading.rows = no_rows;
+    json_t *root = results_to_json(&heading);
+    json_object_set_new(root, "benchmarks", json_stream_list(stream, results->rows, encode));
+    return root;
+}
+
+static json_t *comparison_to_json(const struct table *table, struct json_stream *stream)
 {
     const struct comparison *comparison = table->comparison;
-    json_t *rows = json_array();
-    array_foreach (const struct row *row, comparison->rows)
-        json_array_append_new(rows, row_to_json(row));
-
+    json_t *rows = json_stream_list(stream, comparison->rows, row_to_json);
     json_t *root = json_pack("{sissssso}", "format", FORMAT_VERSION, "verdict", comparison_verdict_name(comparison),
                              "summary", table->conclusion, "benchmarks", rows);
     unsigned unreached = comparison_count_unreached(comparison);
     json_put(root, "unreached", unreached ? json_integer(unreached) : NULL);
     json_put(root, "remarks", json_from_texts(comparison->remarks));
     json_put(root, "time_predicted_by", predictions_to_json(comparison->rows));
-    json_put(root, "old", results_to_json(comparison->old));
-    json_put(root, "new", results_to_json(comparison->new));
-    return root;
-}
-
-static json_t *one_side_to_json(const struct results *results)
-{
-    json_t *root = results_to_json(results), *row;
-    size_t i;
-    json_array_foreach (json_object_get(root, "benchmarks"), i, row)
-        json_put(row, "slow_runs", companion_to_json(results->rows->pdata[i]));
+    json_put(root, "old", side_to_json(comparison->old, side_row_to_json, stream));
+    json_put(root, "new", side_to_json(comparison->new, side_row_to_json, stream));
     return root;
 }
 
 char *render_json(const struct table *table)
 {
-    g_autoptr(json_t) root = table->comparison ? comparison_to_json(table) : one_side_to_json(table->results);
-    return json_to_text(root, true);
+    g_autoptr(json_stream) stream = json_stream_new(table);
+    g_autoptr(json_t) root =
+        table->comparison ? comparison_to_json(table, stream) : side_to_json(table->results, lone_row_to_json, stream);
+    return json_stream_write(stream, root);
 }

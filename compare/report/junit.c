@@ -78,8 +78,10 @@ char *render_junit(const struct table *table)
     GString *out = g_string_new("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
     g_string_append_printf(out, "<testsuites %s>\n  <testsuite %s skipped=\"%u\">\n", totals, totals,
                            tally[ENDING_SKIPPED]);
-    array_foreach (const struct line *line, table->lines)
+    array_foreach (const struct line *line, table->lines) {
         append_case(out, table, line);
+        report_drain(table, out);
+    }
     g_string_append(out, "  </testsuite>\n</testsuites>\n");
     return g_string_free(out, FALSE);
 }

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#define DRAIN_BYTES (64 << 10)
+
 struct format {
     const char *name;
     const char *extensions[3];
@@ -67,6 +69,14 @@ const char *unit_name(const char *metric)
     return names[unit_of(metric)];
 }
 
+void report_drain(const struct table *table, GString *out)
+{
+    if (!table->options->drain || out->len < DRAIN_BYTES)
+        return;
+    table->options->drain(out->str, out->len, table->options->destination);
+    g_string_truncate(out, 0);
+}
+
 char *report_results(const struct format *format, const struct results *results, const struct report_options *options)
 {
     g_autoptr(table) table = table_new(NULL, results, options);
@@ -78,4 +88,11 @@ char *report_comparison(const struct format *format, const struct comparison *co
 {
     g_autoptr(table) table = table_new(comparison, NULL, options);
     return format->render(table);
+}
+
+char *report_table(const struct format *format, const struct table *table, const struct report_options *options)
+{
+    struct table shown = *table;
+    shown.options = options;
+    return format->render(&shown);
 }

@@ -23,6 +23,12 @@ static bool is_harmful(gunichar character)
 
 char *text_harmless(const char *text)
 {
+    const char *plain = text;
+    while (*plain >= ' ' && *plain <= '~')
+        plain++;
+    if (!*plain)
+        return g_strndup(text, plain - text);
+
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     GString *harmless = g_string_new(NULL);
     for (const char *next = valid; *next; next = g_utf8_next_char(next)) {

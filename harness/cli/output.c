@@ -1,13 +1,11 @@
 #include "harness/cli/output.h"
 
-#include "harness/cli/console.h"
+#include "compare/report/table.h"
 #include "harness/cli/options.h"
+#include "harness/cli/sink.h"
 #include "parsers/model/metric.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 struct target {
@@ -28,49 +26,17 @@ bool output_wants_colour(void)
     return isatty(STDOUT_FILENO) && !(no_colour && *no_colour) && g_strcmp0(g_getenv("TERM"), "dumb");
 }
 
-static bool is_stream(const char *path)
-{
-    struct stat status;
-    return g_str_has_prefix(path, "/dev/std") || g_str_has_prefix(path, "/dev/fd/") ||
-           (!stat(path, &status) && !S_ISREG(status.st_mode));
-}
-
-static char *link_target(const char *path)
-{
-    char *real = realpath(path, NULL);
-    g_autofree char *link = real ? NULL : g_file_read_link(path, NULL);
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL), *folder = g_path_get_dirname(absolute);
-    return real ? real : link ? g_canonicalize_filename(link, folder) : g_strdup(path);
-}
-
 bool output_check_path(const char *path, GError **error)
 {
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
         return fail(error, ERROR_INPUT, "cannot write %s: it is a folder", path);
-    g_autofree char *target = link_target(path), *folder = g_path_get_dirname(target);
-    return is_stream(path) || !access(folder, W_OK | X_OK) || fail_errno(error, ERROR_INPUT, "cannot write %s", path);
+    g_autofree char *file = sink_file(path), *folder = file ? g_path_get_dirname(file) : NULL;
+    return !file || !access(folder, W_OK | X_OK) || fail_errno(error, ERROR_INPUT, "cannot write %s", path);
 }
 
 bool output_write(const char *path, const char *text, GError **error)
 {
-    console_clear();
-    if (path && !is_stream(path)) {
-        g_autofree char *target = link_target(path);
-        g_autoptr(GError) problem = NULL;
-        return g_file_set_contents(target, text, -1, &problem) ||
-               fail(error, ERROR_MEASUREMENT, "cannot write %s: %s", path, problem->message);
-    }
-
-    FILE *stream = path ? fopen(path, "ae") : stdout;
-    bool written = stream && fputs(text, stream) >= 0 && !fflush(stream);
-    /* A reader such as head may stop early, and that must not change the verdict's exit status. */
-    if (!written && errno != EPIPE)
-        fail_errno(error, ERROR_MEASUREMENT, "cannot write %s", path ? path : "to stdout");
-    else
-        written = true;
-    if (path && stream)
-        fclose(stream);
-    return written;
+    return sink_close(sink_open(path), text, error);
 }
 
 static bool add_file(struct output *output, const char *argument, GError **error)
@@ -152,11 +118,11 @@ bool output_wants_stacks(const struct output *output)
 
 bool output_spares(const struct output *output, const char *input, GError **error)
 {
-    g_autofree char *real = link_target(input);
+    g_autofree char *real = sink_file(input);
     for (guint i = 0; i < output->targets->len; i++) {
         const char *path = g_array_index(output->targets, struct target, i).path;
-        g_autofree char *target = path && !is_stream(path) ? link_target(path) : NULL;
-        if (!g_strcmp0(target, real))
+        g_autofree char *target = sink_file(path);
+        if (real && !g_strcmp0(target, real))
             return fail(error, ERROR_INPUT, "writing %s would destroy one of the files to read; choose another name",
                         path);
     }
@@ -175,28 +141,27 @@ bool output_rendered(const struct output *output, renderer *render, const void *
         const struct target *target = &g_array_index(output->targets, struct target, i);
         struct report_options view = output->view;
         view.colour = !target->path && output_wants_colour();
-        g_autofree char *text = render(target->format, &view, subject);
-        complete &= output_write(target->path, text, complete ? error : NULL);
+        view.drain = sink_write;
+        view.destination = sink_open(target->path);
+        g_autofree char *rest = render(target->format, &view, subject);
+        complete &= sink_close(view.destination, rest, complete ? error : NULL);
     }
     return complete;
 }
 
-static char *render_results(const struct format *format, const struct report_options *view, const void *results)
+static char *render_table(const struct format *format, const struct report_options *view, const void *table)
 {
-    return report_results(format, results, view);
-}
-
-static char *render_comparison(const struct format *format, const struct report_options *view, const void *comparison)
-{
-    return report_comparison(format, comparison, view);
+    return report_table(format, table, view);
 }
 
 bool output_results(const struct output *output, const struct results *results, GError **error)
 {
-    return output_rendered(output, render_results, results, error);
+    g_autoptr(table) table = table_new(NULL, results, &output->view);
+    return output_rendered(output, render_table, table, error);
 }
 
 bool output_comparison(const struct output *output, const struct comparison *comparison, GError **error)
 {
-    return output_rendered(output, render_comparison, comparison, error);
+    g_autoptr(table) table = table_new(comparison, NULL, &output->view);
+    return output_rendered(output, render_table, table, error);
 }

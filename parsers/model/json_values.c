@@ -42,7 +42,7 @@ static int append_chunk(const char *chunk, size_t size, void *text)
 char *json_to_text(const json_t *root, bool indented)
 {
     GString *text = g_string_new(NULL);
-    json_dump_callback(root, append_chunk, text, JSON_REAL_PRECISION(15) | (indented ? JSON_INDENT(2) : JSON_COMPACT));
+    json_dump_callback(root, append_chunk, text, JSON_NUMBERS | (indented ? JSON_INDENT(2) : JSON_COMPACT));
     g_string_append_c(text, '\n');
     return g_string_free(text, FALSE);
 }

@@ -8,6 +8,7 @@
 
 #define FORMAT_VERSION 1
 #define MAX_RESULT_BYTES (1 << 30)
+#define JSON_NUMBERS JSON_REAL_PRECISION(15)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 

@@ -226,3 +226,16 @@ hostile() {
     run benchgrind report results.json
     [[ ${lines[0]} == Benchmark*Status ]]
 }
+
+@test "a long report is whole in a file and in a pipe, and one that cannot be finished leaves the old file alone" {
+    side results.json 'range(2000) | {name: "row \(.)", counts: {Ir: 1000, Dr: 10}}'
+    benchgrind compare results.json results.json -o out.json -o out.csv -o out.xml --format json >piped.json
+    cmp out.json piped.json
+    jq . out.json | cmp - out.json
+    holds out.json '[., .old, .new] | all(.benchmarks | length == 2000)'
+    [ "$(wc -l <out.csv) $(grep -c '</testcase>' out.xml)" = '4001 2000' ]
+    run -3 bash -c 'ulimit -f 100; benchgrind compare results.json results.json -o out.json --format markdown'
+    contains "$output" "cannot write out.json"
+    cmp out.json piped.json
+    [ "$(echo out.json*)" = out.json ]
+}

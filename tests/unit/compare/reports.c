@@ -163,6 +163,10 @@ Test(reports, numbers_round_into_the_next_unit)
         {number_percent(-0.0001), "0.0%"},
         {number_percent(0.041), "+4.1%"},
         {number_percent(11), "12x"},
+        {number_percent(54320), "54,321x"},
+        {number_percent(1634567), "1,600,000x"},
+        {number_exact(-1234567), "-1,234,567"},
+        {number_plain(-0.0), "0"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         cr_expect_str_eq(cases[i].text, cases[i].expected);
