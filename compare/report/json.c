@@ -19,6 +19,9 @@ const struct change_key change_numbers[] = {
     {"change_high", offsetof(struct change, relative.high)},
     {"pairs", offsetof(struct change, pairs)},
     {"p_value", offsetof(struct change, p_value)},
+    {"draws", offsetof(struct change, draws)},
+    {"luck_low", offsetof(struct change, luck_low)},
+    {"luck_high", offsetof(struct change, luck_high)},
     {"threshold", offsetof(struct change, threshold)},
     {"drift", offsetof(struct change, drift)},
     {NULL, 0},
@@ -28,6 +31,7 @@ const struct change_key change_flags[] = {
     {"gates", offsetof(struct change, gates)},
     {"drifted", offsetof(struct change, drifted)},
     {"within_noise", offsetof(struct change, within_noise)},
+    {"averaged", offsetof(struct change, averaged)},
     {"scaled", offsetof(struct change, scaled)},
     {NULL, 0},
 };

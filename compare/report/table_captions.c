@@ -58,7 +58,8 @@ static void write_absences(struct table *table)
         g_tree_new_full((GCompareDataFunc)(void (*)(void))strcmp, NULL, NULL, (GDestroyNotify)g_tree_unref);
     array_foreach (struct result *row, table->results->rows)
         fields_foreach (node, row->absent) {
-            if (g_str_equal(field_key(node), ALL_COUNTS) || g_str_equal(field_key(node), ALL_SAMPLES))
+            if (g_str_equal(field_key(node), ALL_COUNTS) || g_str_equal(field_key(node), ALL_SAMPLES) ||
+                g_str_equal(field_key(node), ALL_DRAWS))
                 continue;
             if (!g_tree_lookup(reasons, field_value(node)))
                 g_tree_insert(reasons, (char *)field_value(node), fields_new());

@@ -153,6 +153,7 @@ static void judge_row(struct row *row, struct judge judge)
     if (judge_superseded(row, &judge))
         return;
     judge_counts(row, &judge);
+    judge_draws(row, &judge);
     judge_samples(row, &judge);
     judge_drift(row, &judge);
     judge_absences(row, &judge);
@@ -192,6 +193,11 @@ static unsigned count_varying(const GPtrArray *rows)
     return varying;
 }
 
+static bool was_drawn(const struct result *result)
+{
+    return result && result->counts->len && count_draws(result->counts->pdata[0]);
+}
+
 static bool only_advises(const struct row *row)
 {
     changes_foreach (change, row)
@@ -212,6 +218,8 @@ struct comparison *comparison_new(struct results *old, struct results *new, cons
     /* Where both are left to chance, counts and samples each get half of the false-alarm rate. */
     unsigned varying = count_varying(comparison->rows), kinds = varying && g_hash_table_size(sampled) ? 2 : 1;
     judge.varying = kinds * varying;
+    array_foreach (const struct row *row, comparison->rows)
+        judge.drawn += was_drawn(row->old) && was_drawn(row->new);
     bool advice = false;
     array_foreach (struct row *row, comparison->rows) {
         g_autofree char *key = benchmark_key(row);

@@ -82,6 +82,9 @@ bool counts_moved(const struct result *old, const struct result *new, const stru
 bool counts_settled(const struct result *old, const struct result *new, const struct rules *rules, unsigned rows,
                     bool overtime);
 
+/* How many further draws two exact rows need for their next decision; 0 if they are settled. @rows are as above. */
+unsigned draws_wanted(const struct result *old, const struct result *new, const struct rules *rules, unsigned rows);
+
 /*
  * The fewest pairs that can show a regression of @row; 0 if none of its samples gates. Benchmarks share the false-alarm
  * rate equally, and a benchmark's regions share its part. So @benchmarks, here and below, is the number of benchmarks

@@ -27,6 +27,7 @@ struct judge {
     GTree *thresholds;                       /* those in force for this row */
     unsigned benchmarks;                     /* how many share the suite's false-alarm rate */
     unsigned varying;                        /* the same for rows whose counts vary */
+    unsigned drawn;                          /* and for those that were drawn again */
     GHashTable *old_machines, *new_machines; /* as in struct results; may be NULL */
 };
 
@@ -39,6 +40,12 @@ char *describe_difference(const char *field, const char *old, const char *new);
 /* Each adds a change for every metric of its kind that a side has, and judges those that both have. */
 void judge_counts(struct row *row, const struct judge *judge);
 void judge_samples(struct row *row, const struct judge *judge);
+
+/* One count's share of the false-alarm rate, where @rows share it. */
+double count_risk(const struct row *row, const struct judge *judge, unsigned rows);
+
+/* Revises the verdicts on counts that were drawn again. */
+void judge_draws(struct row *row, const struct judge *judge);
 
 /* Adds how far the counts have moved since the row's last accepted change. */
 void judge_drift(struct row *row, const struct judge *judge);

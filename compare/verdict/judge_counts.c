@@ -1,4 +1,5 @@
 #include "compare/verdict/count_rule.h"
+#include "compare/verdict/draw_rule.h"
 #include "compare/verdict/judge.h"
 #include "compare/verdict/pair_rule.h"
 #include "compare/wording.h"
@@ -45,13 +46,13 @@ static void compare_count(struct change *change, const struct result *old, const
     change->direction = change->within_noise ? 0 : change->reach;
 }
 
-static double count_risk(const struct row *row, const struct judge *judge)
+double count_risk(const struct row *row, const struct judge *judge, unsigned rows)
 {
     const GPtrArray *counts = row_result(row)->counts;
     unsigned judged = 0;
     array_foreach (struct count *count, counts)
         judged += thresholds_get(judge->thresholds, count->name).gates;
-    return alarm_risk(judge->rules, judge->varying, judged);
+    return alarm_risk(judge->rules, rows, judged);
 }
 
 static void note_floor(struct row *row, const struct change *change, struct threshold threshold)
@@ -80,7 +81,7 @@ static void add_counts(struct row *row, const struct result *side, const struct 
         if (change->collapsed)
             threshold = (struct threshold){.gates = true,
                                            .fraction = fmin(threshold.gates ? threshold.fraction : 1, -COLLAPSE)};
-        compare_count(change, row->old, row->new, threshold, count_risk(row, judge));
+        compare_count(change, row->old, row->new, threshold, count_risk(row, judge, judge->varying));
         note_floor(row, change, threshold);
     }
 }
@@ -121,10 +122,21 @@ void judge_drift(struct row *row, const struct judge *judge)
         struct threshold limit = {0};
         if (rules->drift_thresholds && fields_get(rules->drift_thresholds, change->metric))
             limit = thresholds_get(rules->drift_thresholds, change->metric);
-        struct change total = {.metric = change->metric, .relative.value = INFINITY};
-        compare_count(&total, origin->row, row->new, limit, count_risk(row, judge));
+        struct change total = {.metric = change->metric,
+                               .old = estimate_count(count_of(origin->row, change->metric)),
+                               .new = change->new,
+                               .relative.value = INFINITY};
+        compare_count(&total, origin->row, row->new, limit, count_risk(row, judge, judge->varying));
         change->drift = total.relative.value;
         change->drifted = total.verdict == VERDICT_REGRESSED;
+        struct luck luck = luck_judge(draws_of(result_count(origin->row, change->metric), total.old.value),
+                                      draws_of(result_count(row->new, change->metric), total.new.value), limit,
+                                      count_risk(row, judge, 1));
+        if (luck.used && total.old.value > 0 && (change->averaged || luck.reach != total.reach || !change->drifted))
+            change->drift = luck.shift.value / total.old.value;
+        if (luck.verdict)
+            change->drifted =
+                luck.verdict == VERDICT_REGRESSED || (luck.verdict == VERDICT_INCONCLUSIVE && luck.reach > 0);
     }
 }
 

@@ -101,7 +101,8 @@ static bool settle_drift(struct row *row, struct change *change, const struct ru
 {
     if (change->verdict == VERDICT_ACCEPTED)
         change->drifted = false;
-    bool hidden = change->drift > change->threshold && !change->reach && change->verdict != VERDICT_ACCEPTED &&
+    bool hidden = change->drift > change->threshold && !change->reach && !change->averaged &&
+                  change->verdict != VERDICT_ACCEPTED &&
                   change->new.value - change->new.value / (1 + change->drift) >= metric_floor(change->metric);
     if (change->drifted || hidden) {
         g_autofree char *total = isinf(change->drift) ? g_strdup("up from zero") : number_percent(change->drift);

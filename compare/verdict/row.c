@@ -55,6 +55,9 @@ struct change *row_add_change(struct row *row, const char *metric, enum metric_k
         .difference = NAN,
         .pairs = NAN,
         .p_value = NAN,
+        .draws = NAN,
+        .luck_low = NAN,
+        .luck_high = NAN,
         .threshold = NAN,
         .drift = NAN,
     };

@@ -29,11 +29,13 @@ extern const char *const verdict_names[];
 struct change {
     char *metric;
     enum metric_kind kind;
-    struct estimate old, new; /* a count with its spread, or the median of samples with its interval */
-    struct estimate relative; /* a fraction; unknown from a baseline of zero */
-    double difference;        /* unknown if the sides cannot be compared */
-    double pairs;             /* only for samples taken in pairs */
-    double p_value;           /* only for samples from separate runs */
+    struct estimate old, new;   /* a count with its spread, or the median of samples with its interval */
+    struct estimate relative;   /* a fraction; unknown from a baseline of zero */
+    double difference;          /* unknown if the sides cannot be compared */
+    double pairs;               /* only for samples taken in pairs */
+    double p_value;             /* only for samples from separate runs */
+    double draws;               /* only for an exact count that was drawn again: how often */
+    double luck_low, luck_high; /* the range of its relative change over all draws */
     double threshold;
     double drift;             /* the fraction that it has moved since its last accepted change */
     const char *drift_commit; /* that change; it belongs to the rules */
@@ -44,7 +46,8 @@ struct change {
     bool drifted;   /* past its drift threshold */
     bool collapsed; /* Ir fell so far that a gate doubts whether the benchmark still runs */
     bool within_noise;
-    bool scaled; /* from a counter that ran part of the time */
+    bool averaged; /* the change is the mean over the draws, while old and new are the first */
+    bool scaled;   /* from a counter that ran part of the time */
 };
 
 struct row {

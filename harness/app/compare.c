@@ -23,6 +23,12 @@ static bool are_counts_settled(const struct result *old, const struct result *ne
     return counts_settled(old, new, terms->rules, rows, overtime);
 }
 
+static unsigned how_many_draws(const struct result *old, const struct result *new, unsigned rows, const void *data)
+{
+    const struct terms *terms = data;
+    return draws_wanted(old, new, terms->rules, rows);
+}
+
 static unsigned fewest_pairs(const struct result *row, const void *data)
 {
     const struct terms *terms = data;
@@ -47,7 +53,8 @@ bool measure_for_verdict(const struct rules *rules, struct side *old, struct sid
                         "--runs %u can never show a regression in time: use at least %u, or --threshold time=off", runs,
                         needed);
     }
-    struct stopping_rule stopping = {have_counts_moved, are_counts_settled, fewest_pairs, are_pairs_settled, &terms};
+    struct stopping_rule stopping = {have_counts_moved, are_counts_settled, fewest_pairs, are_pairs_settled, &terms,
+                                     how_many_draws};
     measure(&(struct plan){old, new, ALL_PHASES, &stopping}, NULL);
     return true;
 }

@@ -5,6 +5,7 @@
 #include "harness/measure/programs.h"
 #include "harness/native/markers.h"
 #include "harness/native/samples.h"
+#include "harness/simulate/draws.h"
 #include "harness/simulate/inputs.h"
 #include "parsers/regions/regions.h"
 
@@ -12,7 +13,7 @@ static bool open_stage(struct trial *trial, GError **error)
 {
     trial->stage = stage_new(trial->benchmark, &trial->side->conditions, error);
     trial->last_run = trial->stage ? &trial->stage->last_run : NULL;
-    return trial->stage && stage_set_up(trial->stage, error);
+    return trial->stage && draws_prepare(trial->stage, error) && stage_set_up(trial->stage, error);
 }
 
 static bool clean_up(struct trial *trial, GError **error)

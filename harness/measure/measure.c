@@ -2,6 +2,7 @@
 
 #include "harness/measure/build.h"
 #include "harness/measure/counting.h"
+#include "harness/measure/redraw.h"
 #include "harness/measure/region_rows.h"
 #include "harness/measure/timing.h"
 #include "harness/measure/worlds.h"
@@ -31,7 +32,7 @@ static void count_item(void *item, int cpu, void *data)
     if (counting->phase)
         trial->side->settings->progress(counting->phase, trial->benchmark->name, counting->done, counting->total);
     if (was_open || trial_open(trial))
-        trial_count(trial, cpu);
+        (trial_needs_draws(trial) ? trial_redraw : trial_count)(trial, cpu);
     if (!was_open)
         trial_close(trial);
     counting->done += !trial_needs_counts(trial);
@@ -77,14 +78,18 @@ static void count_matches(const struct match *matches, guint size, const struct 
 {
     for (bool confirming = false;; confirming = true) {
         g_autoptr(GPtrArray) trials = g_ptr_array_new();
-        for (guint i = 0; i < size; i++)
+        for (guint i = 0; i < size; i++) {
             for (int side = OLD; side < SIDES; side++)
                 trial_follow_world(matches[i].trials[side], matches[i].trials[SIDES - 1 - side]);
+            if (confirming)
+                trials_plan_draws(matches[i].trials[OLD], matches[i].trials[NEW], stopping);
+        }
         for (int side = OLD; side < SIDES; side++) {
             for (guint i = 0; i < size; i++) {
                 struct trial *trial = matches[i].trials[side];
                 if (trial && benchmark_has_hooks(trial->benchmark) == hooks &&
-                    (trial_needs_counts(trial) || (confirming && needs_confirming(&matches[i], trial, stopping)))) {
+                    (trial_needs_counts(trial) || trial_needs_draws(trial) ||
+                     (confirming && needs_confirming(&matches[i], trial, stopping)))) {
                     trial_set_pending(trial, ALL_COUNTS, true);
                     g_ptr_array_add(trials, trial);
                 }

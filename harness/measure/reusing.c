@@ -35,30 +35,32 @@ static char *key_of(const struct trial *trial, const char *purpose)
     return purpose ? strong_digest_of(both, strlen(both)) : g_steal_pointer(&key);
 }
 
-bool trial_recall(struct trial *trial, const char *purpose)
+GPtrArray *trial_recall_rows(struct trial *trial, const char *purpose)
 {
     const struct memory *memory = trial->side->settings->memory;
     if (!memory || trial->world != WORLD_PINNED || !trial->side->settings->simulator->engine->certifies)
-        return false;
+        return NULL;
     g_autofree char *key = key_of(trial, purpose);
-    g_autoptr(GPtrArray) rows = memory->recall(memory, key, holds, trial);
+    return memory->recall(memory, key, holds, trial);
+}
+
+bool trial_recall(struct trial *trial, const char *purpose)
+{
+    g_autoptr(GPtrArray) rows = trial_recall_rows(trial, purpose);
     array_foreach (const struct result *stored, rows)
         take_counts(stored->region ? trial_region_row(trial, stored->region) : trial->result, stored);
     if (!rows)
         return false;
+    g_autofree char *key = key_of(trial, purpose);
     trial->result->manifest = manifest_ref(region_find(rows, NULL)->manifest);
     fields_set(trial->result->hashes, HASH_KEY, key);
     return true;
 }
 
-void trial_remember(struct trial *trial, const char *purpose)
+void trial_remember_rows(const struct trial *trial, const GPtrArray *rows, const char *purpose)
 {
     const struct memory *memory = trial->side->settings->memory;
-    struct result *whole = trial->result;
-    g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    g_ptr_array_add(rows, whole);
-    g_ptr_array_extend(rows, trial->regions, NULL, NULL);
-    programs_identify(trial);
+    struct result *whole = rows->pdata[0];
     array_foreach (const struct result *row, rows)
         if (row->status != STATUS_OK || row->stability != STABILITY_EXACT || row->clock_bound)
             return;
@@ -68,4 +70,13 @@ void trial_remember(struct trial *trial, const char *purpose)
     fields_set(whole->hashes, HASH_KEY, key);
     if (memory)
         memory->keep(memory, rows);
+}
+
+void trial_remember(struct trial *trial, const char *purpose)
+{
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    g_ptr_array_add(rows, trial->result);
+    g_ptr_array_extend(rows, trial->regions, NULL, NULL);
+    programs_identify(trial);
+    trial_remember_rows(trial, rows, purpose);
 }

@@ -8,3 +8,7 @@ bool trial_recall(struct trial *trial, const char *purpose);
 
 /* For an open trial that has just been counted. */
 void trial_remember(struct trial *trial, const char *purpose);
+
+/* The same for rows that are not the trial's own. The first is that of the whole, and has the manifest. */
+GPtrArray *trial_recall_rows(struct trial *trial, const char *purpose);
+void trial_remember_rows(const struct trial *trial, const GPtrArray *rows, const char *purpose);

@@ -51,4 +51,7 @@ struct stopping_rule {
     bool (*pairs_settled)(const struct result *old, const struct result *new, unsigned rows, bool overtime,
                           const void *data);
     const void *data;
+
+    /* How many further draws each of two exact rows should have by now. May be NULL. */
+    unsigned (*draws_wanted)(const struct result *old, const struct result *new, unsigned rows, const void *data);
 };

@@ -39,6 +39,7 @@ void trial_restart(struct trial *trial)
 {
     g_ptr_array_set_size(trial->runs, 0);
     trial->uncountable = trial->timed = false;
+    trial->draws = trial->draws_wanted = 0;
     result_reset(trial->result);
     if (trial->stage)
         g_clear_pointer(&trial->stage->manifest, manifest_unref);

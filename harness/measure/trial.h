@@ -16,6 +16,10 @@ struct trial {
     bool uncountable;
     bool timed;
 
+    /* See redraw.h. */
+    unsigned draws, draws_wanted;
+    double draw_seconds;
+
     /* See worlds.h. */
     enum world world;
     char *world_cause; /* why it is not pinned */

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#define PAGE_BYTES 4096
+
 /* They differ from one shell or terminal to the next. */
 #define PASSING_VARIABLES                                                                                              \
     "^(_|PWD|OLDPWD|SHLVL|COLUMNS|LINES|WINDOWID|WINDOW|STY|GPG_TTY|SSH_(CLIENT|CONNECTION|TTY|AUTH_SOCK|AGENT_PID)|"  \
@@ -119,6 +121,12 @@ GTree *environment_of_build(const struct checkout *checkout, GTree *extra, const
         fields_set(variables, repository_variables[i], NULL);
     fields_set(variables, "PWD", directory);
     return variables;
+}
+
+void environment_pad(GTree *variables, double share)
+{
+    g_autofree char *padding = g_strnfill((gsize)(share * PAGE_BYTES), 'x');
+    fields_set(variables, "BENCHGRIND_PADDING", padding);
 }
 
 char **environment_to_strings(GTree *variables)

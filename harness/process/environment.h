@@ -19,3 +19,6 @@ char *environment_describe_build(const char *command, GTree *extra);
 
 /* Sorted NAME=VALUE strings. */
 char **environment_to_strings(GTree *variables);
+
+/* Adds a variable that moves the stack by @share of a page. */
+void environment_pad(GTree *variables, double share);

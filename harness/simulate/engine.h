@@ -33,6 +33,7 @@ struct request {
     bool hurried;          /* gets little more time than a native run, which is then to show whether it hangs */
     double native_seconds; /* that a native run took, or 0 */
     unsigned clock_rate;   /* how many times faster the clock runs for the same work; 0 for the usual rate */
+    unsigned draw;         /* which accidents of the run tally is to pick; see draws.h */
     int cpu;               /* the one CPU to run on, or -1 */
     GString *raw;          /* if set, it ends up with the text of each raw profile, and a NUL after each */
     const char *keep;      /* if set, the raw profiles are copied to this path with ".1", ".2" and so on appended */

@@ -3,6 +3,7 @@
 #include "harness/process/ending.h"
 #include "harness/process/environment.h"
 #include "harness/simulate/certificate.h"
+#include "harness/simulate/draws.h"
 #include "harness/simulate/inputs.h"
 #include "harness/simulate/places.h"
 #include "harness/simulate/sealed_files.h"
@@ -85,6 +86,7 @@ static bool launch_at(struct stage *stage, const struct request *request, struct
     /* Valgrind would otherwise add it last, next to random bytes that the loader then reads. */
     if (!fields_get(variables, "LD_PRELOAD"))
         fields_set(variables, "LD_PRELOAD", "");
+    draw_vary_environment(variables, request, private);
     g_auto(GStrv) environment = environment_to_strings(variables);
     g_auto(GStrv) with_port = stage->benchmark->server ? server_environment(environment, SIMULATED_PORT) : NULL;
     g_autoptr(GPtrArray) arguments = command_line(stage, request, library, private);

@@ -71,6 +71,8 @@ static void add_tally_options(GPtrArray *arguments, const struct request *reques
     if (stage->benchmark->cpus)
         argument_add(arguments, "--cpus=%u", stage->benchmark->cpus);
     argument_add(arguments, "--sleep-limit=%.0f", ceil(1000 * native_timeout(stage->benchmark, stage->conditions)));
+    if (request->draw)
+        argument_add(arguments, "--draw=%u", request->draw);
     if (request->clock_rate)
         argument_add(arguments, "--clock-rate=%u", request->clock_rate);
 }

@@ -12,6 +12,7 @@ static void count_free(void *data)
     struct count *count = data;
     g_free(count->name);
     g_clear_pointer(&count->runs, g_array_unref);
+    g_clear_pointer(&count->draws, g_array_unref);
     g_free(count);
 }
 
@@ -139,7 +140,20 @@ struct count *result_set_count(struct result *result, const char *name, int64_t 
     }
     count->value = count->min = count->max = value;
     g_clear_pointer(&count->runs, g_array_unref);
+    g_clear_pointer(&count->draws, g_array_unref);
     return count;
+}
+
+unsigned count_draws(const struct count *count)
+{
+    return count->draws ? count->draws->len : 0;
+}
+
+void count_add_draw(struct count *count, int64_t value)
+{
+    if (!count->draws)
+        count->draws = g_array_new(FALSE, FALSE, sizeof value);
+    g_array_append_val(count->draws, value);
 }
 
 void result_estimate_cycles(struct result *result)
@@ -255,8 +269,12 @@ struct result *result_copy(const struct result *from)
         g_ptr_array_add(copy->causes, g_strdup(cause));
     copy->counts = g_ptr_array_new_with_free_func(count_free);
     array_foreach (const struct count *count, from->counts) {
-        struct count own = {g_strdup(count->name), count->value, count->min, count->max,
-                            count->runs ? g_array_copy(count->runs) : NULL};
+        struct count own = {g_strdup(count->name),
+                            count->value,
+                            count->min,
+                            count->max,
+                            count->runs ? g_array_copy(count->runs) : NULL,
+                            count->draws ? g_array_copy(count->draws) : NULL};
         g_ptr_array_add(copy->counts, g_memdup2(&own, sizeof own));
     }
     copy->samples = g_ptr_array_new_with_free_func(series_free);

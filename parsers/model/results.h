@@ -18,6 +18,10 @@ extern const char *const stability_names[];
 /* Keys of result.absent that speak for a whole kind of metric. */
 #define ALL_COUNTS "counts"
 #define ALL_SAMPLES "samples"
+#define ALL_DRAWS "draws"
+
+/* So many further draws are taken if a verdict asks for them, however long they take. */
+#define ASSURED_DRAWS 8
 
 /* Keys of result.hashes. */
 #define HASH_DEFINITION "definition" /* the benchmark as the suite defines it */
@@ -32,7 +36,8 @@ struct count {
     char *name;
     int64_t value; /* the median, if the benchmark was counted more than once */
     int64_t min, max;
-    GArray *runs; /* int64_t: each run's value; NULL if all are equal, or unknown */
+    GArray *runs;  /* int64_t: each run's value; NULL if all are equal, or unknown */
+    GArray *draws; /* int64_t: an exact count under draws 1, 2 and so on, where the value is draw 0; may be NULL */
 };
 
 /* A stretch of samples that one machine took in one go. */
@@ -115,6 +120,9 @@ void result_add_cause(struct result *result, const char *cause);
 
 struct count *result_count(const struct result *result, const char *name);
 struct count *result_set_count(struct result *result, const char *name, int64_t value);
+
+unsigned count_draws(const struct count *count);
+void count_add_draw(struct count *count, int64_t value);
 
 /* Sets est_cycles if every count that it needs is there. */
 void result_estimate_cycles(struct result *result);

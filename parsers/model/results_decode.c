@@ -86,9 +86,23 @@ static bool read_runs(json_t *runs, struct count *count, GError **error)
     return expect(!runs || json_is_array(runs), "runs", "a list", error);
 }
 
+static bool read_draws(json_t *draws, struct count *count, GError **error)
+{
+    static const char what[] = "lists of whole numbers, 0 or more";
+    size_t i;
+    json_t *draw;
+    json_array_foreach (draws, i, draw) {
+        if (!expect(json_is_integer(draw) && json_integer_value(draw) >= 0, "draws", what, error))
+            return false;
+        count_add_draw(count, json_integer_value(draw));
+    }
+    return expect(!draws || json_is_array(draws), "draws", what, error);
+}
+
 static bool read_counts(json_t *row, struct result *result, GError **error)
 {
-    if (!check_object(row, "counts", error) || !check_object(row, "spread", error))
+    if (!check_object(row, "counts", error) || !check_object(row, "spread", error) ||
+        !check_object(row, "draws", error))
         return false;
     json_t *counts = member(row, "counts"), *value;
     const char *name;
@@ -103,7 +117,8 @@ static bool read_counts(json_t *row, struct result *result, GError **error)
         if (!read_whole(spread, "min", INT64_MAX, &count->min, error) ||
             !read_whole(spread, "max", INT64_MAX, &count->max, error) ||
             !expect(count->min <= number && number <= count->max, name, "inside its spread", error) ||
-            !read_runs(member(spread, "runs"), count, error))
+            !read_runs(member(spread, "runs"), count, error) ||
+            !read_draws(member(member(row, "draws"), name), count, error))
             return false;
     }
 

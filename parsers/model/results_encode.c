@@ -1,18 +1,25 @@
 #include "parsers/model/results_json.h"
 
+static json_t *integers_to_json(const GArray *values)
+{
+    json_t *list = values && values->len ? json_array() : NULL;
+    for (guint i = 0; list && i < values->len; i++)
+        json_array_append_new(list, json_integer(g_array_index(values, int64_t, i)));
+    return list;
+}
+
 static json_t *spread_to_json(const struct count *count)
 {
-    json_t *runs = count->runs && count->runs->len ? json_array() : NULL;
-    for (guint i = 0; runs && i < count->runs->len; i++)
-        json_array_append_new(runs, json_integer(g_array_index(count->runs, int64_t, i)));
+    json_t *runs = integers_to_json(count->runs);
     return json_pack("{sIsIso*}", "min", (json_int_t)count->min, "max", (json_int_t)count->max, "runs", runs);
 }
 
 static void put_counts(json_t *row, const struct result *result)
 {
-    json_t *counts = json_object(), *spread = json_object();
+    json_t *counts = json_object(), *spread = json_object(), *draws = json_object();
     array_foreach (const struct count *count, result->counts) {
         json_put(counts, count->name, json_integer(count->value));
+        json_put(draws, count->name, integers_to_json(count->draws));
         if (count->min != count->max)
             json_put(spread, count->name, spread_to_json(count));
     }
@@ -26,6 +33,7 @@ static void put_counts(json_t *row, const struct result *result)
     json_put(row, "count_runs", result->count_runs ? json_integer(result->count_runs) : NULL);
     json_put(row, "counts", counts);
     json_put(row, "spread", spread);
+    json_put(row, "draws", draws);
 }
 
 static json_t *origin_to_json(const struct series *series)
