@@ -5,7 +5,6 @@
 #include "compare/wording.h"
 
 #define SPARKLINE_WIDTH 20
-#define SUBJECT_WIDTH 32
 #define MOST_NAMED_BROKEN 2
 
 struct writer {
@@ -107,8 +106,7 @@ char *revision_date(const struct revision *revision)
 char *commit_words(const struct history *history, unsigned position)
 {
     const struct revision *revision = history_revision(history, position);
-    g_autofree char *harmless = text_harmless(revision->subject ? revision->subject : "");
-    g_autofree char *subject = text_shorten(harmless, SUBJECT_WIDTH);
+    g_autofree char *subject = text_harmless(revision->subject ? revision->subject : "");
     return g_strchomp(g_strdup_printf("%.*s %s", SHOWN_DIGITS, revision->id, subject));
 }
 

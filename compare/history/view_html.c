@@ -37,8 +37,8 @@ static void append_section(const struct page *page, const struct section *sectio
     for (guint i = 0; i < section->entries->len; i++) {
         const struct entry *entry = section_entry(section, i);
         guint column = i % section->headings->len;
-        html_open_cell(g_string_append(out, column ? "" : "\n<tr>"), section->alignments->str[column], entry->tone,
-                       entry->order);
+        html_open_cell(g_string_append(out, column ? "" : "\n<tr>"),
+                       entry->names_commit ? 'p' : section->alignments->str[column], entry->tone, entry->order);
         if (entry->track)
             html_fold_link(out, GPOINTER_TO_UINT(g_hash_table_lookup(page->numbers, entry->track)), entry->text);
         else if (entry->trend)
@@ -70,8 +70,10 @@ static void append_graphs(const struct page *page)
         bool changed = graph.steps->len || track_drifting_trend(graph.track);
         html_open_fold(page->out, i, graph.track->title, NULL, TONE_PLAIN,
                        (changed || tracks->len == 1) && opened++ < MOST_OPEN_FOLDS);
+        html_open_plots(page->out);
         array_foreach (const struct trend *trend, graph.track->trends)
             graph_append(page->out, &graph, trend);
+        html_close_plots(page->out);
         html_close_fold(page->out);
     }
 }
@@ -99,7 +101,8 @@ static void append_commits(const struct page *page)
         g_string_append_printf(page->out, "\n<tr id=\"commit-%s\"><td><code>%s</code>", revision->id, revision->id);
         html_open_cell(page->out, 'r', TONE_PLAIN, i);
         g_string_append(page->out, date);
-        html_element(page->out, "td", revision->subject ? revision->subject : "");
+        html_open_cell(page->out, 'p', TONE_PLAIN, NAN);
+        html_text(page->out, revision->subject ? revision->subject : "");
     }
     html_close_table(page->out);
 }

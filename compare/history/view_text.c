@@ -6,6 +6,7 @@
 
 #define MOST_LINES 40
 #define LONGEST_NAME 60
+#define LONGEST_COMMIT 52
 
 /* Each section's share of a comment of 65,536 bytes. */
 #define MOST_MARKDOWN_BYTES 10000
@@ -17,7 +18,9 @@ static void append_grid(GString *out, const struct section *section, bool colour
         grid_add(grid, heading, NULL);
     items_foreach (const struct entry, entry, section->entries) {
         g_autofree char *harmless = text_harmless(entry->text);
-        g_autofree char *text = text_shorten(harmless, entry->track ? LONGEST_NAME : PAGE_WIDTH);
+        g_autofree char *text = text_shorten(harmless, entry->track          ? LONGEST_NAME
+                                                       : entry->names_commit ? LONGEST_COMMIT
+                                                                             : PAGE_WIDTH);
         grid_add(grid, text, colour ? tone_colours[entry->tone] : NULL);
     }
     grid_print(grid, out, "");

@@ -93,7 +93,8 @@ static void append_correlation(GString *out, const struct table *table)
     if (!plots->len)
         return;
     html_element(out, "h2", "Counts against time");
-    g_string_append(out, plots->str);
+    html_open_plots(out);
+    html_close_plots(g_string_append(out, plots->str));
     detail_append_predictions(predictions, table);
     html_block(out, predictions->str);
 }
@@ -105,9 +106,11 @@ static void append_benchmark(GString *out, const struct table *table, const stru
     detail_append_failures(block, row);
     html_block(out, block->str);
     html_append_blame(out, row);
+    html_open_plots(out);
     for (size_t i = metric_count; i--;)
         if (metrics[i].is_time)
             plot_distributions(out, row, metrics[i].name);
+    html_close_plots(out);
     detail_append_metrics(g_string_truncate(block, 0), table, row);
     html_block(out, block->str);
 }

@@ -76,12 +76,23 @@ void html_close_table(GString *out)
 void html_open_cell(GString *out, char alignment, enum tone tone, double order)
 {
     g_string_append(out, "<td");
-    if (alignment == 'r' || tone)
-        g_string_append_printf(out, " class=\"%s%s\"", alignment == 'r' ? "r " : "", tone_classes[tone]);
+    const char *layout = alignment == 'r' ? "r " : alignment == 'p' ? "prose " : "";
+    if (*layout || tone)
+        g_string_append_printf(out, " class=\"%s%s\"", layout, tone_classes[tone]);
     g_autofree char *number = isnan(order) ? NULL : number_plain(CLAMP(order, -DBL_MAX / 2, DBL_MAX / 2));
     if (number)
         g_string_append_printf(out, " data-order=\"%s\"", number);
     g_string_append_c(out, '>');
+}
+
+void html_open_plots(GString *out)
+{
+    g_string_append(out, "<div class=\"plots\">");
+}
+
+void html_close_plots(GString *out)
+{
+    g_string_append(out, "</div>\n");
 }
 
 void html_fold_link(GString *out, unsigned number, const char *text)

@@ -27,8 +27,12 @@ void html_block(GString *out, const char *harmless);
 void html_open_table(GString *out, const char *const *headings, const char *alignments);
 void html_close_table(GString *out);
 
-/* @order is what the cell sorts by; NAN for its text. */
+/* An @alignment of 'p' is for prose, which may wrap. @order is what the cell sorts by; NAN for its text. */
 void html_open_cell(GString *out, char alignment, enum tone tone, double order);
+
+/* The plots between these two stand side by side, as far as the page is wide. */
+void html_open_plots(GString *out);
+void html_close_plots(GString *out);
 
 /* A link to the fold of that @number. */
 void html_fold_link(GString *out, unsigned number, const char *text);

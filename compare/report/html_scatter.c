@@ -112,7 +112,8 @@ static void draw(GString *out, const struct table *table, const char *metric)
         double x = place_of(table, line->row, metric), y = place_of(table, line->row, "wall_ns");
         if (isfinite(x + y))
             draw_point(&plot, line, i, x, y,
-                       (line->tone || !table->comparison) && take_place(&labels, plot_x(&plot, x), plot_y(&plot, y)));
+                       (line->tone == TONE_BAD || line->tone == TONE_GOOD || !table->comparison) &&
+                           take_place(&labels, plot_x(&plot, x), plot_y(&plot, y)));
     }
     plot_close(&plot);
 }

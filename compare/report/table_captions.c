@@ -61,6 +61,9 @@ static void write_absences(struct table *table)
             if (g_str_equal(field_key(node), ALL_COUNTS) || g_str_equal(field_key(node), ALL_SAMPLES) ||
                 g_str_equal(field_key(node), ALL_DRAWS))
                 continue;
+            /* Nobody misses the size of a script. */
+            if (g_str_equal(field_key(node), "size_bytes") && !table->options->columns)
+                continue;
             if (!g_tree_lookup(reasons, field_value(node)))
                 g_tree_insert(reasons, (char *)field_value(node), fields_new());
             fields_set(g_tree_lookup(reasons, field_value(node)), field_key(node), "");

@@ -43,6 +43,19 @@ END
     holds seen.json '. == "rgb(20, 23, 27)"'
 }
 
+@test "a long table filters its rows and their folds, and plots share a wide page but not a narrow one" {
+    judge 1 'range(30) | {name: "row \(.)", counts: {Ir: 1000}, samples: {wall_ns: noisy(1e6), cpu_ns: noisy(1e6)}} | paired' \
+        'range(30) | {name: "row \(.)", counts: {Ir: (if . == 12 then 2000 else 1000 end)},
+            samples: {wall_ns: noisy(1e6), cpu_ns: noisy(1e6)}} | paired' -o page.html
+    browse page.html 'const [search, marked] = all(".filter input"), count = () => all(".filter output")[0].value;
+        const type = text => (search.value = text, search.dispatchEvent(new Event("input", {bubbles: true})), count());
+        const tops = width => (document.body.style.width = width,
+            new Set(all("details[open] .plot").map(plot => plot.getBoundingClientRect().top)).size);
+        return [type("ROW  29"), all("details:not([hidden])").length, type("regressed"), type(""), (marked.click(), count()),
+            tops("1400px"), tops("400px")]'
+    holds seen.json '. == ["1 of 30 rows", 1, "1 of 30 rows", "30 rows", "1 of 30 rows", 1, 2]'
+}
+
 @test "users' text stays text, and the page refers to no other file" {
     export NAME='</title></svg></script><img src=x onerror="window.ran=1"> &amp; "q"'
     judge 3 '{name: env.NAME, counts: {Ir: 1}, samples: {wall_ns: noisy(1e6)}}, {name: "b", counts: {Ir: 1}}' \
