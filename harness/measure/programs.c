@@ -7,10 +7,27 @@
 #include "harness/simulate/simulation.h"
 #include "parsers/model/digest.h"
 
+#include <string.h>
 #include <sys/stat.h>
 
 /* Programs load their code first, so the start of a run shows whose it is. */
 #define LOOK_SECONDS 5
+
+/* One that the checkout builds is the benchmark's own program. */
+static bool is_installed_interpreter(const struct trial *trial)
+{
+    static const char *const names[] = {"R",      "Rscript", "awk",  "bash",  "bun",    "dash",  "deno",
+                                        "dotnet", "env",     "gawk", "guile", "java",   "julia", "lua",
+                                        "luajit", "mawk",    "mono", "node",  "nodejs", "perl",  "php",
+                                        "pypy",   "python",  "ruby", "sh",    "tclsh",  "zsh",   NULL};
+    g_autofree char *name = g_path_get_basename(trial->program), *real = realpath(trial->program, NULL);
+    name[strcspn(name, "0123456789")] = 0;
+    if (!real || !g_strv_contains(names, name))
+        return false;
+    g_autofree char *environment = g_canonicalize_filename("../../pyvenv.cfg", real);
+    return checkout_locate(trial->side->checkout, real, NULL) != PLACE_OWN || strstr(real, "/node_modules/") ||
+           g_file_test(environment, G_FILE_TEST_EXISTS);
+}
 
 static bool measure_size(struct trial *trial, GError **error)
 {
@@ -24,8 +41,8 @@ static bool measure_size(struct trial *trial, GError **error)
     if (benchmark->artifact && trial->stage->manifest)
         inputs_add_file(trial->stage, benchmark->artifact, "sc");
 
-    if ((benchmark->artifact || benchmark->arguments || benchmark->server) && elf_file_read(path, &file) &&
-        file.loadable_size)
+    bool is_program = (benchmark->arguments || benchmark->server) && !is_installed_interpreter(trial);
+    if ((benchmark->artifact || is_program) && elf_file_read(path, &file) && file.loadable_size)
         result_set_count(trial->result, "size_bytes", file.loadable_size);
     else if (benchmark->artifact)
         result_set_count(trial->result, "size_bytes", status.st_size);

@@ -4,9 +4,9 @@
 #include "harness/process/ending.h"
 #include "harness/process/environment.h"
 #include "harness/process/interrupt.h"
+#include "harness/process/output_digest.h"
 #include "harness/process/script.h"
 #include "harness/process/secrets.h"
-#include "parsers/model/digest.h"
 
 #include <signal.h>
 #include <string.h>
@@ -395,5 +395,5 @@ void stage_report_failure(struct stage *stage, const char *message, struct resul
 char *stage_output_digest(const struct stage *stage)
 {
     g_autofree char *path = stage_real_path(stage, stage->output);
-    return digest_of_file(path);
+    return output_digest(path);
 }

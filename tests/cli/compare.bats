@@ -190,3 +190,16 @@ END
     benchgrind compare --measure time --runs 20 --commands ./work ./work -o out.json
     holds out.json '.benchmarks[0].verdict | IN("unchanged", "inconclusive")'
 }
+
+@test "outputs that differ only in timings get no note, and an installed interpreter has no size" {
+    printf 'BM_sort     981 ns   1,020.5 µs\t700000\nfound 7 in 3ms\n' >old
+    printf 'BM_sort    1.20 us       998 µs\t52000\nfound 7 in 12.5 seconds\n' >timings
+    sed 's/found 7/found 8/' old >answer
+    for other in timings:false answer:true; do
+        benchgrind compare --measure time --threshold time=off --runs 2 --commands 'cat old' "cat ${other%:*}" -o out.json
+        holds out.json "any(.benchmarks[0].notes[]?; contains(\"outputs differ\")) == ${other#*:}"
+    done
+    cp "$(command -v bash)" bash5
+    benchgrind run --measure counts -o out.json 'bash -c :' './bash5 -c :' true
+    holds out.json '[.benchmarks[].counts | has("size_bytes")] == [false, true, true]'
+}
