@@ -6,8 +6,29 @@
 
 #define DRIFT_METRIC "Ir"
 
-static const char *const usual_metrics[] = {"size_bytes", "allocs",        "Ir", "est_cycles", "cycles", "cpu_ns",
-                                            "wall_ns",    "max_rss_bytes", NULL};
+static const struct {
+    const char *metric;
+    const char *unless; /* a better one that takes its room */
+} usual_metrics[] = {
+    {"size_bytes", "est_wall_ns"},
+    {"allocs", "peak_bytes"},
+    {"Ir", NULL},
+    {"est_cycles", NULL},
+    {"est_wall_ns", NULL},
+    {"peak_bytes", NULL},
+    {"cycles", NULL},
+    {"cpu_ns", NULL},
+    {"wall_ns", NULL},
+    {"max_rss_bytes", "peak_bytes"},
+};
+
+static bool is_measured(const struct table *table, const char *metric)
+{
+    array_foreach (const struct row *row, table->rows)
+        if (row_change(row, metric))
+            return true;
+    return false;
+}
 
 /* Returns whether some row has @metric. It gets a column if it is @wanted, is gated by the user, or stands out. */
 static bool offer(struct table *table, const char *metric, bool wanted)
@@ -37,8 +58,9 @@ static bool offer(struct table *table, const char *metric, bool wanted)
 
 static void offer_usual(struct table *table)
 {
-    for (const char *const *metric = usual_metrics; *metric; metric++)
-        offer(table, *metric, true);
+    for (size_t i = 0; i < G_N_ELEMENTS(usual_metrics); i++)
+        if (!usual_metrics[i].unless || !is_measured(table, usual_metrics[i].unless))
+            offer(table, usual_metrics[i].metric, true);
     for (size_t i = 0; i < metric_count; i++)
         offer(table, metrics[i].name, false);
     if (table->columns->len)

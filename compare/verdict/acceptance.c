@@ -22,10 +22,15 @@ static bool is_time(const char *metric)
     return known && known->is_time;
 }
 
+static bool names_metric(const char *accepted, const char *metric)
+{
+    return g_str_equal(accepted, metric) || (g_str_equal(accepted, TIME) && is_time(metric)) ||
+           (g_str_equal(accepted, "est_cycles") && g_str_equal(metric, "est_wall_ns"));
+}
+
 static bool covers(const struct acceptance *acceptance, const char *metric, double fraction)
 {
-    if (acceptance->metric && !(metric && (g_str_equal(acceptance->metric, metric) ||
-                                           (g_str_equal(acceptance->metric, TIME) && is_time(metric)))))
+    if (acceptance->metric && !(metric && names_metric(acceptance->metric, metric)))
         return false;
     /* A limit for a rise says nothing about a benchmark that has stopped running. */
     if (fraction < COLLAPSE && !g_strcmp0(metric, "Ir") && acceptance->bound >= 0 && isfinite(acceptance->bound))

@@ -1,4 +1,5 @@
 /* What the numbers of a row do not say by themselves. */
+#include "compare/verdict/causes.h"
 #include "compare/verdict/judge.h"
 #include "compare/wording.h"
 
@@ -127,6 +128,7 @@ void note_disagreement(struct row *row)
     static const char *const amounts[] = {"fewer", "as many", "more"};
     static const char *const effects[] = {"faster", "about the same time", "slower"};
     const struct change *instructions = row_change(row, "Ir"), *estimate = row_change(row, "est_cycles");
+    note_causes(row);
     if (!instructions || !instructions->gates || instructions->verdict == VERDICT_INCONCLUSIVE)
         return;
 
@@ -134,7 +136,7 @@ void note_disagreement(struct row *row)
     bool timed = (time && time->direction) || time_stood_still(time, instructions);
     int counted = instructions->direction, estimated = estimate ? estimate->direction : 0;
     int effect = timed ? time->direction : estimated;
-    if (effect == counted || (!timed && !effect))
+    if (effect == counted || (!timed && (!effect || knows_costs(row))))
         return;
 
     g_autofree char *misses = blame_misses(row, effect ? effect : -counted, instructions->old.value);

@@ -14,11 +14,13 @@ static struct result *add_up(GPtrArray *profiles, GError **error)
         fail(error, ERROR_MEASUREMENT, "no instruction was counted");
         return NULL;
     }
-    struct result *totals = result_new(NULL);
+    g_autoptr(result) totals = result_new(NULL);
     for (guint i = 0; i < sum->events->len; i++)
         result_set_count(totals, sum->events->pdata[i], sum->totals[i]);
+    if (!estimates_of_profiles(profiles, totals, error))
+        return NULL;
     allocations_of_profiles(profiles, totals);
-    return totals;
+    return g_steal_pointer(&totals);
 }
 
 /* A run for a profile is of the whole program. */

@@ -10,7 +10,7 @@
 #include <sys/utsname.h>
 
 /* Goes up whenever a change to the harness or to tally changes the counts of an unchanged program. */
-#define MODEL_VERSION "2"
+#define MODEL_VERSION "3"
 
 static const char *const default_caches[CACHES] = {"32K,8,64", "32K,8,64", "8M,16,64"};
 static const char *const simulated_names[] = {"none", "cache", "branch", "all", NULL};

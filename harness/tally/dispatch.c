@@ -28,7 +28,7 @@ static const struct {
     {mutex_rules, ALWAYS},     {futex_rules, SCHEDULED}, {program_rules, SEALED},  {identity_rules, ALWAYS},
     {user_rules, SEALED},      {sleep_rules, SCHEDULED}, {timer_rules, SCHEDULED}, {poll_rules, SCHEDULED},
     {machine_rules, SEALED},   {limit_rules, ALWAYS},    {plain_rules, SEALED},    {socket_rules, SCHEDULED},
-    {peer_rules, SEALED},      {refused_rules, ALWAYS},  {address_rules, ALWAYS},
+    {peer_rules, SEALED},      {refused_rules, ALWAYS},  {address_rules, ALWAYS},  {disk_rules, SCHEDULED},
 };
 static const PtrdiffT argument_registers[] = {0, GUEST_CALL_ARGUMENTS};
 
@@ -86,7 +86,8 @@ void call_begin(void)
 
     seal_follow_stop();
     copies_refresh_descriptors();
-    clock_charge_call();
+    clock_begin_call(call->number);
+    call->first_turn = run->schedule.turns;
     if (call->number != __NR_sched_yield)
         slices_note_call();
     for (const struct rule **rule = rules_for(call); *rule && !call->answered; rule++) {
@@ -113,12 +114,12 @@ static void apply_after_rules(struct call *call)
     }
 }
 
-void call_end(ThreadId thread, Word result)
+const struct call *call_end(ThreadId thread, Word result)
 {
     struct call *call = &calls[thread];
     if (!call->pending) {
         causes_add("32-bit system calls");
-        return;
+        return NULL;
     }
     call->rule = call->deferring_rule;
     if (!call->answered)
@@ -135,6 +136,7 @@ void call_end(ThreadId thread, Word result)
     } else if (call->original_number != __NR_rt_sigreturn) {
         guest_set(thread, GUEST_CALL_RESULT, call->result);
     }
+    return call->repeating || call->abandoned ? NULL : call;
 }
 
 void call_interrupt(ThreadId thread)

@@ -1,7 +1,9 @@
 #include "harness/tally/image.h"
 
 #include "harness/tally/count/costs.h"
+#include "harness/tally/count/estimate.h"
 #include "harness/tally/count/options.h"
+#include "harness/tally/count/pages.h"
 #include "harness/tally/pin.h"
 #include "harness/tally/report.h"
 #include "harness/tally/watch/watch.h"
@@ -69,12 +71,14 @@ static void claim_file(Bool replace)
 static void reset(void)
 {
     costs_reset();
+    estimate_reset();
     watch_reset();
 }
 
 static void start_child(ThreadId thread)
 {
     (void)thread;
+    pages_forget();
     reset();
     claim_file(False);
 }

@@ -6,6 +6,7 @@
 #include "harness/tally/image.h"
 #include "harness/tally/pin.h"
 #include "harness/tally/report.h"
+#include "harness/tally/watch/meter.h"
 #include "harness/tally/watch/watch.h"
 
 #include "pub_tool_options.h"
@@ -42,6 +43,7 @@ static void start(void)
         count_block = splice_instrument;
 #endif
     costs_start();
+    kernel_work_start();
     image_start();
     pin_start(image_finish);
     watch_start();
@@ -68,7 +70,13 @@ static void before_syscall(ThreadId thread, UInt number, UWord *arguments, UInt 
 static void after_syscall(ThreadId thread, UInt number, UWord *arguments, UInt argument_count, SysRes result)
 {
     (void)argument_count;
-    pin_after_syscall(thread, result);
+    struct system_call call = {number, arguments, sr_isError(result) ? -(Word)sr_Err(result) : (Word)sr_Res(result),
+                               False};
+    if (pin_after_syscall(thread, &call)) {
+        meter_resume(thread);
+        kernel_work_charge(&call);
+        pin_catch_up();
+    }
     watch_after_syscall(thread, number, arguments, result);
     image_after_syscall(number);
 }

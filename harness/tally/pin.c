@@ -1,12 +1,15 @@
 #include "harness/tally/pin.h"
 
 #include "harness/tally/count/objects.h"
+#include "harness/tally/count/options.h"
+#include "harness/tally/count/pages.h"
 #include "harness/tally/instructions.h"
 #include "harness/tally/run/call.h"
 #include "harness/tally/run/causes.h"
 #include "harness/tally/run/draw.h"
 #include "harness/tally/run/seal.h"
 #include "harness/tally/schedule/clock.h"
+#include "harness/tally/schedule/elapsed.h"
 #include "harness/tally/schedule/mutexes.h"
 #include "harness/tally/schedule/processes.h"
 #include "harness/tally/schedule/queue.h"
@@ -77,6 +80,7 @@ static void pause(ThreadId thread, ULong blocks)
     (void)blocks;
     seal_follow_stop();
     clock_pause();
+    elapsed_note_pause();
     if (queue_is_on())
         slices_pause(thread);
 }
@@ -128,6 +132,8 @@ void pin_start(void (*write_counts)(void))
     }
     /* Code from a JIT compiler faults on purpose, and its handler needs the registers as they were. */
     VG_(clo_vex_control).iropt_register_updates_default = VexRegUpdAllregsAtMemAccess;
+    options.steps_strings = True;
+    processes_start();
     call_start();
     inodes_start();
     descriptors_start();
@@ -157,10 +163,36 @@ void pin_instrument(IRSB *block)
         instructions_pin(block);
 }
 
-void pin_after_syscall(ThreadId thread, SysRes result)
+Bool pin_after_syscall(ThreadId thread, struct system_call *made)
+{
+    if (!pin_options.enabled)
+        return True;
+    const struct call *call = call_end(thread, made->result);
+    if (call)
+        *made = (struct system_call){call->original_number, call->original + 1, call->result,
+                                     call->first_turn != run->schedule.turns};
+    return call != NULL;
+}
+
+void pin_catch_up(void)
 {
     if (pin_options.enabled)
-        call_end(thread, sr_isError(result) ? -(Word)sr_Err(result) : (Word)sr_Res(result));
+        clock_catch_up();
+}
+
+/* Only the first process speaks for the run. Its last image has the last word. */
+static void describe_run(void (*write)(const HChar *line, void *context), void *context)
+{
+    HChar line[64 + 40 * ELAPSED_COUNT], *end = line;
+    ULong times[ELAPSED_COUNT];
+    if (process != &run->tasks[FIRST_TASK] || !options.simulate_caches)
+        return;
+    elapsed_join_ended();
+    elapsed_read(times);
+    end +=
+        VG_(sprintf)(end, "desc: run: %u peak_bytes=%lld", ++run->first_process_reports, run->peak_pages * PAGE_BYTES);
+    elapsed_format(times, end);
+    write(VG_(strcat)(line, "\n"), context);
 }
 
 void pin_describe(ULong instructions, void (*write)(const HChar *line, void *context), void *context)
@@ -173,6 +205,7 @@ void pin_describe(ULong instructions, void (*write)(const HChar *line, void *con
             manifest_note("cp", objects_path(i));
     manifest_flush();
     write("desc: pinned: yes\n", context);
+    describe_run(write, context);
     if (!pin_options.clock)
         write("desc: varies: real clock\n", context);
     if (!pin_options.entropy)

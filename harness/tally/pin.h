@@ -2,6 +2,8 @@
  * it saw that could not be pinned. Every call does nothing without --pin=yes. */
 #pragma once
 
+#include "harness/tally/count/kernel_work.h"
+
 #include "pub_tool_basics.h"
 #include "pub_tool_tooliface.h"
 
@@ -25,7 +27,11 @@ void pin_resume(ThreadId thread);
 void pin_instrument(IRSB *block);
 
 /* Call from the tool's post-syscall hook, for every system call. */
-void pin_after_syscall(ThreadId thread, SysRes result);
+/* Turns the call that Valgrind @made into the one that the program asked for. Returns False if that is not over. */
+Bool pin_after_syscall(ThreadId thread, struct system_call *made);
+
+/* Lets the time of what was just charged pass. */
+void pin_catch_up(void);
 
 /* Hands @write each whole "desc:" line, newline included, for a process image that ran @instructions. */
 void pin_describe(ULong instructions, void (*write)(const HChar *line, void *context), void *context);

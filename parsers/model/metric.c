@@ -5,8 +5,9 @@
 #include <string.h>
 
 /*
- * The cycle weights are those of KCachegrind's estimate. The floor of Ir is low, so that a small function is gated.
- * Those of est_cycles and alloc_bytes cover a few misses that the layout moved, and a longer path or version string.
+ * The cycle weights, KCachegrind's, serve engines other than tally. The floor of Ir is low, so that a small function is
+ * gated. Those of est_cycles and alloc_bytes cover a few misses that the layout moved, and a longer path or version
+ * string.
  */
 const struct metric metrics[] = {
     {"Ir", "Ir", "instructions", METRIC_COUNT, UNIT_EVENTS, 0.01, 10, false, 1},
@@ -23,9 +24,25 @@ const struct metric metrics[] = {
     {"Bi", "Bi", "indirect branches", METRIC_COUNT, UNIT_EVENTS, 0, 4, false, 0},
     {"Bim", "Bim", "indirect branch misses", METRIC_COUNT, UNIT_EVENTS, 0, 10, false, 10},
     {"est_cycles", "Est.cyc", "estimated cycles", METRIC_COUNT, UNIT_EVENTS, 0.03, 1000, false, 0},
+    {"est_wall_ns", "Est.wall", "estimated wall time", METRIC_COUNT, UNIT_NANOSECONDS, 0.05, 1000, false, 0},
+    {"peak_bytes", "Peak", "peak of touched memory", METRIC_COUNT, UNIT_BYTES, 0.10, 262144, false, 0},
+    {"syscalls", "Syscalls", "system calls", METRIC_COUNT, UNIT_EVENTS, 0, 1, false, 0},
     {"allocs", "Allocs", "allocations", METRIC_COUNT, UNIT_EVENTS, 0, 1, false, 0},
     {"alloc_bytes", "Alloc.B", "bytes allocated", METRIC_COUNT, UNIT_BYTES, 0.05, 256, false, 0},
     {"size_bytes", "Size", "loadable size", METRIC_COUNT, UNIT_BYTES, 0, 64, false, 0},
+    {"est_issue", "Est.issue", "cycles to issue the instructions", METRIC_COUNT, UNIT_EVENTS, 0, 1000, false, 0},
+    {"est_chains", "Est.chains", "cycles in chains of dependence", METRIC_COUNT, UNIT_EVENTS, 0, 1000, false, 0},
+    {"est_costly", "Est.costly", "cycles in costly instructions", METRIC_COUNT, UNIT_EVENTS, 0, 1000, false, 0},
+    {"est_branches", "Est.branches", "cycles in mispredictions", METRIC_COUNT, UNIT_EVENTS, 0, 1000, false, 0},
+    {"est_memory", "Est.memory", "cycles in cache and TLB misses", METRIC_COUNT, UNIT_EVENTS, 0, 1000, false, 0},
+    {"est_sharing", "Est.sharing", "cycles in lines that threads share", METRIC_COUNT, UNIT_EVENTS, 0, 1000, false, 0},
+    {"est_syscalls", "Est.calls", "cycles in system calls", METRIC_COUNT, UNIT_EVENTS, 0, 1000, false, 0},
+    {"est_copies", "Est.copies", "cycles in the kernel's copying", METRIC_COUNT, UNIT_EVENTS, 0, 1000, false, 0},
+    {"est_faults", "Est.paging", "cycles in page faults", METRIC_COUNT, UNIT_EVENTS, 0, 1000, false, 0},
+    {"est_tasks", "Est.tasks", "cycles to start threads and programs", METRIC_COUNT, UNIT_EVENTS, 0, 1000, false, 0},
+    {"est_sleep_ns", "Est.sleep", "wall time asleep", METRIC_COUNT, UNIT_NANOSECONDS, 0, 1000, false, 0},
+    {"est_disk_ns", "Est.disk", "wall time waiting for the disk", METRIC_COUNT, UNIT_NANOSECONDS, 0, 1000, false, 0},
+    {"est_lock_ns", "Est.lock", "threads' waits for each other", METRIC_COUNT, UNIT_NANOSECONDS, 0, 1000, false, 0},
     {"cycles", "Cycles", "processor cycles", METRIC_SAMPLE, UNIT_EVENTS, 0.05, 0, true, 0},
     {"cpu_ns", "CPU", "CPU time", METRIC_SAMPLE, UNIT_NANOSECONDS, 0.05, 0, true, 0},
     {"wall_ns", "Wall", "wall time", METRIC_SAMPLE, UNIT_NANOSECONDS, 0.05, 0, true, 0},

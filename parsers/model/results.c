@@ -159,6 +159,8 @@ void count_add_draw(struct count *count, int64_t value)
 void result_estimate_cycles(struct result *result)
 {
     int64_t cycles = 0;
+    if (result_count(result, "est_cycles"))
+        return;
     for (size_t i = 0; i < metric_count; i++) {
         if (!metrics[i].cycle_weight)
             continue;

@@ -124,7 +124,7 @@ struct count *result_set_count(struct result *result, const char *name, int64_t 
 unsigned count_draws(const struct count *count);
 void count_add_draw(struct count *count, int64_t value);
 
-/* Sets est_cycles if every count that it needs is there. */
+/* Where the engine gave no est_cycles, sets it from the misses, if they are all there. */
 void result_estimate_cycles(struct result *result);
 
 struct series *result_series(const struct result *result, const char *name);

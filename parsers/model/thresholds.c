@@ -67,6 +67,12 @@ struct threshold thresholds_get(GTree *thresholds, const char *metric)
         threshold.fraction = known->default_threshold;
         threshold.gates = threshold.fraction > 0;
     }
+    /* Whoever allows more work allows the time that it takes. */
+    if (!text && g_str_equal(metric, "est_wall_ns")) {
+        struct threshold work = thresholds_get(thresholds, "est_cycles");
+        threshold.gates = work.gates;
+        threshold.fraction = work.gates ? MAX(threshold.fraction, work.fraction) : 0;
+    }
     threshold.floor = threshold.fraction > 0 ? metric_floor(metric) : 0;
     return threshold;
 }

@@ -4,6 +4,7 @@
  *   allocations: seen COUNTS        allocations: hidden DETAIL
  *   region: NAME FIRST_ENTRY_NS COUNTS        region-fault: NAME KIND
  *   function: NAME STATE DETAIL COUNTS
+ *   costs: image COUNTS        run: SERIAL COUNTS
  */
 #include "parsers/regions/regions.h"
 #include "parsers/regions/wording.h"
@@ -113,6 +114,21 @@ bool allocations_of_profiles(GPtrArray *profiles, struct result *totals)
     if (reason)
         hide_allocations(totals, reason);
     return !reason;
+}
+
+bool estimates_of_profiles(GPtrArray *profiles, struct result *totals, GError **error)
+{
+    g_autoptr(GArray) images = all_lines(profiles, "costs: ");
+    items_foreach (const struct line, line, images)
+        if (!add_counts(totals, line->words + 1, error))
+            return false;
+
+    g_autoptr(GArray) runs = all_lines(profiles, "run: ");
+    const struct line *last = NULL;
+    items_foreach (const struct line, line, runs)
+        if (!last || g_ascii_strtoull(line->words[0], NULL, 10) > g_ascii_strtoull(last->words[0], NULL, 10))
+            last = line;
+    return !last || add_counts(totals, last->words + 1, error);
 }
 
 static int compare_first_entries(const void *a, const void *b)

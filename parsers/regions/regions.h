@@ -9,8 +9,11 @@
 /* Sets allocs and alloc_bytes. If they were hidden in any process, gives the reason in @totals->absent instead. */
 bool allocations_of_profiles(GPtrArray *profiles, struct result *totals);
 
+/* Sets those of est_cycles, est_wall_ns, their parts, peak_bytes and syscalls that tally gave. */
+bool estimates_of_profiles(GPtrArray *profiles, struct result *totals, GError **error);
+
 /*
- * A struct result for each region, in order of first entry, with its region and its counts but no est_cycles.
+ * A struct result for each region, in order of first entry, with its region and its counts.
  * The array owns them, and is empty under other engines than tally. Fails if a region's markers do not pair up.
  */
 GPtrArray *regions_of_profiles(GPtrArray *profiles, GError **error);

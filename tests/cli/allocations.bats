@@ -94,6 +94,6 @@ are_absent() {
 
 @test "more bytes allocated is a regression" {
     run -1 benchgrind compare --measure counts -o out.json --commands './allocate 10' './allocate 11'
-    contains "$output" Allocs
+    contains "$output" Alloc.B
     holds out.json '.benchmarks[0].metrics | .alloc_bytes.verdict == "regressed" and .allocs.new == 110'
 }

@@ -11,7 +11,7 @@ pinned() {
 
 # outcome [OPTION...] COMMAND...: prints the output, the counts and the causes.
 outcome() {
-    pinned "$@" && cat "$RESULTS/output" && grep -h '^summary' "$RESULTS"/out.* | sort &&
+    pinned "$@" && cat "$RESULTS/output" && grep -hE '^(summary|desc: (costs|run):)' "$RESULTS"/out.* | sort &&
         echo "causes: $(causes)"
 }
 

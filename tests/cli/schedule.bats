@@ -53,12 +53,12 @@ setup() {
 @test "a sleep passes on the clock, and a timeout is not hurried by the simulation" {
     pinned sh -c 'sleep 86400; date -u +%F'
     [ "$(cat "$RESULTS/output")" = 2037-01-02 ]
-    pinned timeout 0.05 demanding cores
-    run -1 pinned timeout 0.01 demanding cores
+    pinned timeout 0.01 demanding cores
+    run -1 pinned timeout 0.001 demanding cores
 }
 
 @test "the program sees the cores that it is given, and they share its work" {
-    for expected in '1 40' '2 20' '4 10'; do
+    for expected in '1 4' '2 2' '4 1'; do
         pinned --cpus="${expected% *}" demanding cores
         [ "$(cat "$RESULTS/output")" = "$expected" ]
     done

@@ -1,5 +1,8 @@
 #include "harness/tally/count/cache.h"
 
+#include "harness/tally/count/pages.h"
+#include "harness/tally/count/stalls.h"
+
 #include "pub_tool_libcassert.h"
 #include "pub_tool_libcbase.h"
 #include "pub_tool_libcprint.h"
@@ -10,6 +13,7 @@ enum { HOST_LINE_SIZE = 64, POOL_SIZE = 2 << 20 };
 
 struct cache caches[CACHE_COUNT];
 struct recent recent;
+void (*cache_watcher)(Addr address, Bool writes);
 
 /* Static memory costs nothing until it is touched, and machine code reaches it with a 32-bit address. */
 static void *allocate(SizeT size)
@@ -39,10 +43,12 @@ static struct cache build(const struct geometry *geometry, enum cache_level leve
 
     static UInt hints[CACHE_LL][CACHE_HINTS];
     cache.hints = hints[level];
-    cache.sets = allocate(2 * line_count * sizeof(Addr));
+    cache.sets = allocate(2 * (line_count + geometry->ways) * sizeof(Addr));
     cache.origin = (Addr)cache.sets >> 31 ? (Addr)cache.sets : 0;
+    cache.sets[2 * line_count] = 1UL << 63;
+    cache.nowhere = (Addr)(cache.sets + 2 * line_count) - cache.origin;
     for (UInt i = 0; i < CACHE_HINTS; i++)
-        cache.hints[i] = (Addr)cache.sets - cache.origin;
+        cache.hints[i] = cache.nowhere;
     return cache;
 }
 
@@ -109,10 +115,50 @@ static inline Bool either_misses(Bool (*misses)(const struct cache *, Addr), con
     return missed;
 }
 
-void cache_access(const struct cache *first, Addr address, UInt size, ULong *misses)
+/* Makes the next access to a line miss its hint. */
+static void drop_hint(const struct cache *cache, Addr address)
 {
-    if (!either_misses(first_level_misses, first, address, size))
-        return;
-    misses[0]++;
-    misses[1] += either_misses(last_level_misses, &caches[CACHE_LL], address, size);
+    *cache_hint(cache, address) = cache->nowhere;
+}
+
+void cache_access(const struct cache *first, Addr address, UInt access, ULong *misses)
+{
+    UInt size = access & ACCESS_SIZE_MASK;
+    if (either_misses(first_level_misses, first, address, size)) {
+        Bool missed_again = either_misses(last_level_misses, &caches[CACHE_LL], address, size);
+        misses[0]++;
+        misses[1] += missed_again;
+        if (stalls_miss(access, address, missed_again))
+            pages_touch(address, 1);
+    }
+    if (cache_watcher && first == &caches[CACHE_D1]) {
+        drop_hint(first, address);
+        drop_hint(first, address + size - 1);
+        cache_watcher(address, (access & ACCESS_WRITES) != 0);
+    }
+}
+
+/* The lines of a first level, numbered across its sets. */
+static Addr *numbered_line(const struct cache *cache, UWord number)
+{
+    UWord set = number & cache->set_mask, way = number >> __builtin_ctzl(cache->set_mask + 1);
+    return way < cache->ways ? &cache->sets[set * cache->ways * 2 + way] : NULL;
+}
+
+void cache_evict(Addr start, SizeT size)
+{
+    const struct cache *cache = &caches[CACHE_D1];
+    Addr *line;
+    for (UWord i = 0; (line = numbered_line(cache, i)); i++)
+        if (*line - start < size)
+            line[0] = line[cache->ways] = 0;
+}
+
+void cache_watch(void (*watcher)(Addr address, Bool writes))
+{
+    const struct cache *cache = &caches[CACHE_D1];
+    const Addr *line;
+    cache_watcher = watcher;
+    for (UWord i = 0; watcher && (line = numbered_line(cache, i)); i++)
+        drop_hint(cache, *line);
 }

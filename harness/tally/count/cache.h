@@ -15,6 +15,9 @@ struct geometry {
 
 enum { CACHE_HINTS = 1 << 16 };
 
+/* One word describes an access: its size, and these. */
+enum { ACCESS_WRITES = 1 << 10, ACCESS_CHASES = 1 << 11, ACCESS_SIZE_MASK = ACCESS_WRITES - 1, ACCESS_BITS = 12 };
+
 /* In the last level, each set keeps its lines in order, the most recently used first.
  *
  * In the first levels, where nearly every access hits, lines stay where they are and a hit only notes the time.
@@ -24,8 +27,9 @@ struct cache {
     Addr set_mask;
     UInt line_bits;
     UInt ways;
-    UInt *hints; /* by the low bits of a line's number: the distance from origin to a line in sets */
-    Addr origin; /* zero if sets lies within 32 bits */
+    UInt *hints;  /* by the low bits of a line's number: the distance from origin to a line in sets */
+    Addr origin;  /* zero if sets lies within 32 bits */
+    UInt nowhere; /* a hint that finds no line */
 };
 
 extern struct cache caches[CACHE_COUNT];
@@ -67,4 +71,11 @@ static inline Bool cache_try_hint(const struct cache *first, Addr address, UInt 
 }
 
 /* Simulates any access through @first and the last level, and adds their misses to @misses[0] and @misses[1]. */
-void cache_access(const struct cache *first, Addr address, UInt size, ULong *misses);
+void cache_access(const struct cache *first, Addr address, UInt access, ULong *misses);
+
+/* Empties the first level of data of the lines in a range. */
+void cache_evict(Addr start, SizeT size);
+
+/* While it is set, this is shown every access to data, at some cost. */
+extern void (*cache_watcher)(Addr address, Bool writes);
+void cache_watch(void (*watcher)(Addr address, Bool writes));

@@ -1,6 +1,8 @@
 #include "harness/tally/count/calls.h"
 
+#include "harness/tally/count/estimate.h"
 #include "harness/tally/count/predictor.h"
+#include "harness/tally/count/stalls.h"
 
 /* Six arguments fit in registers, and an access takes two. */
 enum { ACCESSES_PER_CALL = 3 };
@@ -8,15 +10,14 @@ enum { ACCESSES_PER_CALL = 3 };
 /* All that is constant about an access goes in one argument. */
 static ULong pack(const struct access *access)
 {
-    return (Addr)access->misses << 16 | access->level << 15 | access->size;
+    return (Addr)access->misses << 16 | access->level << 15 | access->flags | access->size;
 }
 
 static inline void simulate(Addr address, ULong packed)
 {
     const struct cache *cache = &caches[packed >> 15 & 1];
-    UInt size = packed & 0x7fff;
-    if (!cache_try_hint(cache, address, size))
-        cache_access(cache, address, size, (ULong *)(packed >> 16));
+    if (!cache_try_hint(cache, address, packed & ACCESS_SIZE_MASK))
+        cache_access(cache, address, packed & 0x7fff, (ULong *)(packed >> 16));
 }
 
 static void simulate_one(Addr address, ULong packed)
@@ -38,9 +39,20 @@ static void simulate_three(Addr first, ULong first_packed, Addr second, ULong se
     simulate(third, third_packed);
 }
 
-static void predict(UChar *counters, ULong taken, ULong *misses)
+static void predict(UWord site, ULong taken, ULong *misses)
 {
-    predictor_learn(counters, taken, misses);
+    ULong state = predictor_counters(site)[recent.history & PREDICTOR_HISTORY_MASK];
+    recent.history = recent.history * 2 + taken;
+    if (state != taken * PREDICTOR_STRONGLY_TAKEN)
+        stalls_conditional(0, 0, site, misses);
+}
+
+static void predict_target(UWord site, Addr target, ULong *misses)
+{
+    Addr *predicted = predictor_target(site);
+    stalls_indirect(stalls_path_factor(site), target, *predicted != target);
+    *misses += *predicted != target;
+    *predicted = target;
 }
 
 static IRExpr *load(IRSB *block, const void *word)
@@ -90,22 +102,28 @@ static void add_conditional(IRSB *block, const struct branch *branch)
     IRExpr *taken = widen(block, branch->value);
     if (branch->inverted)
         taken = ir_bind(block, IRExpr_Binop(Iop_Xor64, taken, ir_word(1)));
-    IRExpr *counters = ir_word((Addr)predictor_counters(branch->address));
-    ir_call(block, "predict", predict, mkIRExprVec_3(counters, taken, ir_word((Addr)branch->misses)));
+    ir_call(block, "predict", predict, mkIRExprVec_3(ir_word(branch->site), taken, ir_word((Addr)branch->misses)));
 }
 
 static void add_indirect(IRSB *block, const struct branch *branch)
 {
-    Addr *target = predictor_target(branch->address);
-    IRExpr *missed = ir_bind(block, IRExpr_Binop(Iop_CmpNE64, load(block, target), branch->value));
-    add_to(block, branch->misses, widen(block, missed));
-    store(block, target, branch->value);
+    ir_call(block, "predict_target", predict_target,
+            mkIRExprVec_3(ir_word(branch->site), branch->value, ir_word((Addr)branch->misses)));
+}
+
+static void add_if(IRSB *block, ULong *counter, ULong amount, IRExpr *guard)
+{
+    if (amount)
+        add_to(block, counter,
+               guard ? ir_bind(block, IRExpr_ITE(guard, ir_word(amount), ir_word(0))) : ir_word(amount));
 }
 
 void calls_add_guarded_batch(IRSB *block, const struct batch *batch, IRExpr *guard)
 {
     for (UInt i = 0; i < batch->counter_count; i++)
-        add_to(block, batch->counters[i], guard ? widen(block, guard) : ir_word(1));
+        add_if(block, batch->counters[i], 1, guard);
+    add_if(block, &recent.work, batch->work, guard);
+    add_if(block, &estimate.work[COST_COSTLY], batch->costly, guard);
     for (UInt i = 0; i < batch->access_count; i += ACCESSES_PER_CALL) {
         IRDirty *call = add_accesses(block, &batch->accesses[i], VG_MIN(batch->access_count - i, ACCESSES_PER_CALL));
         if (guard)
@@ -124,5 +142,5 @@ static void add_batch(IRSB *block, const struct batch *batch)
 
 IRSB *calls_instrument(IRSB *block)
 {
-    return instrument_block(block, add_batch);
+    return instrument_block(block, pipeline_price(block), add_batch);
 }

@@ -2,6 +2,9 @@
 
 #include "harness/tally/count/calls.h"
 #include "harness/tally/count/options.h"
+#include "harness/tally/count/predictor.h"
+#include "harness/tally/count/prices.h"
+#include "harness/tally/count/strings.h"
 #include "harness/tally/run/draw.h"
 
 #include "pub_tool_libcbase.h"
@@ -14,6 +17,7 @@ struct reference {
     IRExpr *address;
     UInt size;
     Bool is_call;
+    UInt flags;
 };
 
 /* References wait here until there are 16, or the block may end. Cachegrind settles at just these points, and when an
@@ -23,8 +27,12 @@ struct walk {
     back_end *add_batch;
     IRExpr **definitions; /* of the block's own temporaries, where seen */
 
-    Addr instruction;
-    UInt length;
+    struct block_price price;
+    UInt work, costly; /* that the next batch adds */
+
+    Addr first_instruction, instruction;
+    UInt length, instruction_count;
+    Bool is_string;
     struct place *place;
 
     struct reference waiting[SHAPE_MAX_ACCESSES];
@@ -53,7 +61,7 @@ static void split_address(const struct walk *walk, IRExpr *address, struct acces
     }
     for (;;) {
         access->base = address;
-        const IRExpr *sum = walk->definitions[address->Iex.RdTmp.tmp];
+        const IRExpr *sum = !walk->definitions ? NULL : walk->definitions[address->Iex.RdTmp.tmp];
         if (!sum || sum->tag != Iex_Binop || (sum->Iex.Binop.op != Iop_Add64 && sum->Iex.Binop.op != Iop_Sub64) ||
             sum->Iex.Binop.arg1->tag != Iex_RdTmp || sum->Iex.Binop.arg2->tag != Iex_Const)
             return;
@@ -71,6 +79,7 @@ static void plan_access(struct walk *walk, const struct reference *reference, st
     struct access access = {
         .level = reference->event == EVENT_IR ? CACHE_I1 : CACHE_D1,
         .size = reference->size,
+        .flags = reference->flags,
         .misses = &reference->place->counts[reference->event + 1],
     };
     split_address(walk, reference->address, &access);
@@ -117,6 +126,9 @@ static void plan_batch(struct walk *walk, struct branch branch, struct batch *ba
 {
     batch->counter_count = batch->access_count = 0;
     batch->branch = branch;
+    batch->work = walk->work;
+    batch->costly = walk->costly;
+    walk->work = walk->costly = 0;
     plan_counters(walk, batch);
     for (UInt i = 0; options.simulate_caches && i < walk->waiting_count; i++)
         plan_access(walk, &walk->waiting[i], batch);
@@ -142,8 +154,14 @@ static void add_reference(struct walk *walk, enum event event, IRExpr *address, 
 {
     if (walk->waiting_count == SHAPE_MAX_ACCESSES)
         settle(walk);
+    Bool chases = event == EVENT_DR && walk->price.chasers >> (walk->instruction_count - 1) % 64 & 1;
     walk->waiting[walk->waiting_count++] =
-        (struct reference){event, walk->place, address, size, event == EVENT_IR && costs_is_call(walk->instruction)};
+        (struct reference){event,
+                           walk->place,
+                           address,
+                           size,
+                           event == EVENT_IR && costs_is_call(walk->instruction),
+                           (event == EVENT_DW ? ACCESS_WRITES : 0) | (chases ? ACCESS_CHASES : 0)};
     walk->may_modify = event == EVENT_DR;
 }
 
@@ -154,12 +172,21 @@ static void add_data(struct walk *walk, enum event event, IRExpr *address, UInt 
         return;
     size = VG_MIN(size, cache_shortest_line());
     if (event == EVENT_DW && walk->may_modify) {
-        const struct reference *read = &walk->waiting[walk->waiting_count - 1];
+        struct reference *read = &walk->waiting[walk->waiting_count - 1];
         walk->may_modify = False;
-        if (read->size == size && eqIRAtom(read->address, address))
+        if (read->size == size && eqIRAtom(read->address, address)) {
+            read->flags |= ACCESS_WRITES;
             return;
+        }
     }
     add_reference(walk, event, address, size);
+}
+
+static void settle_if(struct walk *walk, IRExpr *guard)
+{
+    struct batch batch;
+    plan_batch(walk, (struct branch){.kind = BRANCH_NONE}, &batch);
+    calls_add_guarded_batch(walk->out, &batch, guard);
 }
 
 static void add_guarded_data(struct walk *walk, enum event event, IRExpr *address, IRType type, IRExpr *guard)
@@ -168,16 +195,14 @@ static void add_guarded_data(struct walk *walk, enum event event, IRExpr *addres
         return;
     settle(walk);
     add_data(walk, event, address, sizeofIRType(type));
-    struct batch batch;
-    plan_batch(walk, (struct branch){.kind = BRANCH_NONE}, &batch);
-    calls_add_guarded_batch(walk->out, &batch, guard);
+    settle_if(walk, guard);
 }
 
 static struct branch branch_here(const struct walk *walk, enum branch_kind kind, IRExpr *value)
 {
     return (struct branch){
         .kind = options.simulate_branches ? kind : BRANCH_NONE,
-        .address = walk->instruction,
+        .site = predictor_site(walk->instruction),
         .value = value,
         .misses = &walk->place->counts[kind == BRANCH_CONDITIONAL ? EVENT_BCM : EVENT_BIM],
     };
@@ -186,7 +211,8 @@ static struct branch branch_here(const struct walk *walk, enum branch_kind kind,
 static void visit_exit(struct walk *walk, const IRStmt *exit)
 {
     IRJumpKind jump = exit->Ist.Exit.jk;
-    Bool is_branch = jump == Ijk_Boring || jump == Ijk_Call || jump == Ijk_Ret;
+    Bool is_branch =
+        (jump == Ijk_Boring || jump == Ijk_Call || jump == Ijk_Ret) && !(walk->is_string && options.steps_strings);
     struct branch branch = branch_here(walk, is_branch ? BRANCH_CONDITIONAL : BRANCH_NONE, exit->Ist.Exit.guard);
     branch.inverted = exit->Ist.Exit.dst->Ico.U64 == walk->instruction + walk->length;
     settle_with_branch(walk, branch);
@@ -224,17 +250,32 @@ static void visit_exclusive(struct walk *walk, const IRStmt *statement)
     settle(walk);
 }
 
+static void begin_instruction(struct walk *walk, const IRStmt *mark)
+{
+    /* A full queue is settled while the current place is still that of its last reference. */
+    if (walk->waiting_count == SHAPE_MAX_ACCESSES)
+        settle(walk);
+    walk->instruction = mark->Ist.IMark.addr;
+    walk->length = mark->Ist.IMark.len ? mark->Ist.IMark.len : VG_MIN_INSTR_SZB;
+    walk->place = costs_place(walk->instruction);
+    walk->is_string = strings_decode(walk->instruction, walk->length).element_size != 0;
+    if (!walk->instruction_count++)
+        walk->first_instruction = walk->instruction;
+    if (walk->instruction == walk->first_instruction) {
+        walk->work += walk->price.work;
+        walk->costly += walk->price.costly;
+    } else if (walk->is_string) {
+        walk->work += BUSY_STRING_START * CYCLE;
+        walk->costly += BUSY_STRING_START * CYCLE;
+    }
+    add_reference(walk, EVENT_IR, ir_word(walk->instruction), walk->length);
+}
+
 static void visit(struct walk *walk, const IRStmt *statement)
 {
     switch (statement->tag) {
     case Ist_IMark:
-        /* A full queue is settled while the current place is still that of its last reference. */
-        if (walk->waiting_count == SHAPE_MAX_ACCESSES)
-            settle(walk);
-        walk->instruction = statement->Ist.IMark.addr;
-        walk->length = statement->Ist.IMark.len ? statement->Ist.IMark.len : VG_MIN_INSTR_SZB;
-        walk->place = costs_place(walk->instruction);
-        add_reference(walk, EVENT_IR, ir_word(walk->instruction), walk->length);
+        begin_instruction(walk, statement);
         break;
     case Ist_WrTmp: {
         IRExpr *value = statement->Ist.WrTmp.data;
@@ -283,28 +324,66 @@ static Bool is_late_load(const IRSB *block, Int index)
            block->next->tag == Iex_RdTmp && block->next->Iex.RdTmp.tmp == statement->Ist.WrTmp.tmp;
 }
 
-IRSB *instrument_block(const IRSB *block, back_end *add_batch)
+/* Counts the loop of a string instruction, which starts at @first, once for each whole step. */
+static void count_string(struct walk *walk, const IRSB *block, Int first, struct string string)
+{
+    walk->price = (struct block_price){.work = WORK_OF_STRING_STEP};
+    begin_instruction(walk, block->stmts[first]);
+    addStmtToIRSB(walk->out, block->stmts[first]);
+    struct string_step step = strings_look(walk->out, string);
+    walk->definitions = NULL;
+    if (string.reads_source)
+        add_data(walk, EVENT_DR, step.source, STRING_STEP);
+    walk->may_modify = False;
+    if (string.reads_target || string.writes_target)
+        add_data(walk, string.writes_target ? EVENT_DW : EVENT_DR, step.target, STRING_STEP);
+    settle_if(walk, step.is_due);
+    strings_leap(walk->out, string, step, walk->instruction);
+
+    for (Int i = first + 1; i < block->stmts_used; i++) {
+        /* VEX has unrolled the loop, and one copy is enough. */
+        if (block->stmts[i]->tag == Ist_IMark) {
+            walk->out->next = ir_word(walk->instruction);
+            walk->out->jumpkind = Ijk_Boring;
+            break;
+        }
+        addStmtToIRSB(walk->out, block->stmts[i]);
+    }
+}
+
+IRSB *instrument_block(const IRSB *block, struct block_price price, back_end *add_batch)
 {
     SizeT definitions_size = block->tyenv->types_used * sizeof(IRExpr *);
     struct walk walk = {
         .out = deepCopyIRSBExceptStmts(block),
         .add_batch = add_batch,
         .definitions = VG_(memset)(LibVEX_Alloc(definitions_size), 0, definitions_size),
+        .price = price,
         .fetched = {1, 1, 1, 1},
     };
 
-    for (Int i = 0; i < block->stmts_used; i++) {
-        IRStmt *statement = block->stmts[i];
-        /* What precedes the first instruction is Valgrind's, such as its check for modified code. */
-        if (walk.place || statement->tag == Ist_IMark)
-            visit(&walk, statement);
+    /* What precedes the first instruction is Valgrind's, such as its check for modified code. */
+    Int i = 0;
+    for (; i < block->stmts_used && block->stmts[i]->tag != Ist_IMark; i++)
+        addStmtToIRSB(walk.out, block->stmts[i]);
+    if (i == block->stmts_used)
+        return walk.out;
+
+    struct string string = strings_decode(block->stmts[i]->Ist.IMark.addr, block->stmts[i]->Ist.IMark.len);
+    if (string.element_size && options.steps_strings) {
+        count_string(&walk, block, i, string);
+        return walk.out;
+    }
+    if (string.element_size)
+        walk.price = (struct block_price){.work = VG_MAX(WORK_OF_STRING_STEP * string.element_size / STRING_STEP, 1)};
+
+    for (; i < block->stmts_used; i++) {
+        visit(&walk, block->stmts[i]);
         if (is_late_load(block, i))
             settle(&walk);
-        addStmtToIRSB(walk.out, statement);
+        addStmtToIRSB(walk.out, block->stmts[i]);
     }
-
     Bool is_indirect = (block->jumpkind == Ijk_Boring || block->jumpkind == Ijk_Call) && block->next->tag == Iex_RdTmp;
-    if (walk.place)
-        settle_with_branch(&walk, branch_here(&walk, is_indirect ? BRANCH_INDIRECT : BRANCH_NONE, block->next));
+    settle_with_branch(&walk, branch_here(&walk, is_indirect ? BRANCH_INDIRECT : BRANCH_NONE, block->next));
     return walk.out;
 }

@@ -3,7 +3,7 @@
 
 #include "harness/tally/count/cache.h"
 #include "harness/tally/count/costs.h"
-#include "harness/tally/count/ir.h"
+#include "harness/tally/count/pipeline.h"
 
 /* An access at base + offset that has to be simulated. */
 struct access {
@@ -11,6 +11,7 @@ struct access {
     IRExpr *base; /* a temporary, or NULL for a constant address */
     Long offset;  /* fits 32 bits if there is a base */
     UInt size;
+    UInt flags;            /* ACCESS_WRITES and ACCESS_CHASES */
     Bool starts_in_newest; /* its first line is known to be the newest of its set */
     ULong *misses;         /* first level, then last */
 };
@@ -19,7 +20,7 @@ enum branch_kind { BRANCH_NONE, BRANCH_CONDITIONAL, BRANCH_INDIRECT };
 
 struct branch {
     enum branch_kind kind;
-    Addr address;
+    UInt site;     /* see predictor_site() */
     IRExpr *value; /* the guard of the exit that follows the batch, or the target */
     Bool inverted; /* the exit is the way on when the guest's branch is not taken */
     ULong *misses;
@@ -32,10 +33,11 @@ struct batch {
     struct access accesses[SHAPE_MAX_ACCESSES];
     UInt access_count;
     struct branch branch;
+    UInt work, costly; /* see struct block_price */
 };
 
 /* Appends to @block the statements that carry out @batch. */
 typedef void back_end(IRSB *block, const struct batch *batch);
 
 /* Returns a copy of @block that counts its events. */
-IRSB *instrument_block(const IRSB *block, back_end *add_batch);
+IRSB *instrument_block(const IRSB *block, struct block_price price, back_end *add_batch);

@@ -16,7 +16,8 @@ struct options {
     Bool splice;
     Bool vectors;
     Bool check_ir;
-    Bool after_exec; /* an earlier image of this run started this one */
+    Bool steps_strings; /* a string instruction counts once for 32 bytes, as pinning asks */
+    Bool after_exec;    /* an earlier image of this run started this one */
 };
 
 extern struct options options;

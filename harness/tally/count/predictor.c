@@ -2,7 +2,7 @@
 
 #include "harness/tally/run/draw.h"
 
-enum { ROWS = 128, TARGETS = 512 };
+enum { TARGETS = 512 };
 
 #ifdef VGA_arm64
 enum { INSTRUCTION_ALIGNMENT = 4 };
@@ -10,14 +10,15 @@ enum { INSTRUCTION_ALIGNMENT = 4 };
 enum { INSTRUCTION_ALIGNMENT = 1 };
 #endif
 
-UChar *predictor_counters(Addr address)
+UChar predictor_rows[PREDICTOR_ROWS][PREDICTOR_HISTORY_MASK + 1] __attribute__((aligned(64)));
+
+UInt predictor_site(Addr address)
 {
-    static UChar counters[ROWS][PREDICTOR_HISTORY_MASK + 1] __attribute__((aligned(64)));
-    return counters[draw_predicted_address(address) / INSTRUCTION_ALIGNMENT % ROWS];
+    return draw_predicted_address(address) / INSTRUCTION_ALIGNMENT;
 }
 
-Addr *predictor_target(Addr address)
+Addr *predictor_target(UInt site)
 {
     static Addr targets[TARGETS];
-    return &targets[draw_predicted_address(address) / INSTRUCTION_ALIGNMENT % TARGETS];
+    return &targets[site % TARGETS];
 }

@@ -5,24 +5,20 @@
  * - An indirect branch is predicted to go where the last one with the same nine address bits went. */
 #pragma once
 
-#include "harness/tally/count/recent.h"
+#include "pub_tool_basics.h"
 
-enum { PREDICTOR_HISTORY_MASK = 127, PREDICTOR_STRONGLY_TAKEN = 3 };
+enum { PREDICTOR_ROWS = 128, PREDICTOR_HISTORY_MASK = 127, PREDICTOR_STRONGLY_TAKEN = 3 };
 
-/* The counters of the conditional branch at @address, one for each history. */
-UChar *predictor_counters(Addr address);
+extern UChar predictor_rows[PREDICTOR_ROWS][PREDICTOR_HISTORY_MASK + 1];
 
-/* Where the predicted target of the indirect branch at @address is kept. */
-Addr *predictor_target(Addr address);
+/* What the predictors know of the branch at @address. */
+UInt predictor_site(Addr address);
 
-/* Learns the outcome @taken, 0 or 1, of the branch that has @counters, and adds to @misses if it was a surprise. */
-static inline void predictor_learn(UChar *counters, ULong taken, ULong *misses)
+/* The counters of the conditional branch at @site, one for each history. */
+static inline UChar *predictor_counters(UInt site)
 {
-    UChar *counter = &counters[recent.history];
-    ULong state = *counter;
-    recent.history = (recent.history * 2 + taken) & PREDICTOR_HISTORY_MASK;
-    if (state == taken * PREDICTOR_STRONGLY_TAKEN)
-        return;
-    *counter = state + taken * 2 - 1;
-    *misses += (state / 2) ^ taken;
+    return predictor_rows[site % PREDICTOR_ROWS];
 }
+
+/* Where the predicted target of the indirect branch at @site is kept. */
+Addr *predictor_target(UInt site);

@@ -1,9 +1,12 @@
-/* The two words that nearly every block reads and writes. They lie together so that one pointer reaches both. */
+/* The words that nearly every block reads and writes. They lie together so that one pointer reaches all. */
 #pragma once
 
 #include "pub_tool_basics.h"
 
 extern struct recent {
-    ULong clock;  /* the latest time at which a cache's line was used */
-    UInt history; /* the outcomes of the latest conditional branches */
+    ULong clock;          /* the latest time at which a cache's line was used */
+    ULong work;           /* the prices of all blocks so far; see estimate.h */
+    ULong mispredictions; /* of the model machine */
+    UInt history;         /* the outcomes of the latest conditional branches */
+    UInt path;            /* the targets of the latest indirect branches */
 } recent;

@@ -37,6 +37,7 @@ struct call {
     Word result; /* minus errno for a failure */
     Bool pending, answered, repeating;
     Bool abandoned; /* the thread was told to exit while it waited */
+    ULong first_turn;
     Word (*deferred)(struct call *call);
     const struct rule *deferring_rule;
 
@@ -56,14 +57,16 @@ struct call {
 
 #define ARGUMENT(call, role) ((call)->arguments[(call)->rule->role])
 
-extern const struct rule change_rules[], clock_rules[], descriptor_rules[], directory_rules[], entropy_rules[],
-    futex_rules[], identity_rules[], limit_rules[], mutex_rules[], poll_rules[], refused_rules[], machine_rules[],
-    metadata_rules[], path_rules[], peer_rules[], program_rules[], signal_rules[], sleep_rules[], socket_rules[],
-    timer_rules[], user_rules[], plain_rules[], address_rules[];
+extern const struct rule change_rules[], clock_rules[], descriptor_rules[], directory_rules[], disk_rules[],
+    entropy_rules[], futex_rules[], identity_rules[], limit_rules[], mutex_rules[], poll_rules[], refused_rules[],
+    machine_rules[], metadata_rules[], path_rules[], peer_rules[], program_rules[], signal_rules[], sleep_rules[],
+    socket_rules[], timer_rules[], user_rules[], plain_rules[], address_rules[];
 
 void call_start(void);
 void call_begin(void);
-void call_end(ThreadId thread, Word result);
+
+/* Returns the call, or NULL if it is not over for the program. */
+const struct call *call_end(ThreadId thread, Word result);
 
 /* Skips the kernel and the remaining before rules. The after rules still run. */
 void call_answer(struct call *call, Word result);

@@ -33,6 +33,7 @@ struct task {
     Long next_timer;          /* or 0 */
     ULong entropy_drawn;
     Long cpu_time, children_cpu_time;
+    Long pages;  /* see count/pages.h */
     UInt parent; /* the place of the process that made it, or 0 */
     UInt ledger; /* its place, counted from 1, while the process has one */
 };
@@ -101,6 +102,8 @@ struct run {
     UInt inherited_count;
     ULong inherited[256]; /* hashes of the pipes and sockets that were open when the run began */
     struct ports ports[2];
+    Long pages, peak_pages;
+    UInt first_process_reports;
     struct schedule schedule;
     struct ledger ledgers[MAX_LEDGERS];
     struct task tasks[MAX_TASKS];

@@ -8,10 +8,16 @@
 
 enum { MAX_THREADS = 1 << 15, MAX_CORES = 64, MAX_TIMERS = 1 << 12 };
 
-enum awaited { AWAITS_TURN, AWAITS_SIGNAL, AWAITS_FUTEX, AWAITS_CHILD, AWAITS_DESCRIPTOR };
+enum awaited { AWAITS_TURN, AWAITS_SIGNAL, AWAITS_FUTEX, AWAITS_CHILD, AWAITS_DESCRIPTOR, AWAITS_DISK };
 
 struct futex_key {
     ULong object, offset;
+};
+
+/* How long the model machine would have taken to bring a thread to where it is; see schedule/elapsed.h. */
+struct path {
+    Long length;
+    Long sleep, disk; /* parts of that; the rest is work */
 };
 
 struct thread {
@@ -19,13 +25,21 @@ struct thread {
     UInt task, process; /* places among the run's tasks; task is 0 in a free record */
     Long time, cpu_time;
     Long due; /* when it wants its next turn, if only to see whether it can go on */
+    struct path path, waker_path;
+    UInt waker; /* the task that set its due time, or 0 */
+    Bool awaits_lock;
+
+    UInt tick_work;  /* what one tick of its latest stretch took */
+    UInt contention; /* this and the next two: see schedule/contention.c */
+    ULong look;
+    Long next_look;
 
     enum awaited awaits;
     ULong channel; /* of AWAITS_DESCRIPTOR */
     Bool awaits_outside;
     Bool signalled; /* a signal may be pending for it */
     Bool alerted;   /* by a signal from outside the run; the one field that a thread sets out of turn */
-    Bool spins;
+    Bool spins, was_preempted;
 
     struct futex_key futex;
     UInt futex_bits; /* 0 unless it waits to be woken */
@@ -47,8 +61,12 @@ struct schedule {
     UInt holder; /* the thread whose turn it is */
     UInt thread_count, timer_count, core;
     Long core_times[MAX_CORES];
+    struct path core_paths[MAX_CORES];
+    struct path longest_ended;
     Long frontier; /* the latest time that a thread has reached */
     Long skipped;  /* while every thread waited */
+    Long lock_time;
+    ULong origin[4]; /* see schedule/elapsed.h */
 
     Bool undecided; /* the holder took over from a thread that left, and has to choose who runs */
     Bool rechecked; /* every thread has looked again since the last one ran */

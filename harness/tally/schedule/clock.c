@@ -1,18 +1,25 @@
 #include "harness/tally/schedule/clock.h"
 
+#include "harness/tally/count/estimate.h"
+#include "harness/tally/count/kernel_work.h"
 #include "harness/tally/run/call.h"
 #include "harness/tally/run/guest.h"
 #include "harness/tally/run/model.h"
+#include "harness/tally/schedule/contention.h"
 #include "harness/tally/schedule/idle_reads.h"
 #include "harness/tally/schedule/queue.h"
+#include "harness/tally/schedule/server.h"
 
 #include "pub_tool_threadstate.h"
 
 #include <linux/resource.h>
 #include <linux/times.h>
 
-/* Nanoseconds. */
-enum { CYCLE_READ_TIME = 50, CALL_TIME = 500 };
+/* Nanoseconds. More than natively, or a loop that polls the clock would take very long to simulate. */
+enum { CYCLE_READ_TIME = 50, CLOCK_READ_TIME = 500 };
+
+/* A shorter stretch says little about how long a thread's ticks are. */
+enum { TELLING_TICKS = 16 };
 
 /* Reads closer together than this only stamp one moment. */
 enum { SHORTEST_DURATION = 20000 };
@@ -28,6 +35,7 @@ struct reading {
 
 static ThreadId running;
 static Int last_counter;
+static ULong charged_work, charged_block_work, charged_path;
 static struct clock_use use;
 static ULong first_read;
 static Bool has_idle_reads, is_in_doubt;
@@ -77,17 +85,43 @@ static void settle_doubt(void)
     is_in_doubt = False;
 }
 
-static void catch_up(void)
+static void count_ticks(ULong work)
 {
-    if (running == VG_INVALID_THREADID)
-        return;
     Int counter = read_counter(), ticks = last_counter - counter;
     last_counter = counter;
     use.ticks += ticks;
     run->ticks += ticks;
     if (run->knows_duration)
         use.steered += ticks;
-    charge((Long)ticks * TICK_TIME);
+    if (queue_is_on() && ticks >= TELLING_TICKS)
+        self->tick_work = work / ticks;
+}
+
+/* Returns the whole nanoseconds by which @total is past @charged, and adds them to that. */
+static Long take_time(ULong total, ULong *charged)
+{
+    Long time = (total - *charged) / NANOSECOND_OF_WORK;
+    *charged += time * NANOSECOND_OF_WORK;
+    return time;
+}
+
+void clock_catch_up(void)
+{
+    if (running != VG_INVALID_THREADID)
+        count_ticks(estimate_plain_work() - charged_work);
+    charge(take_time(estimate_plain_work(), &charged_work));
+    if (!queue_is_on())
+        return;
+    estimate.work[COST_SHARING] += contention_loss(recent.work - charged_block_work);
+    charged_block_work = recent.work;
+    Long length = take_time(estimate_work(), &charged_path);
+    self->path.length += server_is_outsider() ? 0 : length;
+}
+
+Long clock_ticks_for(Long time)
+{
+    Long tick_work = self->tick_work ? self->tick_work : NANOSECOND_OF_WORK;
+    return VG_MIN(time, SECOND) * NANOSECOND_OF_WORK / (tick_work * pin_options.clock_rate) + 1;
 }
 
 void clock_resume(ThreadId thread)
@@ -110,7 +144,7 @@ static void hold_back(void)
 
 void clock_pause(void)
 {
-    catch_up();
+    clock_catch_up();
     if (!pin_options.clock && pin_options.clock_rate > 1)
         hold_back();
     running = VG_INVALID_THREADID;
@@ -121,11 +155,12 @@ void clock_reset_in_child(void)
     use = (struct clock_use){0};
 }
 
-void clock_charge_call(void)
+void clock_begin_call(UWord number)
 {
-    catch_up();
+    clock_catch_up();
     settle_doubt();
-    charge(CALL_TIME);
+    if (kernel_work_reads_clock(number) || number == __NR_getrusage || number == __NR_times)
+        charge(CLOCK_READ_TIME);
 }
 
 /* Threads take turns, so one can be behind a time that it has learnt of from another. */
@@ -175,7 +210,7 @@ void clock_excuse_read(void)
     static UInt excuses;
     if (!is_in_doubt)
         return;
-    catch_up();
+    clock_catch_up();
     is_in_doubt = use.ticks - doubted.ticks > (excuses++ < FIRST_EXCUSES ? FIRST_EXCUSE_TICKS : EXCUSE_TICKS);
 }
 
@@ -190,7 +225,7 @@ Long clock_read(enum clock_family family, Long resolution)
 
 ULong clock_count_cycles(void)
 {
-    catch_up();
+    clock_catch_up();
     charge(CYCLE_READ_TIME);
     return CLOCK_UPTIME + clock_elapsed();
 }

@@ -1,6 +1,6 @@
-/* The pinned clock. It ticks on the counter that Valgrind's generated code already decrements at each backward or
- * indirect jump, so it costs nothing. Each thread has its own time, and the clock shows the latest that any has seen.
- */
+/* The pinned clock. Each thread has its own time, which follows the cost of its work without stalls, and the clock
+ * shows the latest that any has seen. Work is also measured in ticks of the counter that Valgrind's generated code
+ * decrements at each backward or indirect jump, since only that counter can stop a thread. */
 #pragma once
 
 #include "harness/tally/run/run.h"
@@ -9,9 +9,6 @@
 #define CLOCK_EPOCH (2114380800LL * SECOND)
 #define CLOCK_UPTIME (100000LL * SECOND)
 #define USER_TICK (10 * MILLISECOND)
-
-/* Nanoseconds. Near native speed, so that a loop that runs for a given time does about its usual work. */
-enum { TICK_TIME = 4 };
 
 /* In ticks: how much this image ran in all, from its first clock read to its last, and while it could be acting on
  * a measured duration. */
@@ -23,7 +20,13 @@ struct clock_use {
 void clock_resume(ThreadId thread);
 void clock_pause(void);
 void clock_reset_in_child(void);
-void clock_charge_call(void);
+void clock_begin_call(UWord number);
+
+/* Adds the work done so far to the running thread's time. */
+void clock_catch_up(void);
+
+/* About how many ticks the running thread needs for @time. */
+Long clock_ticks_for(Long time);
 
 /* Nanoseconds since the run began. */
 Long clock_elapsed(void);

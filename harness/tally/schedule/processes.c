@@ -1,5 +1,6 @@
 #include "harness/tally/schedule/processes.h"
 
+#include "harness/tally/count/pages.h"
 #include "harness/tally/run/call.h"
 #include "harness/tally/run/causes.h"
 #include "harness/tally/run/core.h"
@@ -101,10 +102,16 @@ static void begin_clone(struct call *call)
         ARGUMENT(call, flags) &= ~(UWord)(CLONE_VM | CLONE_VFORK);
 }
 
+void processes_start(void)
+{
+    pages_join(&process->pages, server_is_outsider() ? NULL : &run->pages, &run->peak_pages);
+}
+
 static void become_child(struct call *call)
 {
     call->child->real_id = kernel(__NR_getpid);
     run_become(call->child);
+    processes_start();
     call_reset_in_child(call->thread);
     causes_clear();
     clock_reset_in_child();
@@ -168,6 +175,7 @@ void processes_end_thread(void)
 
 void processes_end(void)
 {
+    pages_leave();
     if (!queue_is_on())
         return;
     timers_end_process();

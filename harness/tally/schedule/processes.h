@@ -7,4 +7,5 @@
 void processes_begin_thread(ThreadId thread);
 
 void processes_end_thread(void);
+void processes_start(void);
 void processes_end(void);

@@ -6,6 +6,7 @@
 #include "harness/tally/run/seal.h"
 #include "harness/tally/schedule/deadlock.h"
 #include "harness/tally/schedule/departures.h"
+#include "harness/tally/schedule/elapsed.h"
 #include "harness/tally/schedule/signals.h"
 
 #include "pub_tool_threadstate.h"
@@ -57,6 +58,8 @@ struct thread *queue_add(const struct task *task, const struct task *owner)
     Long now = self ? self->time : 0;
     schedule->threads[place] =
         (struct thread){.task = place_of(task), .process = place_of(owner), .time = now, .due = now};
+    if (self)
+        schedule->threads[place].path = self->path;
     has_news = True;
     return &schedule->threads[place];
 }
@@ -105,17 +108,24 @@ Bool queue_has_news(void)
     return had_news;
 }
 
-static void wake_at(struct thread *thread, Long time)
+static void wake_at(struct thread *thread, Long time, const struct thread *waker)
 {
     if (thread->awaits == AWAITS_TURN)
         return;
-    thread->due = VG_MIN(thread->due, VG_MAX(thread->time, time));
     has_news = True;
+    if (VG_MAX(thread->time, time) >= thread->due)
+        return;
+    thread->due = VG_MAX(thread->time, time);
+    thread->waker = waker ? waker->task : 0;
+    if (!waker)
+        return;
+    thread->waker_path = waker->path;
+    thread->awaits_lock = thread->awaits == AWAITS_FUTEX && thread->futex.offset != waker->cleared_at_exit;
 }
 
 void queue_wake(struct thread *thread)
 {
-    wake_at(thread, self->time);
+    wake_at(thread, self->time, self);
 }
 
 void queue_wake_for_signal(const struct task *task)
@@ -145,7 +155,7 @@ void queue_wake_channel(ULong channel)
 static void wake_all(void)
 {
     queue_foreach (thread)
-        wake_at(thread, schedule->frontier);
+        wake_at(thread, schedule->frontier, NULL);
 }
 
 /* What the first process leaves behind is watched by our caller, on the real clock. */
@@ -267,6 +277,19 @@ static Bool park(struct thread *thread, struct thread *next)
     return has_turn;
 }
 
+static void end_wait(void)
+{
+    Long due = due_time(self), length = VG_MAX(due - self->time, 0);
+    if (due != self->due || self->awaits == AWAITS_DISK)
+        self->waker = 0;
+    self->time += length;
+    if (self->waker)
+        elapsed_note_wait(self->awaits_lock ? WAIT_LOCK : WAIT_THREAD, length, &self->waker_path);
+    else if (length)
+        elapsed_note_wait(self->awaits == AWAITS_DISK ? WAIT_DISK : WAIT_SLEEP, length, NULL);
+    self->waker = 0;
+}
+
 /* The core that has been free for the shortest time, or else the one that will be free first. */
 static void take_core(void)
 {
@@ -277,12 +300,16 @@ static void take_core(void)
                                      : times[core] <= self->time && times[core] > times[best])
             best = core;
     schedule->core = best;
-    self->time = VG_MAX(self->time, times[best]);
+    if (times[best] <= self->time)
+        return;
+    elapsed_note_wait(WAIT_CORE, times[best] - self->time, &schedule->core_paths[best]);
+    self->time = times[best];
 }
 
 static void leave_core(void)
 {
     schedule->core_times[schedule->core] = self->time;
+    schedule->core_paths[schedule->core] = self->path;
     schedule->frontier = VG_MAX(schedule->frontier, self->time);
 }
 
@@ -307,7 +334,7 @@ static Bool await_turn(struct thread *thread, struct thread *next)
     }
     if (schedule->deadlocked)
         report_deadlock();
-    self->time = VG_MAX(self->time, due_time(self));
+    end_wait();
     take_core();
     schedule->turns++;
     if (self->alerted)
@@ -360,6 +387,7 @@ Bool queue_is_last_of_process(void)
 static void leave(void)
 {
     leave_core();
+    elapsed_note_end();
     self->task = 0;
     while (schedule->thread_count && !schedule->threads[schedule->thread_count - 1].task)
         schedule->thread_count--;

@@ -1,6 +1,7 @@
 #include "harness/tally/schedule/server.h"
 
 #include "harness/tally/run/seal.h"
+#include "harness/tally/schedule/elapsed.h"
 #include "harness/tally/schedule/queue.h"
 
 /* Many servers go on starting up after they listen, and a few never rest. */
@@ -10,6 +11,11 @@
 static Bool is_server(const struct task *task)
 {
     return pin_options.server_port && task == &run->tasks[FIRST_TASK + 1];
+}
+
+Bool server_is_outsider(void)
+{
+    return pin_options.server_port && !process->serves;
 }
 
 void server_adopt(struct task *child)
@@ -40,6 +46,7 @@ void server_await(const struct task *child)
          queue_next_runnable() != NEVER && self->time < limit;)
         queue_wait(AWAITS_SIGNAL, ANY_CHANNEL, False, self->time + SETTLING_STEP * pin_options.clock_rate);
     run->server_is_ready = True;
+    elapsed_restart();
 }
 
 void server_note_listening(void)

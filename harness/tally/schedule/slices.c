@@ -3,19 +3,21 @@
 #include "harness/tally/run/draw.h"
 #include "harness/tally/run/guest.h"
 #include "harness/tally/schedule/clock.h"
+#include "harness/tally/schedule/contention.h"
+#include "harness/tally/schedule/elapsed.h"
 #include "harness/tally/schedule/queue.h"
 #include "harness/tally/schedule/timers.h"
 
 enum {
-    LEAD_TICKS = 50000, /* how far a thread may usually get ahead of the next */
+    LEAD_TIME = 100000, /* how far a thread may usually get ahead of the next */
     PAUSES_PER_TURN = 64,
 
     /* A thread spins if it has the same registers at two looks. These are apart by a multiple of this, which a loop of
      * up to six ticks divides. */
     LOOK_TICKS = 120,
     LONGEST_LOOK_TICKS = LOOK_TICKS << 9,
-    /* While it spins for a sleeper, time passes this much faster. No more, since the registers may mislead. */
-    SPIN_SPEED = 100,
+    /* While it spins for a sleeper, a tick takes this long. No longer, since the registers may mislead. */
+    SPIN_TICK_TIME = 400,
 };
 
 static struct {
@@ -26,16 +28,16 @@ static struct {
     ULong registers, look_interval, next_look;
 } slice;
 
-static Long time_of(Long ticks)
+static Long scaled(Long time)
 {
-    return ticks * TICK_TIME * pin_options.clock_rate;
+    return time * pin_options.clock_rate;
 }
 
 /* With one fixed lead, a thread that drops and takes a lock in a loop could hold it at the end of every turn. */
 static Long draw_lead(void)
 {
     ULong lot = scramble(run->schedule.turns + draw_lot(LOT_SCHEDULE, 0));
-    return lot % 4 == 0 ? 0 : time_of(LEAD_TICKS / 2 + (lot >> 2) % LEAD_TICKS);
+    return lot % 4 == 0 ? 0 : scaled(LEAD_TIME / 2 + (lot >> 2) % LEAD_TIME);
 }
 
 static void begin_turn(void)
@@ -61,6 +63,7 @@ static Long next_timer(void)
 void slices_resume(ThreadId thread)
 {
     run->schedule.rechecked = False;
+    contention_resume(self->was_preempted);
     if (slice.turn != run->schedule.turns)
         begin_turn();
     if (queue_has_news())
@@ -72,7 +75,7 @@ void slices_resume(ThreadId thread)
     if (!slice.stops_for_signals && !slice.yields) {
         if (end == NEVER)
             return;
-        ticks = VG_MIN((end - self->time) / time_of(1) + 1, (Long)(slice.next_look - run->ticks));
+        ticks = VG_MIN(clock_ticks_for(end - self->time), (Long)(slice.next_look - run->ticks));
         ticks = VG_MAX(ticks, 1);
     }
     if (ticks < guest_countdown(thread))
@@ -106,15 +109,18 @@ static void fall_behind(Bool spins)
 {
     Long until = queue_next_runnable(), sleeper = VG_MIN(slice.others_due, next_timer());
     if (until == NEVER && spins)
-        until = VG_MIN(sleeper, self->time + SPIN_SPEED * time_of(slice.look_interval));
-    if (until != NEVER)
-        clock_spend(VG_MAX(until + 1 - self->time, 0));
+        until = VG_MIN(sleeper, self->time + scaled(SPIN_TICK_TIME * slice.look_interval));
+    if (until == NEVER || until < self->time)
+        return;
+    elapsed_note_wait(WAIT_SPIN, until + 1 - self->time, NULL);
+    clock_spend(until + 1 - self->time);
 }
 
 void slices_pause(ThreadId thread)
 {
+    self->was_preempted = guest_countdown(thread) < 0;
     /* After any other stop, Valgrind has unfinished business that another thread could spoil. */
-    if (guest_countdown(thread) >= 0 || slice.stops_for_signals)
+    if (!self->was_preempted || slice.stops_for_signals)
         return;
     Bool is_alone = slice.others_due == NEVER && !process->next_timer;
     Bool spins = !is_alone && !slice.yields && is_spinning(thread);

@@ -56,6 +56,33 @@ const struct allocator *allocator_find(const struct symbol *symbol)
     return NULL;
 }
 
+/* A symbol of each runtime whose objects never come from malloc. Its own few calls of malloc would mislead. */
+static const struct {
+    const HChar *symbol, *obstacle;
+} heaps[] = {
+    {"JNI_CreateJavaVM", "the JVM's heap is not watched"},
+    {"graal_create_isolate", "GraalVM's heap is not watched"},
+    {"_ZN2v87Isolate7DisposeEv", "V8's heap is not watched"},
+    {"coreclr_initialize", ".NET's heap is not watched"},
+    {"mono_jit_init", "Mono's heap is not watched"},
+    {"hs_init_ghc", "GHC's heap is not watched"},
+    {"caml_main", "OCaml's heap is not watched"},
+    {"erl_start", "Erlang's heap is not watched"},
+    {"luaJIT_setmode", "LuaJIT's heap is not watched"},
+    {"pypy_main_startup", "PyPy's heap is not watched"},
+    {"zend_mm_startup", "PHP's heap is not watched"},
+    {"ijl_gc_collect", "Julia's heap is not watched"},
+    {"GC_malloc", "the Boehm collector's heap is not watched"},
+};
+
+void allocations_note_symbol(const struct symbol *symbol)
+{
+    for (UInt i = 0; i < sizeof heaps / sizeof *heaps; i++)
+        if (heaps[i].symbol[0] == symbol->name[0] && heaps[i].symbol[1] == symbol->name[1] &&
+            VG_STREQ(heaps[i].symbol, symbol->name))
+            obstacle = heaps[i].obstacle;
+}
+
 /* The first code to run is the loader's, or else the program is static and no library's allocator serves it. */
 void allocations_note_object(const struct object_traits *traits, Bool has_allocator)
 {

@@ -17,6 +17,8 @@ void allocations_start(void);
 /* The allocator that @symbol is, if any. */
 const struct allocator *allocator_find(const struct symbol *symbol);
 
+void allocations_note_symbol(const struct symbol *symbol);
+
 /* Call for each object file, in the order in which their code first runs. */
 void allocations_note_object(const struct object_traits *traits, Bool has_allocator);
 

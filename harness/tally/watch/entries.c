@@ -24,6 +24,7 @@ static void note_symbol(const struct symbol *symbol, void *data)
 {
     struct object *object = data;
     struct entry entry = {symbol->offset, {.allocator = allocator_find(symbol)}};
+    allocations_note_symbol(symbol);
     if (symbol->is_go)
         entry.roles.go = function_go_role(symbol);
     else

@@ -2,7 +2,7 @@
 
 #include "harness/tally/run/run.h"
 
-_Static_assert((int)METER_COUNT <= (int)LEDGER_SIZE, "a ledger must have room for a reading");
+_Static_assert((int)METER_ELAPSED <= (int)LEDGER_SIZE, "a ledger must have room for a reading");
 
 static UInt holds;
 static Bool is_reporting;
@@ -40,7 +40,7 @@ void family_release(void)
 void family_read(struct reading *reading)
 {
     meter_read_process(reading);
-    for (UInt i = 0; run && process->ledger && i < METER_COUNT; i++)
+    for (UInt i = 0; run && process->ledger && i < METER_ELAPSED; i++)
         reading->values[i] += run->ledgers[process->ledger - 1].values[i];
 }
 
@@ -66,7 +66,7 @@ void family_report(void)
     meter_read_process(&now);
     for (; is_reporting && holder; holder = holding_ancestor(holder)) {
         UInt ledger = holder->ledger;
-        for (UInt i = 0; ledger && i < METER_COUNT; i++)
+        for (UInt i = 0; ledger && i < METER_ELAPSED; i++)
             __atomic_fetch_add(&run->ledgers[ledger - 1].values[i], now.values[i] - reported.values[i],
                                __ATOMIC_RELAXED);
     }

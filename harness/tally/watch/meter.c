@@ -32,6 +32,8 @@ static struct reading read_totals(void)
 {
     struct reading totals = {{[METER_ALLOCS] = allocations.count, [METER_ALLOC_BYTES] = allocations.bytes}};
     costs_visit(add_place, &totals);
+    elapsed_read(totals.values + METER_ELAPSED);
+    estimate_read(totals.values[EVENT_IR], totals.values + METER_COSTS);
     return totals;
 }
 
@@ -41,6 +43,7 @@ void meter_resume(ThreadId thread)
     if (thread != running && (from->holds || to->holds)) {
         from->paused = read_totals();
         reading_add_span(&to->others, &to->paused, &from->paused);
+        elapsed_read_previous(from->paused.values + METER_ELAPSED);
     }
     running = thread;
 }
@@ -64,7 +67,7 @@ void meter_release(ThreadId thread)
 void meter_read(ThreadId thread, struct reading *reading)
 {
     *reading = thread == running ? read_totals() : shares[thread].paused;
-    for (UInt i = 0; i < METER_COUNT; i++)
+    for (UInt i = 0; i < METER_ELAPSED; i++)
         reading->values[i] -= shares[thread].others.values[i];
 }
 
@@ -79,11 +82,30 @@ void reading_add_span(struct reading *sum, const struct reading *start, const st
         sum->values[i] += end->values[i] - start->values[i];
 }
 
+static void write_costs(VgFile *file, const struct reading *reading)
+{
+    HChar text[40 * COST_COUNT];
+    estimate_format(reading->values + METER_COSTS, text);
+    VG_(fprintf)(file, "%s", text);
+}
+
+void meter_describe(VgFile *file)
+{
+    struct reading totals = read_totals();
+    VG_(fprintf)(file, "desc: costs: image");
+    write_costs(file, &totals);
+    VG_(fprintf)(file, "\n");
+}
+
 void reading_write(VgFile *file, const struct reading *reading)
 {
+    HChar times[40 * ELAPSED_COUNT];
     for (UInt i = 0; i < METER_ALLOCS; i++)
         if (costs_event_name(i))
             VG_(fprintf)(file, " %s=%llu", costs_event_name(i), reading->values[i]);
+    write_costs(file, reading);
+    elapsed_format(reading->values + METER_ELAPSED, times);
+    VG_(fprintf)(file, "%s", times);
     if (!allocations_hidden())
         allocations_write(file, reading->values[METER_ALLOCS], reading->values[METER_ALLOC_BYTES]);
     VG_(fprintf)(file, "\n");

@@ -2,12 +2,20 @@
 #pragma once
 
 #include "harness/tally/count/costs.h"
+#include "harness/tally/count/estimate.h"
+#include "harness/tally/schedule/elapsed.h"
 
 #include "pub_tool_libcprint.h"
 
-enum { METER_ALLOCS = EVENT_BIM + 1, METER_ALLOC_BYTES, METER_COUNT };
+enum {
+    METER_ALLOCS = EVENT_BIM + 1,
+    METER_ALLOC_BYTES,
+    METER_COSTS,
+    METER_ELAPSED = METER_COSTS + COST_COUNT, /* from here on, values are a thread's own, and do not add up */
+    METER_COUNT = METER_ELAPSED + ELAPSED_COUNT
+};
 
-/* The events, and then the allocations. */
+/* The events, the allocations, the estimated costs and the time. */
 struct reading {
     ULong values[METER_COUNT];
 };
@@ -32,6 +40,9 @@ void reading_add_span(struct reading *sum, const struct reading *start, const st
 
 /* Writes " Ir=1 I1mr=2" and so on, and ends the line. */
 void reading_write(VgFile *file, const struct reading *reading);
+
+/* Writes the "desc:" line of the estimated costs of this image. */
+void meter_describe(VgFile *file);
 
 /* Writes a space and @text, percent-encoded. */
 void word_write(VgFile *file, const HChar *text);

@@ -141,6 +141,7 @@ void watch_reset(void)
 
 void watch_describe(VgFile *file)
 {
+    meter_describe(file);
     if (!enabled)
         return;
     allocations_describe(file);

@@ -73,18 +73,20 @@ static void *work(void *unused)
     return unused;
 }
 
-/* Prints the cores, and the milliseconds that four equal jobs take on them. */
+/* Prints the cores, and how many times as long as one job four take on them. */
 static void cores(void)
 {
     cpu_set_t set;
     pthread_t threads[4];
     CHECK(sched_getaffinity(0, sizeof set, &set) == 0 && CPU_COUNT(&set) == sysconf(_SC_NPROCESSORS_ONLN));
-    long start = now(CLOCK_MONOTONIC);
+    long before = now(CLOCK_MONOTONIC);
+    work(NULL);
+    long start = now(CLOCK_MONOTONIC), job = start - before;
     for (size_t i = 0; i < LENGTH(threads); i++)
         pthread_create(&threads[i], NULL, work, NULL);
     for (size_t i = 0; i < LENGTH(threads); i++)
         pthread_join(threads[i], NULL);
-    printf("%d %ld\n", CPU_COUNT(&set), (now(CLOCK_MONOTONIC) - start) / MILLISECOND);
+    printf("%d %ld\n", CPU_COUNT(&set), (now(CLOCK_MONOTONIC) - start) / job);
 }
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;

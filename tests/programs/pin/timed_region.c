@@ -5,7 +5,7 @@
 
 static __attribute__((noinline)) void loop_for_a_time(void)
 {
-    for (long end = now(CLOCK_MONOTONIC) + MILLISECOND; now(CLOCK_MONOTONIC) < end;)
+    for (long end = now(CLOCK_MONOTONIC) + MILLISECOND / 8; now(CLOCK_MONOTONIC) < end;)
         spin(1000);
 }
 

@@ -16,9 +16,8 @@
 \name:
 .endm
 
-/* Saves what VEX may hold in the registers that C can change, and calls cache_access. */
-.macro plain_access name, cache
-    routine \name
+/* What VEX may hold in the registers that C can change, and the clock. */
+.macro save_registers
     .irp register, rsi, rdi, r8, r9, r10
     push %\register
     .endr
@@ -26,18 +25,12 @@
     .irp number, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12
     movups %xmm\number, (\number - 3) * 16(%rsp)
     .endr
-
     mov %rdx, recent
-    mov $\cache, %edi
-    mov %rcx, %rsi
-    mov %eax, %edx
-    and $(1 << ROUTINE_SIZE_BITS) - 1, %edx
-    sar $ROUTINE_SIZE_BITS, %rax
-    lea ROUTINE_MISSES_ORIGIN(%rax), %rcx
-    call cache_access
+.endm
+
+.macro restore_and_return
     mov $recent, %r11d
     mov (%r11), %rdx
-
     .irp number, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12
     movups (\number - 3) * 16(%rsp), %xmm\number
     .endr
@@ -46,8 +39,28 @@
     pop %\register
     .endr
     ret
+.endm
+
+.macro plain_access name, cache
+    routine \name
+    save_registers
+    mov $\cache, %edi
+    mov %rcx, %rsi
+    mov %eax, %edx
+    and $(1 << ROUTINE_ACCESS_BITS) - 1, %edx
+    sar $ROUTINE_ACCESS_BITS, %rax
+    lea ROUTINE_MISSES_ORIGIN(%rax), %rcx
+    call cache_access
+    restore_and_return
     .size \name, . - \name
 .endm
+
+touch_page:
+    save_registers
+    mov %rcx, %rdi
+    mov $1, %esi
+    call pages_touch
+    restore_and_return
 
     plain_access routine_fetch, I1
     plain_access routine_data, D1
@@ -172,25 +185,36 @@
     test %al, %r11b
 .endm
 
-.macro count_misses touch:vararg
-    sar $ROUTINE_SIZE_BITS, %rdi
-    incq ROUTINE_MISSES_ORIGIN(%rdi)
-    \touch
-    jnz 7f
-    incq ROUTINE_MISSES_ORIGIN + 8(%rdi)
-7:
-.endm
-
 .macro leave_vectors
     vzeroupper
     mov $recent, %r11d
     pop %rdi
     pop %rsi
+.endm
+
+/* Counts and charges a miss of the first level, and returns. */
+.macro finish_miss touch:vararg
+    \touch
+    push %rdx
+    setz %dl
+    movzbl %dl, %edx
+    mov %rdi, %rax
+    sar $ROUTINE_ACCESS_BITS, %rax
+    incq ROUTINE_MISSES_ORIGIN(%rax)
+    add %rdx, ROUTINE_MISSES_ORIGIN + 8(%rax)
+    mov %rcx, %rsi
+    call stalls_miss
+    pop %rdx
+    leave_vectors
+    test %al, %al
+    jnz touch_page
     ret
 .endm
 
-.macro vector_access name, cache
+.macro vector_access name, plain, cache
     routine \name
+    cmpq $0, cache_watcher
+    jne \plain
     push %rsi
     push %rdi
     mov %rax, %rdi
@@ -200,18 +224,18 @@
     jnz 2f
     touch_first_level \cache
     jnz 1f
-    count_misses touch_last_level
-1:  leave_vectors
+    finish_miss touch_last_level
 
 2:  touch_both touch_first_level \cache
-    jnz 3f
-    count_misses touch_both touch_last_level
-3:  leave_vectors
+    jnz 1f
+    finish_miss touch_both touch_last_level
+1:  leave_vectors
+    ret
     .size \name, . - \name
 .endm
 
-    vector_access routine_fetch_avx2, I1
-    vector_access routine_data_avx2, D1
+    vector_access routine_fetch_avx2, routine_fetch, I1
+    vector_access routine_data_avx2, routine_data, D1
 
     .section .rodata
     .p2align 6

@@ -1,21 +1,21 @@
 /* cache_access for translated code, which takes no notice of the calling convention. Each routine is given
  *
  * - rcx: the address;
- * - rax: the size, and above its ROUTINE_SIZE_BITS the distance from ROUTINE_MISSES_ORIGIN to the miss counters;
+ * - rax: the size and flags, and above their ACCESS_BITS the distance from ROUTINE_MISSES_ORIGIN to the miss counters;
  * - rdx: the value of recent.clock, which it advances.
  *
  * It leaves the address of `recent` in r11. Otherwise it changes only registers that VEX never allocates: rax, rcx,
  * the flags, ymm0 to ymm2, ymm13 to ymm15, and the upper halves of the others. */
 #pragma once
 
-#define ROUTINE_SIZE_BITS 10
+#define ROUTINE_ACCESS_BITS 12
 #define ROUTINE_MISSES_ORIGIN __etext /* the linker's; just before the totals, which keeps their distance short */
 
 /* The layout of `caches`. */
 #define CACHE_SETS 0
 #define CACHE_SET_MASK 8
 #define CACHE_HINT_TABLE 24
-#define CACHE_STRUCT_SIZE 40
+#define CACHE_STRUCT_SIZE 48
 
 #ifndef __ASSEMBLER__
 #include "harness/tally/count/cache.h"
@@ -24,7 +24,7 @@ _Static_assert(__builtin_offsetof(struct cache, sets) == CACHE_SETS &&
                    __builtin_offsetof(struct cache, hints) == CACHE_HINT_TABLE &&
                    __builtin_offsetof(struct cache, set_mask) == CACHE_SET_MASK &&
                    sizeof(struct cache) == CACHE_STRUCT_SIZE && CACHE_I1 == 0 && CACHE_D1 == 1 && CACHE_LL == 2 &&
-                   CACHE_HINTS == 65536,
+                   CACHE_HINTS == 65536 && ACCESS_BITS == ROUTINE_ACCESS_BITS,
                "routines.S must know where the caches are");
 
 extern const HChar ROUTINE_MISSES_ORIGIN[];

@@ -11,7 +11,7 @@
 /* Valgrind allows a translation 60,000 bytes. Each step and each access takes at least 8 of them. */
 enum { MAX_SIZE = 65536, MAX_STEPS = MAX_SIZE / 8, MARKER_BASE = 0x7a110000 };
 
-enum step_kind { STEP_COUNT, STEP_ACCESS, STEP_CONDITIONAL, STEP_INDIRECT };
+enum step_kind { STEP_COUNT, STEP_WORK, STEP_ACCESS, STEP_CONDITIONAL, STEP_INDIRECT };
 
 struct step {
     enum step_kind kind;
@@ -20,6 +20,9 @@ struct step {
         struct {
             const struct access *accesses;
             UInt access_count;
+        };
+        struct {
+            UInt work, costly;
         };
         struct branch branch;
     };
@@ -53,6 +56,8 @@ static void add_batch(IRSB *block, const struct batch *batch)
 {
     for (UInt i = 0; i < batch->counter_count; i++)
         add_step((struct step){STEP_COUNT, .counter = batch->counters[i]});
+    if (batch->work)
+        add_step((struct step){STEP_WORK, .work = batch->work, .costly = batch->costly});
 
     /* Each marker brings one value, and serves the accesses up to the next that needs another. */
     tl_assert(access_count + batch->access_count <= MAX_STEPS);
@@ -83,7 +88,8 @@ static void add_batch(IRSB *block, const struct batch *batch)
 
 IRSB *splice_instrument(IRSB *block)
 {
-    return instrument_block(streamline_block(block), add_batch);
+    struct block_price price = pipeline_price(block);
+    return instrument_block(streamline_block(block), price, add_batch);
 }
 
 struct rewrite {
@@ -106,6 +112,8 @@ static void do_steps(struct rewrite *rewrite, UInt end, enum reg value)
         const struct step *step = &steps[steps_done];
         if (step->kind == STEP_COUNT)
             steps_count(translation, step->counter);
+        else if (step->kind == STEP_WORK)
+            steps_work(translation, step->work, step->costly);
         else if (step->kind == STEP_ACCESS)
             for (UInt i = 0; i < step->access_count;)
                 i += steps_access(translation, step->accesses + i, step->access_count - i, value);

@@ -1,8 +1,10 @@
 #include "harness/tally/count/amd64/steps.h"
 
 #include "harness/tally/count/amd64/routines.h"
+#include "harness/tally/count/estimate.h"
 #include "harness/tally/count/options.h"
 #include "harness/tally/count/predictor.h"
+#include "harness/tally/count/stalls.h"
 
 enum condition { IF_NOT_EQUAL = 0x85, IF_ABOVE = 0x87 };
 
@@ -10,7 +12,7 @@ static routine *routines[CACHE_LL];
 
 static Bool is_reachable(const struct cache *cache)
 {
-    return !cache->origin && cache_line_size(cache) < 1 << ROUTINE_SIZE_BITS;
+    return !cache->origin && cache_line_size(cache) <= ACCESS_SIZE_MASK;
 }
 
 static Bool has_layout(enum cache_level level, UInt ways)
@@ -95,13 +97,31 @@ void steps_count(struct translation *translation, ULong *counter)
     code_memory(hot, WIDE | INCREMENT, 0, pointed_to(hot, RAX, counter));
 }
 
+static void add_constant(struct code *code, struct memory word, Int amount)
+{
+    code_memory(code, WIDE | (amount == (Char)amount ? ADD_SMALL : ADD_LARGE), 0, word);
+    if (amount == (Char)amount)
+        code_byte(code, amount);
+    else
+        code_int(code, amount);
+}
+
+void steps_work(struct translation *translation, UInt work, UInt costly)
+{
+    struct code *hot = &translation->hot;
+    add_constant(hot, recent_word(translation, &recent.work), work);
+    if (costly)
+        add_constant(hot, pointed_to(hot, RAX, &estimate.work[COST_COSTLY]), costly);
+}
+
 static void call_routine(struct code *code, const struct access *access, enum reg base)
 {
     if (access->base)
         code_memory(code, WIDE | LOAD_ADDRESS, RCX, memory_at(base, access->offset));
     else
         code_constant(code, RCX, access->offset);
-    code_constant(code, RAX, ((Addr)access->misses - (Addr)ROUTINE_MISSES_ORIGIN) << ROUTINE_SIZE_BITS | access->size);
+    code_constant(code, RAX,
+                  ((Addr)access->misses - (Addr)ROUTINE_MISSES_ORIGIN) << ACCESS_BITS | access->flags | access->size);
     code_memory(code, CALL, 0, static_word(&routines[access->level]));
 }
 
@@ -226,36 +246,59 @@ static void with_byte(struct code *code, UInt opcode, struct memory memory, Char
     code_byte(code, byte);
 }
 
-/* predictor_learn, in machine code. */
 void steps_conditional(struct translation *translation, const struct branch *branch, Bool taken)
 {
+    static const typeof(&stalls_conditional) learn = stalls_conditional;
     struct code *hot = &translation->hot, *cold = &translation->cold;
     struct memory history = recent_word(translation, &recent.history);
-    struct memory counter = memory_at(RAX, (Addr)predictor_counters(branch->address));
 
     code_memory(hot, LOAD, RAX, history);
     code_memory(hot, LOAD_ADDRESS, RCX, (struct memory){RAX, RAX, 1, taken});
-    code_registers(hot, AND_SMALL, 0, RCX);
-    code_byte(hot, PREDICTOR_HISTORY_MASK);
     code_memory(hot, STORE, RCX, history);
-    with_byte(hot, COMPARE_BYTE, counter, taken ? PREDICTOR_STRONGLY_TAKEN : 0);
+    code_registers(hot, AND_SMALL, 0, RAX);
+    code_byte(hot, PREDICTOR_HISTORY_MASK);
+    with_byte(hot, COMPARE_BYTE, memory_at(RAX, (Addr)predictor_counters(branch->site)),
+              taken ? PREDICTOR_STRONGLY_TAKEN : 0);
     start_detour(translation, IF_NOT_EQUAL);
 
-    /* The comparison leaves a carry if the prediction was "not taken". */
-    with_byte(cold, COMPARE_BYTE, counter, 2);
-    with_byte(cold, WIDE | (taken ? ADD_WITH_CARRY_SMALL : SUBTRACT_WITH_BORROW_SMALL),
-              pointed_to(cold, RCX, branch->misses), taken ? 0 : -1);
-    with_byte(cold, ADD_BYTE, counter, taken ? 1 : -1);
+    code_constant(cold, RDX, branch->site);
+    code_constant(cold, RCX, (Addr)branch->misses);
+    code_memory(cold, CALL, 0, static_word(&learn));
     end_detour(translation);
 }
 
+/* stalls_indirect in machine code, which leaves in ecx how its prediction differed from @target. */
+static void follow_path(struct translation *translation, const struct branch *branch, enum reg target)
+{
+    struct code *hot = &translation->hot;
+    struct memory path = recent_word(translation, &recent.path);
+    struct memory predicted = {NO_REGISTER, RAX, sizeof *stalls_targets, (Addr)stalls_targets};
+    code_memory(hot, LOAD, RCX, path);
+    code_registers(hot, MULTIPLY_LARGE, RAX, RCX);
+    code_int(hot, stalls_path_factor(branch->site));
+    code_registers(hot, SHIFT_RIGHT, 0, RAX);
+    code_byte(hot, 32 - TARGET_BITS);
+    code_registers(hot, SHIFT_LEFT, 0, RCX);
+    code_byte(hot, PATH_SHIFT);
+    code_registers(hot, EXCLUSIVE_OR, RCX, target);
+    code_memory(hot, STORE, RCX, path);
+    code_memory(hot, LOAD, RCX, predicted);
+    code_memory(hot, STORE, target, predicted);
+    code_registers(hot, EXCLUSIVE_OR, RCX, target);
+}
+
+/* A negation leaves a carry unless it was of zero. */
 void steps_indirect(struct translation *translation, const struct branch *branch, enum reg target)
 {
     struct code *hot = &translation->hot;
-    struct memory predicted = static_word(predictor_target(branch->address));
+    struct memory predicted = static_word(predictor_target(branch->site));
+    follow_path(translation, branch, target);
     code_memory(hot, WIDE | LOAD, RAX, predicted);
     code_memory(hot, WIDE | STORE, target, predicted);
     code_registers(hot, WIDE | SUBTRACT, RAX, target);
-    code_registers(hot, WIDE | NEGATE, 0, RAX); /* leaves a carry unless it was zero */
+    code_registers(hot, LOAD_IF_ZERO, RCX, RAX);
+    code_registers(hot, NEGATE, 0, RCX);
+    with_byte(hot, WIDE | ADD_WITH_CARRY_SMALL, recent_word(translation, &recent.mispredictions), 0);
+    code_registers(hot, WIDE | NEGATE, 0, RAX);
     with_byte(hot, WIDE | ADD_WITH_CARRY_SMALL, pointed_to(hot, RCX, branch->misses), 0);
 }
