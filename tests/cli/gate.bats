@@ -93,20 +93,21 @@ load project
 @test "drift fails no harmless change for an outside file that grew, or for how the stored commits were built" {
     need_tally
     seq 1000 >~/words
-    echo '#define STEPS (1000 << LEVEL)' >steps.h
+    echo '#define STEPS (1000 + 45 * LEVEL)' >steps.h
     # shellcheck disable=SC2016 # for the build's shell
     echo 'cc -O1 -DLEVEL=${LEVEL:-1} -o steps steps.c' >compile
     printf 'build: sh compile\ndrift: {Ir: 3%%}\nbenchmarks:\n- {name: a, command: ./steps}\n- {name: b, command: sort %s}\n' \
         ~/words >benchgrind.yaml
     commit Origin
     LEVEL=0 benchgrind record
+    for _ in 1 2 3 4 5; do commit 'Not stored'; done
     commit Base
     benchgrind record
     git push -q origin main
     seq 4000 >~/words
     commit Nothing
     gate 0
-    remarks "$(git rev-parse --short=12 HEAD~2) was built again"
+    remarks "$(git rev-parse --short=12 HEAD~7) was built again"
     holds ~/gate.json '[.benchmarks[].metrics.Ir.drift] == [0, 0]'
 }
 
