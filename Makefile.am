@@ -30,6 +30,7 @@ include compare/Makemodule.am
 include harness/process/Makemodule.am
 include harness/native/Makemodule.am
 include harness/simulate/Makemodule.am
+include harness/frameworks/Makemodule.am
 include harness/measure/Makemodule.am
 include harness/git/Makemodule.am
 include harness/store/Makemodule.am

@@ -31,7 +31,7 @@ static struct estimate divide(struct estimate total, double divisor)
 struct change change_for_one(const struct change *change, const struct result *result)
 {
     struct change shown = *change;
-    if (!result->per || g_str_equal(change->metric, "size_bytes") || g_str_equal(change->metric, "max_rss_bytes"))
+    if (!result->per || !metric_is_total(change->metric))
         return shown;
     shown.old = divide(change->old, result->per);
     shown.new = divide(change->new, result->per);
@@ -45,7 +45,7 @@ static struct cell cell_of_change(const struct change *total, const struct row *
     const struct change *change = &for_one;
     g_autofree char *text = table->comparison ? change_text(change)
                             : g_str_equal(change->metric, "Ir")
-                                ? number_exact(change->new.value)
+                                ? number_exact(round(change->new.value * 10) / 10)
                                 : number_brief(change->new.value, unit_of(change->metric));
     bool shown = !g_str_equal(text, NOTHING);
     bool noise = shown && change->within_noise && !g_str_equal(text, "0.0%");

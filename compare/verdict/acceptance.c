@@ -13,7 +13,8 @@ static bool glob_matches(const char *glob, const char *text)
 bool acceptance_names(const struct acceptance *acceptance, const struct result *result)
 {
     g_autofree char *title = result_title(result);
-    return glob_matches(acceptance->glob, title) || glob_matches(acceptance->glob, result->name);
+    return glob_matches(acceptance->glob, title) || glob_matches(acceptance->glob, result->name) ||
+           glob_matches(acceptance->glob, result_origin(result));
 }
 
 static bool is_time(const char *metric)

@@ -89,7 +89,10 @@ static bool match_rows(struct comparison *comparison, const struct rules *rules,
     bool any_in_common = false;
     array_foreach (const struct result *new, new_rows) {
         g_autofree char *key = result_key(new);
-        g_ptr_array_add(comparison->rows, row_new(g_hash_table_lookup(unmatched, key), new));
+        struct result *old = g_hash_table_lookup(unmatched, key);
+        if (old && old->per && new->per)
+            result_rescale(old, new->per);
+        g_ptr_array_add(comparison->rows, row_new(old, new));
         any_in_common |= g_hash_table_remove(unmatched, key);
     }
     array_foreach (const struct result *old, old_rows) {

@@ -30,7 +30,7 @@ static void note_variation(struct row *row, const struct result *side)
 {
     if (!side || side->status != STATUS_OK)
         return;
-    if (side->per)
+    if (side->per && !side->group)
         row_footnote(row, "figures other than sizes are for one in %u", side->per);
     if (side->clock_bound)
         row_footnote(row, "its work follows the clock, so its counts get no verdict: fix the number of iterations");

@@ -3,6 +3,8 @@
 #include "compare/explain/estimated_stacks.h"
 #include "harness/app/explaining.h"
 #include "harness/measure/build.h"
+#include "harness/measure/case_rows.h"
+#include "harness/process/interrupt.h"
 #include "parsers/import/import.h"
 #include "parsers/profile/parts.h"
 
@@ -125,8 +127,23 @@ static bool build(struct side *side, GError **error)
                 row->stderr_tail ? row->stderr_tail : "");
 }
 
+/* A framework's rows are known only once the sides are built. */
+static bool discover(const struct sides *sides, GError **error)
+{
+    sides_discover(sides->old, sides->new);
+    const struct side *both[] = {sides->new, sides->old};
+    for (size_t i = 0; i < G_N_ELEMENTS(both); i++)
+        array_foreach (const struct result *row, both[i]->results->rows)
+            if (row->status == STATUS_FAILED)
+                return fail(error, ERROR_MEASUREMENT, "%s: '%s': %s\n%s", both[i]->results->label, row->name,
+                            row->error, row->stderr_tail ? row->stderr_tail : "");
+    return interrupt_check(error);
+}
+
 static GPtrArray *explain_live(const struct explain_request *request, const struct sides *sides, GError **error)
 {
+    if (!build(sides->new, error) || !build(sides->old, error) || !discover(sides, error))
+        return NULL;
     g_autoptr(GHashTable) old_trials = trials_by_name(sides->old);
     g_autoptr(GArray) inquiries = g_array_new(false, false, sizeof(struct inquiry));
     array_foreach (struct trial *trial, sides->new->trials) {
@@ -140,8 +157,6 @@ static GPtrArray *explain_live(const struct explain_request *request, const stru
         fail(error, ERROR_MEASUREMENT, "no benchmark is on both sides");
         return NULL;
     }
-    if (!build(sides->new, error) || !build(sides->old, error))
-        return NULL;
 
     const char *labels[] = {sides->old->results->label, sides->new->results->label};
     GPtrArray *explanations = inquiries_answer(sides->old, sides->new, inquiries, labels, error);

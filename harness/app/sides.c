@@ -8,12 +8,13 @@
 
 static bool refuse_command_keys(const struct sides_request *request, GError **error)
 {
-    const char *key = request->names     ? "name"
-                      : request->shell   ? "shell"
-                      : request->input   ? "stdin"
-                      : request->prepare ? "prepare"
-                      : request->exits   ? "exit"
-                                         : NULL;
+    const char *key = request->names       ? "name"
+                      : request->shell     ? "shell"
+                      : request->input     ? "stdin"
+                      : request->prepare   ? "prepare"
+                      : request->exits     ? "exit"
+                      : request->framework ? "framework"
+                                           : NULL;
     return !key || fail(error, ERROR_INPUT, "--%s is for commands on the command line; a suite has a key for it", key);
 }
 
@@ -35,6 +36,8 @@ static struct benchmark *benchmark_of_command(const struct sides_request *reques
     for (char **text = request->exits; text && *text; text++)
         if (!benchmark_expect_exit(benchmark->good_exits, *text, error))
             return NULL;
+    if (request->framework && !benchmark_use_framework(benchmark, request->framework, error))
+        return NULL;
     return g_steal_pointer(&benchmark);
 }
 

@@ -12,7 +12,7 @@ struct sides_request {
 
     /* What a suite would say about commands. Each may be NULL. */
     char **names, **exits;
-    const char *input, *prepare;
+    const char *input, *prepare, *framework;
     bool shell;
 };
 

@@ -18,6 +18,7 @@ static const struct {
     {OPTIONS_SUITE, {"suite", 's', "FILE", "The suite file (default " DEFAULT_SUITE ")"}},
     {OPTIONS_SUITE, {"bench", 'b', "GLOB", "Only these benchmarks; repeatable"}},
     {OPTIONS_COMMANDS, {"name", 'n', "NAME", "Name a command; once for each"}},
+    {OPTIONS_COMMANDS, {"framework", 0, "NAME", "Give each benchmark in a command a row: go, pytest and so on"}},
     {OPTIONS_COMMANDS, {"shell", 0, NULL, "Run commands through a shell"}},
     {OPTIONS_COMMANDS, {"stdin", 0, "FILE", "Give commands this file as input"}},
     {OPTIONS_COMMANDS, {"prepare", 0, "SCRIPT", "Run this before each run of a command"}},

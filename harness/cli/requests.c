@@ -73,6 +73,7 @@ struct sides_request operands_of(const struct options *options)
         .exits = options_list(options, "exit"),
         .input = options_text(options, "stdin"),
         .prepare = options_text(options, "prepare"),
+        .framework = options_text(options, "framework"),
         .shell = options_flag(options, "shell"),
     };
 }

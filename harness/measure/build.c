@@ -14,7 +14,7 @@
 
 struct job {
     struct checkout *checkout;
-    bool is_watched;
+    bool is_watched, is_kept;
     struct launch launch;
     struct outcome outcome;
     bool ran;
@@ -86,7 +86,7 @@ static bool run_until_sure(struct job *job, const GPtrArray *given_up, GError **
             g_propagate_error(error, g_steal_pointer(&trace->refusal));
             return false;
         }
-        if (!checkout->kept || (has_succeeded(job) ? kept_accept(checkout, trace) : kept_state(checkout) == KEPT_CLEAN))
+        if (!job->is_kept || (has_succeeded(job) ? kept_accept(checkout, trace) : kept_state(checkout) == KEPT_CLEAN))
             return true;
         if (!kept_start_afresh(checkout, error))
             return false;
@@ -112,32 +112,48 @@ static const char *advice(const struct checkout *checkout, const char *log, bool
     return checkout_advice(checkout, log);
 }
 
-bool build_run(struct side *side, char **log_tail, GError **error)
+/* The user's own folder is built at its real path, which tools such as CMake remember. */
+const char *build_root(const struct checkout *checkout)
 {
-    /* The user's own folder is built at its real path, which tools such as CMake remember. */
+    return checkout->scratch ? checkout->shown : checkout->root;
+}
+
+/* One command of a side's build. */
+struct step {
+    const char *name;
+    char **arguments;   /* for the shell */
+    const char *script; /* if they run one */
+    const char *directory;
+    GTree *variables; /* over the variant's; may be NULL */
+    bool is_relocated;
+    char **output; /* if set, it gets stdout, and the checkout is kept as the suite's own build left it */
+};
+
+static bool run_step(struct side *side, const struct step *step, char **log_tail, GError **error)
+{
     struct checkout *checkout = side->checkout;
-    const char *root = checkout->scratch ? checkout->shown : checkout->root;
+    const char *root = build_root(checkout);
     g_autoptr(scratch) scratch = scratch_new(false, error);
     if (!scratch)
         return false;
 
-    g_autofree char *directory = g_canonicalize_filename(checkout->folder, root);
     g_autofree char *log = g_build_filename(scratch->path, "log", NULL);
-    g_autoptr(GTree) variables =
-        environment_of_build(checkout, side->variant ? side->variant->variables : NULL, root, directory);
+    g_autofree char *output = g_build_filename(scratch->path, step->output ? "output" : "log", NULL);
+    g_autoptr(GTree) extra = side->variant ? fields_copy(side->variant->variables) : fields_new();
+    if (step->variables)
+        fields_set_all(extra, step->variables);
+    g_autoptr(GTree) variables = environment_of_build(checkout, extra, root, step->directory);
     g_autoptr(GPtrArray) given_up = checkout->foreign ? cargo_keep_inside(checkout, root, variables) : NULL;
     g_auto(GStrv) environment = environment_to_strings(variables);
-    g_autofree char *command = checkout->scratch ? checkout_relocate(checkout, side_build_command(side), root)
-                                                 : g_strdup(side_build_command(side));
-    g_auto(GStrv) arguments = script_of_hook(command);
     struct job job = {
         .checkout = checkout,
-        .is_watched = can_be_watched(checkout, command),
+        .is_watched = can_be_watched(checkout, step->script ? step->script : ""),
+        .is_kept = checkout->kept && !step->output,
         .launch = {.program = SCRIPT_SHELL,
-                   .arguments = arguments,
+                   .arguments = step->arguments,
                    .environment = environment,
-                   .directory = directory,
-                   .output = log,
+                   .directory = step->directory,
+                   .output = output,
                    .errors = log,
                    .timeout = side->settings->build_timeout,
                    .keep_children = true,
@@ -146,13 +162,37 @@ bool build_run(struct side *side, char **log_tail, GError **error)
     bool ran = run_until_sure(&job, given_up, error);
     g_auto(outcome) outcome = job.outcome;
     if (!ran || has_succeeded(&job))
-        return ran;
+        return ran && (!step->output || g_file_get_contents(output, step->output, NULL, error));
 
     g_autofree char *ending = ending_describe(&job.launch, &outcome);
     *log_tail = file_tail(log, side->conditions.passed);
-    g_autofree char *place = script_failure_place(command, *log_tail);
-    return fail(error, ERROR_MEASUREMENT, "the build %s%s%s", ending, place,
-                advice(checkout, *log_tail, !g_str_equal(command, side_build_command(side))));
+    g_autofree char *place = script_failure_place(step->script, *log_tail);
+    return fail(error, ERROR_MEASUREMENT, "%s %s%s%s", step->name, ending, place,
+                advice(checkout, *log_tail, step->is_relocated));
+}
+
+bool build_run(struct side *side, char **log_tail, GError **error)
+{
+    struct checkout *checkout = side->checkout;
+    const char *root = build_root(checkout), *given = side_build_command(side);
+    g_autofree char *directory = g_canonicalize_filename(checkout->folder, root);
+    g_autofree char *command = checkout->scratch ? checkout_relocate(checkout, given, root) : g_strdup(given);
+    g_auto(GStrv) arguments = script_of_hook(command);
+    struct step step = {"the build", arguments, command, directory, .is_relocated = !g_str_equal(command, given)};
+    return run_step(side, &step, log_tail, error);
+}
+
+char *build_step(struct side *side, char **arguments, const char *directory, GTree *own, char **log_tail,
+                 GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, SCRIPT_SHELL, "-c", "exec -- \"$@\"", PACKAGE, NULL);
+    g_strv_builder_addv(builder, (const char **)arguments);
+    g_auto(GStrv) all = g_strv_builder_end(builder);
+    char *output = NULL;
+    g_autofree char *name = g_strdup_printf("the build with '%s'", arguments[0]);
+    run_step(side, &(struct step){name, all, NULL, directory, own, .output = &output}, log_tail, error);
+    return output;
 }
 
 bool side_build(struct side *side, GError **error)

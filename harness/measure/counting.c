@@ -175,7 +175,9 @@ static bool count_first(struct trial *trial, struct request request, GError **er
          summarise(trial))
         if (!add_run(trial, &request, error))
             return false;
-    return check_clock(trial, request, error) && check_real_clock(trial, request, error);
+    /* A framework may calibrate by the clock, since its rows are for one iteration. */
+    return trial->benchmark->framework ||
+           (check_clock(trial, request, error) && check_real_clock(trial, request, error));
 }
 
 static bool count_again(struct trial *trial, const struct request *request, GError **error)

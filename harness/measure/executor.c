@@ -2,6 +2,9 @@
 #include "harness/measure/executor.h"
 
 #include "harness/measure/build.h"
+#include "harness/measure/case_counts.h"
+#include "harness/measure/case_samples.h"
+#include "harness/measure/catalogue.h"
 #include "harness/measure/programs.h"
 #include "harness/native/markers.h"
 #include "harness/native/samples.h"
@@ -13,7 +16,9 @@ static bool open_stage(struct trial *trial, GError **error)
 {
     trial->stage = stage_new(trial->benchmark, &trial->side->conditions, error);
     trial->last_run = trial->stage ? &trial->stage->last_run : NULL;
-    return trial->stage && draws_prepare(trial->stage, error) && stage_set_up(trial->stage, error);
+    const struct catalogue *catalogue = trial->benchmark->catalogue;
+    return trial->stage && draws_prepare(trial->stage, error) && stage_set_up(trial->stage, error) &&
+           (!catalogue || (catalogue_furnish(catalogue, trial->stage, error) && case_stage_natively(trial, error)));
 }
 
 static bool clean_up(struct trial *trial, GError **error)
@@ -28,6 +33,8 @@ static void close_stage(struct trial *trial)
 
 static struct count_run *simulate(struct trial *trial, const struct request *request, GError **error)
 {
+    if (trial->benchmark->bench_case)
+        return case_simulate(trial, request, error);
     return count_run_new(trial->stage, request, error);
 }
 
@@ -45,6 +52,8 @@ static bool may_make_markers(const struct trial *trial)
 
 static bool run(struct trial *trial, char **events, GError **error)
 {
+    if (trial->benchmark->bench_case)
+        return case_run(trial, events, error);
     const struct settings *settings = trial->side->settings;
     struct launch launch;
     if (!stage_prepare(trial->stage, &launch, error))
@@ -71,6 +80,10 @@ static bool run(struct trial *trial, char **events, GError **error)
 static bool add_samples(struct trial *trial, struct result *whole, GPtrArray *regions, const struct batch *origin,
                         GError **error)
 {
+    if (trial->benchmark->bench_case) {
+        case_add_samples(trial, whole, origin);
+        return true;
+    }
     if (trial->benchmark->server) {
         samples_add_served(trial->stage->launcher, trial->stage->served, whole, origin);
         return true;
@@ -81,12 +94,13 @@ static bool add_samples(struct trial *trial, struct result *whole, GPtrArray *re
 
 static char *output_digest(const struct trial *trial)
 {
-    return stage_output_digest(trial->stage);
+    return trial->benchmark->bench_case ? NULL : stage_output_digest(trial->stage);
 }
 
 static char *key(const struct trial *trial)
 {
-    return inputs_key(trial->stage, trial->side->fingerprint);
+    char *plain = inputs_key(trial->stage, trial->side->fingerprint);
+    return trial->benchmark->bench_case ? case_key(trial, plain) : plain;
 }
 
 static bool holds(struct trial *trial, const struct manifest *manifest)

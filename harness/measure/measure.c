@@ -1,7 +1,9 @@
 #include "harness/measure/measure.h"
 
 #include "harness/measure/build.h"
+#include "harness/measure/case_rows.h"
 #include "harness/measure/counting.h"
+#include "harness/measure/crew.h"
 #include "harness/measure/redraw.h"
 #include "harness/measure/region_rows.h"
 #include "harness/measure/timing.h"
@@ -35,6 +37,7 @@ static void count_item(void *item, int cpu, void *data)
         (trial_needs_draws(trial) ? trial_redraw : trial_count)(trial, cpu);
     if (!was_open)
         trial_close(trial);
+    crew_expect(trial, false);
     counting->done += !trial_needs_counts(trial);
 }
 
@@ -80,7 +83,8 @@ static void count_matches(const struct match *matches, guint size, const struct 
         g_autoptr(GPtrArray) trials = g_ptr_array_new();
         for (guint i = 0; i < size; i++) {
             for (int side = OLD; side < SIDES; side++)
-                trial_follow_world(matches[i].trials[side], matches[i].trials[SIDES - 1 - side]);
+                if (!trial_follow_world(matches[i].trials[side], matches[i].trials[SIDES - 1 - side]))
+                    trial_follow_iterations(matches[i].trials[side], matches[i].trials[SIDES - 1 - side]);
             if (confirming)
                 trials_plan_draws(matches[i].trials[OLD], matches[i].trials[NEW], stopping);
         }
@@ -91,6 +95,7 @@ static void count_matches(const struct match *matches, guint size, const struct 
                     (trial_needs_counts(trial) || trial_needs_draws(trial) ||
                      (confirming && needs_confirming(&matches[i], trial, stopping)))) {
                     trial_set_pending(trial, ALL_COUNTS, true);
+                    crew_expect(trial, true);
                     g_ptr_array_add(trials, trial);
                 }
             }
@@ -132,6 +137,9 @@ static void measure_by_itself(const struct match *match, unsigned phases, const 
     if (phases & PHASE_COUNT)
         count_matches(match, 1, timing->stopping, one_folder ? 1 : settings->jobs, true);
 
+    for (int side = OLD; side < SIDES; side++)
+        if (match->trials[side])
+            match->trials[side]->is_being_timed = true;
     if (times && trial_needs_samples(old) && trial_needs_samples(new) && !interrupt_signal())
         time_pair(old, new, timing);
     if (times && trial_needs_samples(new) && !interrupt_signal())
@@ -173,10 +181,8 @@ bool measure(const struct plan *plan, GError **error)
         return false;
     if (new->broken) {
         const GPtrArray *unmeasured = old ? old->trials : NULL;
-        array_foreach (struct trial *trial, unmeasured) {
-            trial_set_pending(trial, ALL_COUNTS, false);
-            trial_set_pending(trial, ALL_SAMPLES, false);
-        }
+        array_foreach (struct trial *trial, unmeasured)
+            trial_set_unmeasured(trial);
         return true;
     }
     if (old && !side_build(old, error))
@@ -186,6 +192,7 @@ bool measure(const struct plan *plan, GError **error)
         new->other_build_period = old->build_period;
     }
 
+    sides_discover(old, new);
     g_autoptr(GArray) matches = match_trials(old, new);
     if (plan->phases & PHASE_COUNT)
         count_matches((struct match *)matches->data, matches->len, stopping, new->settings->jobs, false);

@@ -16,6 +16,8 @@ struct subject *subject_new(const struct trial *trial, const char *role, const s
 {
     struct subject *subject = g_new(struct subject, 1);
     *subject = (struct subject){.trial = trial_new(trial->side, trial->benchmark), .role = role, .plan = *plan};
+    subject->trial->wanted_iterations = trial->wanted_iterations;
+    subject->trial->stretch = trial->stretch;
     trial_follow_world(subject->trial, trial);
     return subject;
 }

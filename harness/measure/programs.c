@@ -105,7 +105,7 @@ bool programs_inspect(struct trial *trial, GError **error)
     g_autofree char *server =
         trial->benchmark->server ? stage_find_program(trial->stage, trial->benchmark->server[0]) : NULL;
     trial->program = stage_real_path(trial->stage, server ? server : trial->stage->program);
-    if (trial->runs->len && !measure_size(trial, error))
+    if (trial->runs->len && !trial->benchmark->framework && !measure_size(trial, error))
         return false;
     if (!row->reused && !trial->stage->manifest && trial->side->looker)
         look_with_tally(trial);

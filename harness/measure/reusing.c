@@ -14,6 +14,7 @@ static bool holds(const struct manifest *manifest, void *data)
 /* The row keeps its own name and thresholds. */
 static void take_counts(struct result *row, const struct result *stored)
 {
+    result_rescale(row, stored->per);
     array_foreach (const struct count *count, stored->counts)
         result_set_count(row, count->name, count->value);
     fields_foreach (node, stored->absent) {

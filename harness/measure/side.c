@@ -1,5 +1,6 @@
 #include "harness/measure/side.h"
 
+#include "harness/measure/catalogue.h"
 #include "harness/measure/own_code.h"
 #include "harness/measure/trial.h"
 #include "harness/process/environment.h"
@@ -27,6 +28,7 @@ struct side *side_new(const char *label, struct checkout *checkout, struct suite
                        .timeout = settings->timeout},
         .results = results_new(),
         .trials = g_ptr_array_new_with_free_func((GDestroyNotify)trial_free),
+        .catalogues = g_ptr_array_new_with_free_func((GDestroyNotify)catalogue_free),
     };
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     side->results->created = g_date_time_format(now, "%FT%TZ");
@@ -42,6 +44,7 @@ void side_free(struct side *side)
     if (!side)
         return;
     g_ptr_array_unref(side->trials);
+    g_ptr_array_unref(side->catalogues);
     results_free(side->results);
     g_tree_unref(side->fingerprint);
     g_tree_unref(side->conditions.passed);
@@ -85,7 +88,7 @@ struct trial *side_add_trial(struct side *side, const struct benchmark *benchmar
 static bool selects_any(const struct suite *suite, char *glob)
 {
     array_foreach (struct benchmark *benchmark, suite->benchmarks)
-        if (name_selected(benchmark->name, (char *[]){glob, NULL}))
+        if (benchmark_selected(benchmark, (char *[]){glob, NULL}))
             return true;
     return false;
 }
@@ -106,6 +109,7 @@ static const struct benchmark *owner_of_region(const struct suite *suite, const 
 static bool select_trials(struct side *side, char **globs, bool by_region, GError **error)
 {
     GPtrArray *benchmarks = side->suite->benchmarks;
+    side->globs = globs;
     g_autofree const struct benchmark **owners = g_new0(const struct benchmark *, globs ? g_strv_length(globs) : 0);
     for (guint i = 0; globs && globs[i]; i++) {
         if (selects_any(side->suite, globs[i]))
@@ -118,7 +122,7 @@ static bool select_trials(struct side *side, char **globs, bool by_region, GErro
                         globs[i], owners[i]->name);
     }
     array_foreach (const struct benchmark *benchmark, benchmarks) {
-        struct trial *trial = name_selected(benchmark->name, globs) ? side_add_trial(side, benchmark) : NULL;
+        struct trial *trial = benchmark_selected(benchmark, globs) ? side_add_trial(side, benchmark) : NULL;
         for (guint j = 0; globs && globs[j]; j++) {
             if (owners[j] != benchmark)
                 continue;

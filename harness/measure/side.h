@@ -23,6 +23,8 @@ struct side {
     struct results *results;
     GTree *fingerprint;       /* that of the results, which a comparison may take away */
     GPtrArray *trials;        /* struct trial */
+    char **globs;             /* those that chose them, and so choose among a framework's rows; NULL for all */
+    GPtrArray *catalogues;    /* struct catalogue */
     struct simulator *looker; /* tally, where the settings lack it and the side's code is in doubt; may be NULL */
     GHashTable *files;        /* see copies.c */
     GMutex lock;              /* for those, and for the rows of regions, which simulations add */
@@ -49,7 +51,7 @@ struct request side_request(const struct side *side);
 /* Adds a row and the trial that will fill it. @benchmark may be of another side's suite, and outlives the trial. */
 struct trial *side_add_trial(struct side *side, const struct benchmark *benchmark);
 
-/* Adds a trial for each benchmark of its own suite that @globs select. A glob that selects nothing is an error. */
+/* Adds a trial for each benchmark of its own suite that @globs select. A glob that can select nothing is an error. */
 bool side_select(struct side *side, char **globs, GError **error);
 
 /* Likewise, but "NAME/REGION" selects that benchmark too, which then has to reach the region. @globs outlive @side. */

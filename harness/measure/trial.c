@@ -1,5 +1,7 @@
 #include "harness/measure/trial.h"
 
+#include "harness/measure/crew.h"
+
 static void set_all_pending(struct trial *trial)
 {
     trial_set_pending(trial, ALL_COUNTS, trial->side->phases & PHASE_COUNT);
@@ -16,6 +18,9 @@ struct trial *trial_new(struct side *side, const struct benchmark *benchmark)
         .runs = g_ptr_array_new_with_free_func((GDestroyNotify)count_run_free),
         .regions = g_ptr_array_new(),
         .wanted_regions = g_ptr_array_new(),
+        .stretch = 1,
+        .shared_counts = g_ptr_array_new_with_free_func((GDestroyNotify)shared_count_free),
+        .waiting_times = g_array_new(FALSE, FALSE, sizeof(struct case_time)),
     };
     trial->result->variant = side->variant ? g_strdup(side->variant->name) : NULL;
     set_all_pending(trial);
@@ -28,6 +33,9 @@ void trial_free(struct trial *trial)
     g_ptr_array_unref(trial->runs);
     g_ptr_array_unref(trial->regions);
     g_ptr_array_unref(trial->wanted_regions);
+    crew_leave(trial);
+    g_ptr_array_unref(trial->shared_counts);
+    g_array_unref(trial->waiting_times);
     g_free(trial->world_cause);
     g_free(trial->simulated_failure);
     g_free(trial->simulated_stderr);
@@ -87,10 +95,18 @@ void trial_fail(struct trial *trial, const GError *problem)
 {
     if (g_error_matches(problem, BENCHGRIND_ERROR, ERROR_INTERRUPTED))
         return;
-    if (trial->last_run)
+    if (g_error_matches(problem, BENCHGRIND_ERROR, ERROR_SKIPPED))
+        result_fail(trial->result, STATUS_SKIPPED, problem->message);
+    else if (trial->last_run)
         trial->side->executor->report_failure(trial, problem->message);
     else
         result_fail(trial->result, STATUS_FAILED, problem->message);
+}
+
+void trial_set_unmeasured(struct trial *trial)
+{
+    trial_set_pending(trial, ALL_COUNTS, false);
+    trial_set_pending(trial, ALL_SAMPLES, false);
 }
 
 void trial_set_pending(struct trial *trial, const char *kind, bool pending)

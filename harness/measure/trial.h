@@ -3,6 +3,11 @@
 
 #include "harness/measure/side.h"
 
+/* Nanoseconds for one iteration; NAN where unknown. */
+struct case_time {
+    double wall_ns, cpu_ns;
+};
+
 struct trial {
     struct side *side;
     const struct benchmark *benchmark;
@@ -27,6 +32,17 @@ struct trial {
     char *simulated_failure, *simulated_stderr; /* the row's, unless the native run that is due fails too */
     double native_seconds;                      /* that a native run took, once one has shown that it does not hang */
     double outlasted_seconds;                   /* how long a simulation had run when it was ended for that */
+
+    /* Of a framework's case. See case_counts.h, crew.h and case_samples.h. */
+    struct trial *partner;      /* on the other side; may be NULL */
+    unsigned wanted_iterations; /* the partner's, once it follows those */
+    double stretch;             /* of the time that it is then given */
+    struct crew *crew;          /* may be NULL */
+    GPtrArray *shared_counts;   /* struct shared_count */
+    GArray *waiting_times;      /* struct case_time */
+    struct case_time last_time;
+    char **last_events;
+    bool awaits_count, is_being_timed, times_alone;
 };
 
 struct trial *trial_new(struct side *side, const struct benchmark *benchmark);
@@ -52,6 +68,9 @@ bool trial_run(struct trial *trial, char **events);
 
 /* Fails the row because of @problem, unless that is an interruption, which leaves it unfinished. */
 void trial_fail(struct trial *trial, const GError *problem);
+
+/* For a trial that there is nothing to compare with. */
+void trial_set_unmeasured(struct trial *trial);
 
 /* Marks ALL_COUNTS or ALL_SAMPLES as missing until they are complete, so that an interruption never reads as a pass. */
 void trial_set_pending(struct trial *trial, const char *kind, bool pending);

@@ -71,6 +71,8 @@ struct stage *stage_new(const struct benchmark *benchmark, const struct conditio
     fields_set(variables, "BENCHGRIND_REGIONS", regions);
     stage->regions = stage_real_path(stage, regions);
     stage->environment = environment_to_strings(variables);
+    stage->usual_environment = g_strdupv(stage->environment);
+    stage->run_variables = fields_new();
 
     if (!make_folders(stage, false, error) || !(stage->launcher = start_launcher(stage, error)))
         return NULL;
@@ -91,6 +93,9 @@ void stage_free(struct stage *stage)
     g_free(stage->directory);
     g_strfreev(stage->arguments);
     g_strfreev(stage->environment);
+    g_strfreev(stage->usual_environment);
+    g_clear_pointer(&stage->run_variables, g_tree_unref);
+    g_free(stage->run_directory);
     g_free(stage->input);
     g_free(stage->output);
     g_free(stage->errors);
@@ -99,6 +104,26 @@ void stage_free(struct stage *stage)
     g_free(stage->last_run.stderr_tail);
     g_free(stage->last_run.backtrace);
     g_free(stage);
+}
+
+void stage_set_command(struct stage *stage, const GPtrArray *arguments, GTree *variables, const char *directory)
+{
+    g_strfreev(stage->arguments);
+    stage->arguments = g_new0(char *, arguments->len + 1);
+    for (guint i = 0; i < arguments->len; i++)
+        stage->arguments[i] = g_strdup(arguments->pdata[i]);
+    g_clear_pointer(&stage->program, g_free);
+    g_free(stage->run_directory);
+    stage->run_directory = g_strdup(directory);
+
+    g_tree_unref(stage->run_variables);
+    stage->run_variables = fields_copy(variables);
+    if (directory)
+        fields_set(stage->run_variables, "PWD", directory);
+    g_strfreev(stage->environment);
+    stage->environment = g_strdupv(stage->usual_environment);
+    fields_foreach (node, stage->run_variables)
+        stage->environment = g_environ_setenv(stage->environment, field_key(node), field_value(node), TRUE);
 }
 
 char *stage_real_path(const struct stage *stage, const char *path)
@@ -151,7 +176,8 @@ static bool run_checked(struct stage *stage, struct launcher *launcher, const st
     bool ran = launcher_run(launcher, launch, &outcome, error);
     stage->last_run.seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     checkout_leave(stage->conditions->checkout);
-    if (!ran || (outcome.ending == ENDED_EXIT && good_exits[outcome.code]))
+    stage->last_run.exit_status = outcome.ending == ENDED_EXIT ? outcome.code : 0;
+    if (!ran || (outcome.ending == ENDED_EXIT && (!good_exits || good_exits[outcome.code])))
         return ran;
 
     g_autofree char *errors = stage_real_path(stage, launch->errors);
@@ -167,6 +193,14 @@ static bool run_checked(struct stage *stage, struct launcher *launcher, const st
     g_autofree char *place = script_failure_place(script, stage->last_run.stderr_tail);
     return fail(error, ERROR_MEASUREMENT, "%s %s%s%s", subject, ending, place,
                 checkout_advice(stage->conditions->checkout, stage->last_run.stderr_tail));
+}
+
+void stage_blame_command(struct stage *stage)
+{
+    g_autofree char *errors = stage_real_path(stage, stage->errors);
+    stage->last_run.command_failed = true;
+    if (!stage->last_run.stderr_tail)
+        stage->last_run.stderr_tail = file_tail(errors, stage->conditions->passed);
 }
 
 double native_timeout(const struct benchmark *benchmark, const struct conditions *conditions)
@@ -202,7 +236,7 @@ static bool run_hook(struct stage *stage, const char *name, char *script, GError
     struct launch launch = {
         .program = SCRIPT_SHELL,
         .arguments = arguments,
-        .environment = stage->environment,
+        .environment = stage->usual_environment,
         .directory = directory,
         .output = log,
         .errors = log,
@@ -225,7 +259,7 @@ static struct launch native_launch(const struct stage *stage)
         .program = stage->program,
         .arguments = stage->arguments,
         .environment = stage->environment,
-        .directory = stage->directory,
+        .directory = stage->run_directory ? stage->run_directory : stage->directory,
         .input = stage->input,
         .output = stage->output,
         .errors = stage->errors,
@@ -253,7 +287,7 @@ bool stage_clean_up(struct stage *stage, GError **error)
     return clean;
 }
 
-static bool find_own_program(struct stage *stage, GError **error)
+bool stage_find_own_program(struct stage *stage, GError **error)
 {
     const char *name = stage->arguments[0];
     g_autofree char *directory = stage_real_path(stage, ".");
@@ -276,7 +310,7 @@ bool stage_prepare(struct stage *stage, struct launch *launch, GError **error)
     if (stage->writes_withheld && !prepared)
         write_for_real(stage);
     if ((!prepared && !run_hook(stage, "prepare", stage->benchmark->prepare, error)) ||
-        (!stage->program && !find_own_program(stage, error)))
+        (!stage->program && !stage_find_own_program(stage, error)))
         return false;
     unlink(stage->regions);
     *launch = native_launch(stage);
@@ -297,7 +331,8 @@ static bool run_command(struct stage *stage, const struct launch *launch, GError
 {
     const struct benchmark *benchmark = stage->benchmark;
     const char *script = benchmark->arguments ? NULL : benchmark->command;
-    return run_checked(stage, stage->launcher, launch, "the command", script, benchmark->good_exits, error) &&
+    const bool *good_exits = benchmark->framework ? NULL : benchmark->good_exits;
+    return run_checked(stage, stage->launcher, launch, "the command", script, good_exits, error) &&
            check_space(stage, error);
 }
 

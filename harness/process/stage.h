@@ -7,6 +7,10 @@
 #include "parsers/model/manifest.h"
 #include "parsers/model/suite.h"
 
+/* In the private folder: a framework's plugins, plans and reports, and the programs that were compiled for it. */
+#define FRAMEWORK_FOLDER "framework"
+#define PRODUCTS_FOLDER "products"
+
 /* What all stages of a side share. */
 struct conditions {
     struct checkout *checkout;
@@ -19,6 +23,7 @@ struct conditions {
 struct last_run {
     double seconds;
     enum ending ending;
+    int exit_status;
     bool command_failed; /* and not a hook */
     bool crashed;
     char *stderr_tail;
@@ -34,6 +39,9 @@ struct stage {
     char *directory;     /* as the benchmark sees it */
     char **arguments;
     char **environment;
+    char **usual_environment; /* that of hooks, and of the command until stage_set_command() */
+    GTree *run_variables;     /* what that has added */
+    char *run_directory;      /* likewise; may be NULL */
     char *input;
     char *output;
     char *errors;
@@ -64,10 +72,21 @@ DEFINE_AUTOPTR(stage)
 bool stage_set_up(struct stage *stage, GError **error);
 bool stage_clean_up(struct stage *stage, GError **error);
 
+/* Replaces the command, for a framework. @directory is absolute, or NULL for the usual one. */
+void stage_set_command(struct stage *stage, const GPtrArray *arguments, GTree *variables, const char *directory);
+
+bool stage_find_own_program(struct stage *stage, GError **error);
+
+/* Takes the last run for a failure of the command, although it ended well. */
+void stage_blame_command(struct stage *stage);
+
 /* Runs the prepare script, and fills @launch for one native run. Its strings belong to the stage. */
 bool stage_prepare(struct stage *stage, struct launch *launch, GError **error);
 
-/* Runs @launch. A crash, a timeout or a wrong exit status is an error, with its details left in the stage. */
+/*
+ * Runs @launch. A crash, a timeout or a wrong exit status is an error, with its details left in the stage.
+ * Under a framework no status is wrong, since its report has more to say.
+ */
 bool stage_run(struct stage *stage, const struct launch *launch, GError **error);
 
 /* A file of the checkout that a process runs which a hook has left behind; NULL if there is none. */

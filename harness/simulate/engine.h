@@ -37,6 +37,11 @@ struct request {
     int cpu;               /* the one CPU to run on, or -1 */
     GString *raw;          /* if set, it ends up with the text of each raw profile, and a NUL after each */
     const char *keep;      /* if set, the raw profiles are copied to this path with ".1", ".2" and so on appended */
+
+    /* For a framework. */
+    bool stopwatch;    /* notes the counts at each read of a clock */
+    const char *marks; /* and at the entries of these symbols */
+    const char *timed; /* a file in the private folder with the laps at which timed code begins and ends */
 };
 
 struct engine {

@@ -42,7 +42,10 @@ static void add_all(struct stage *stage, GTree *by_path, gint64 start)
 {
     g_autoptr(places) places = places_new(stage);
     g_autoptr(GTree) inside = fields_new(), outside = fields_new();
+    g_autofree char *private = places_private(stage), *ours = g_build_filename(private, FRAMEWORK_FOLDER, NULL);
     fields_foreach (node, by_path) {
+        if (path_under(field_key(node), ours))
+            continue;
         g_autofree char *name = places_name(places, field_key(node), !strchr(field_value(node), FOUND_NOTHING));
         /* It is ours, and what it leads to has an entry of its own. */
         if (!g_strcmp0(path_under(name, IN_PRIVATE), "/" VALGRIND_LINK))
@@ -126,7 +129,7 @@ char *inputs_key(const struct stage *stage, GTree *fingerprint)
     digest_add(digest, definition);
     add_fields(digest, fingerprint);
     add_fields(digest, variables);
-    for (char **argument = stage->arguments; *argument; argument++)
+    for (char **argument = benchmark->framework ? benchmark->arguments : stage->arguments; *argument; argument++)
         digest_add(digest, *argument);
     g_checksum_update(digest, (const guchar *)benchmark->good_exits, sizeof benchmark->good_exits);
     double timeout = native_timeout(benchmark, conditions);

@@ -5,7 +5,7 @@
 
 #define MIRROR SEAL_FOLDER "/files"
 
-static char *mirrored(const struct stage *stage, const char *shown)
+char *sealed_files_copy_of(const struct stage *stage, const char *shown)
 {
     return g_build_filename(stage->private, MIRROR, shown, NULL);
 }
@@ -17,7 +17,7 @@ bool sealed_files_reset(struct stage *stage, GError **error)
     GHashTableIter iterator;
     void *shown, *content;
     for (g_hash_table_iter_init(&iterator, stage->bytecode); g_hash_table_iter_next(&iterator, &shown, &content);) {
-        g_autofree char *path = mirrored(stage, shown), *folder = g_path_get_dirname(path);
+        g_autofree char *path = sealed_files_copy_of(stage, shown), *folder = g_path_get_dirname(path);
         g_mkdir_with_parents(folder, 0755);
         if (!g_file_set_contents_full(path, g_bytes_get_data(content, NULL), g_bytes_get_size(content),
                                       G_FILE_SET_CONTENTS_NONE, 0644, error))
@@ -28,7 +28,7 @@ bool sealed_files_reset(struct stage *stage, GError **error)
 
 bool sealed_files_exist(const struct stage *stage)
 {
-    g_autofree char *root = mirrored(stage, "/");
+    g_autofree char *root = sealed_files_copy_of(stage, "/");
     g_autoptr(GDir) folder = g_dir_open(root, 0, NULL);
     return folder && g_dir_read_name(folder);
 }
@@ -75,6 +75,6 @@ char *sealed_files_find(const struct stage *stage, const char *path)
     g_autofree char *shown = checkout_locate(checkout, plain, &rest) == PLACE_OWN
                                  ? g_strconcat(checkout->shown, rest, NULL)
                                  : g_steal_pointer(&plain);
-    g_autofree char *private = mirrored(stage, shown);
+    g_autofree char *private = sealed_files_copy_of(stage, shown);
     return g_file_test(private, G_FILE_TEST_EXISTS) ? g_steal_pointer(&private) : g_steal_pointer(&real);
 }

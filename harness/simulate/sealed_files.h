@@ -16,3 +16,6 @@ bool sealed_files_keep_bytecode(struct stage *stage);
 
 /* Our path to what the last run left at @path, as the benchmark names it: its private version if there is one. */
 char *sealed_files_find(const struct stage *stage, const char *path);
+
+/* Where the last sealed run has left the file that it knew by the canonical path @shown, if it wrote it. */
+char *sealed_files_copy_of(const struct stage *stage, const char *shown);

@@ -82,6 +82,7 @@ static bool launch_at(struct stage *stage, const struct request *request, struct
         return fail_errno(error, ERROR_MEASUREMENT, "cannot make %s", link);
     g_autoptr(GTree) variables = environment_of_benchmark(conditions->checkout, conditions->passed,
                                                           stage->benchmark->variables, private, stage->directory);
+    fields_set_all(variables, stage->run_variables);
     fields_set(variables, "VALGRIND_LIB", link ? link : library);
     /* Valgrind would otherwise add it last, next to random bytes that the loader then reads. */
     if (!fields_get(variables, "LD_PRELOAD"))

@@ -73,6 +73,12 @@ static void add_tally_options(GPtrArray *arguments, const struct request *reques
     argument_add(arguments, "--sleep-limit=%.0f", ceil(1000 * native_timeout(stage->benchmark, stage->conditions)));
     if (request->draw)
         argument_add(arguments, "--draw=%u", request->draw);
+    if (request->stopwatch)
+        argument_add(arguments, "--stopwatch=yes");
+    if (request->marks)
+        argument_add(arguments, "--stopwatch-marks=%s", request->marks);
+    if (request->timed)
+        argument_add(arguments, "--stopwatch-timed=%s/%s", private, request->timed);
     if (request->clock_rate)
         argument_add(arguments, "--clock-rate=%u", request->clock_rate);
 }

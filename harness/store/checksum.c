@@ -29,6 +29,8 @@ static char *checksum_of(const GPtrArray *rows)
     g_autoptr(GTree) facts = fields_new();
     for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++)
         fields_set(facts, inputs[i], fields_get(whole->hashes, inputs[i]));
+    if (whole->group)
+        g_tree_insert(facts, g_strdup("per"), g_strdup_printf("%u", whole->per));
     array_foreach (const struct result *row, rows)
         array_foreach (const struct count *count, row->counts)
             g_tree_insert(facts, g_strconcat(count->name, "/", row->region, NULL),

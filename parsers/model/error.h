@@ -13,6 +13,7 @@ enum error_code {
     ERROR_MEASUREMENT, /* something could not be measured or compared: exit 3 */
     ERROR_NOT_COUNTED, /* the same, where the fault lies with the engine and not with the program */
     ERROR_LEAVES_SEAL, /* a sealed run was stopped; the message names what it was about to reach */
+    ERROR_SKIPPED,     /* a framework's benchmark has skipped itself */
     ERROR_INTERRUPTED,
 };
 

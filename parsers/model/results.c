@@ -1,5 +1,7 @@
 #include "parsers/model/results.h"
 
+#include <math.h>
+
 #include "parsers/model/metric.h"
 
 #include <string.h>
@@ -58,6 +60,7 @@ void result_free(struct result *result)
     g_tree_unref(result->params);
     g_free(result->variant);
     g_free(result->region);
+    g_free(result->group);
     g_free(result->command);
     g_free(result->error);
     g_free(result->stderr_tail);
@@ -88,6 +91,41 @@ char *result_title(const struct result *result)
     if (result->variant)
         g_string_append_printf(title, " [%s]", result->variant);
     return g_string_free(title, FALSE);
+}
+
+bool metric_is_total(const char *metric)
+{
+    return !g_strv_contains((const char *[]){"size_bytes", "max_rss_bytes", "peak_bytes", NULL}, metric);
+}
+
+const char *result_origin(const struct result *result)
+{
+    return result->group ? result->group : result->name;
+}
+
+static void scale_total(int64_t *total, long double factor)
+{
+    *total = llroundl(fminl((long double)*total * factor, (long double)INT64_MAX));
+}
+
+void result_rescale(struct result *result, unsigned per)
+{
+    long double factor = result->per && per ? (long double)per / result->per : 1;
+    result->per = per;
+    array_foreach (struct count *count, result->counts) {
+        if (!metric_is_total(count->name))
+            continue;
+        scale_total(&count->value, factor);
+        scale_total(&count->min, factor);
+        scale_total(&count->max, factor);
+        for (guint i = 0; count->runs && i < count->runs->len; i++)
+            scale_total(&g_array_index(count->runs, int64_t, i), factor);
+        for (guint i = 0; i < count_draws(count); i++)
+            scale_total(&g_array_index(count->draws, int64_t, i), factor);
+    }
+    array_foreach (struct series *series, result->samples)
+        for (guint i = 0; i < series->values->len && metric_is_total(series->name); i++)
+            g_array_index(series->values, double, i) *= (double)factor;
 }
 
 void result_fail(struct result *result, enum status status, const char *message)
@@ -257,8 +295,8 @@ static void copy_series(struct result *result, const struct series *from)
 struct result *result_copy(const struct result *from)
 {
     struct result *copy = g_memdup2(from, sizeof *from);
-    char **texts[] = {&copy->name,  &copy->variant,     &copy->region,    &copy->command,
-                      &copy->error, &copy->stderr_tail, &copy->backtrace, &copy->engine};
+    char **texts[] = {&copy->name,        &copy->variant,   &copy->region, &copy->command, &copy->error,
+                      &copy->stderr_tail, &copy->backtrace, &copy->engine, &copy->group};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = g_strdup(*texts[i]);
     GTree **maps[] = {&copy->params, &copy->absent, &copy->hashes, &copy->thresholds};

@@ -28,9 +28,10 @@ extern const char *const stability_names[];
 #define HASH_PROGRAMS "programs"     /* the same only where the same definition ran on the same files */
 #define HASH_INSIDE "inside"         /* the ids of its manifest's parts */
 #define HASH_OUTSIDE "outside"
-#define HASH_KEY "key"           /* all else that its counts depend on; only if they can be reused */
-#define HASH_CHECKSUM "checksum" /* in notes, beside a key: of its inputs and counts */
-#define HASH_OUTPUT "output"     /* its stdout; missing if that changes from run to run */
+#define HASH_KEY "key"             /* all else that its counts depend on; only if they can be reused */
+#define HASH_CHECKSUM "checksum"   /* in notes, beside a key: of its inputs and counts */
+#define HASH_SELECTION "selection" /* of the globs that chose it among its group's rows; none if all were wanted */
+#define HASH_OUTPUT "output"       /* its stdout; missing if that changes from run to run */
 
 struct count {
     char *name;
@@ -61,6 +62,7 @@ struct result {
     GTree *params;
     char *variant;
     char *region;
+    char *group;   /* the suite's benchmark in whose framework the row was found; the name begins with it */
     char *command; /* for display */
     unsigned per;  /* reports divide its totals by this, unless it is 0 */
 
@@ -108,6 +110,15 @@ char *result_key(const struct result *result);
 
 /* "name", "name/region" or "name/region [variant]". */
 char *result_title(const struct result *result);
+
+/* The name of the suite's benchmark that the row comes from. */
+const char *result_origin(const struct result *result);
+
+/* Whether a row's divisor applies to @metric, as it does to all but sizes. */
+bool metric_is_total(const char *metric);
+
+/* Turns the totals into those of @per units, as if the run had had so many. A row without a divisor only gets one. */
+void result_rescale(struct result *result, unsigned per);
 
 /* Drops what was measured, and any failure. */
 void result_reset(struct result *result);

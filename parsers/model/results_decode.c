@@ -186,7 +186,8 @@ static bool read_thresholds(json_t *row, struct result *result, GError **error)
 static bool read_row(json_t *row, struct result *result, GError **error)
 {
     return read_fields(row, "params", result->params, error) && read_text(row, "variant", &result->variant, error) &&
-           read_text(row, "region", &result->region, error) && read_text(row, "command", &result->command, error) &&
+           read_text(row, "region", &result->region, error) && read_text(row, "group", &result->group, error) &&
+           read_text(row, "command", &result->command, error) &&
            read_choice(row, "status", status_names, &result->status, error) &&
            read_text(row, "error", &result->error, error) && read_text(row, "stderr", &result->stderr_tail, error) &&
            read_text(row, "backtrace", &result->backtrace, error) && read_text(row, "engine", &result->engine, error) &&

@@ -69,6 +69,7 @@ json_t *result_to_json(const struct result *result)
     json_put(row, "params", json_from_fields(result->params));
     json_put(row, "variant", json_from_text(result->variant));
     json_put(row, "region", json_from_text(result->region));
+    json_put(row, "group", json_from_text(result->group));
     json_put(row, "command", json_from_text(result->command));
     json_put(row, "status", json_string(status_names[result->status]));
     json_put(row, "error", json_from_text(result->error));

@@ -2,12 +2,15 @@
 
 #include "parsers/model/digest.h"
 #include "parsers/model/metric.h"
+#include "parsers/model/spelling.h"
 #include "parsers/model/thresholds.h"
 
 #include <fnmatch.h>
 #include <string.h>
 
 const char *const cache_names[CACHES] = {"I1", "D1", "LL"};
+const char *const framework_names[] = {"google-benchmark", "catch2", "criterion", "libtest", "go",
+                                       "pytest",           "vitest", "tinybench", "jmh",     NULL};
 
 struct benchmark *benchmark_new(void)
 {
@@ -43,6 +46,40 @@ void benchmark_free(struct benchmark *benchmark)
     g_free(benchmark);
 }
 
+struct benchmark *benchmark_of_row(const struct benchmark *whole, const char *row)
+{
+    struct benchmark *part = g_memdup2(whole, sizeof *whole);
+    part->name = g_strconcat(whole->name, "/", row, NULL);
+    part->whole = whole;
+    part->arguments = g_strdupv(whole->arguments);
+    char **texts[] = {&part->command, &part->input, &part->directory, &part->setup, &part->prepare, &part->cleanup};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        *texts[i] = g_strdup(*texts[i]);
+    GTree *maps[] = {part->params, part->variables, part->thresholds};
+    for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
+        g_tree_ref(maps[i]);
+    return part;
+}
+
+bool benchmark_use_framework(struct benchmark *benchmark, const char *name, GError **error)
+{
+    int index = word_choose("framework", name, framework_names, error);
+    if (index < 0)
+        return false;
+    if (!benchmark->arguments)
+        return fail(error, ERROR_INPUT,
+                    "a framework's command gets further options, so it cannot run in a shell; use 'dir' and 'env', or "
+                    "a script that passes \"$@\" on");
+    const char *key = benchmark->server     ? "server"
+                      : benchmark->function ? "function"
+                      : benchmark->artifact ? "artifact"
+                      : benchmark->per      ? "per"
+                                            : NULL;
+    benchmark->framework = framework_names[index];
+    return !key || fail(error, ERROR_INPUT,
+                        "'%s' does not go with a framework, whose rows are each one iteration of the timed code", key);
+}
+
 static void add_if_set(GChecksum *digest, const char *key, const char *value)
 {
     if (value) {
@@ -60,6 +97,8 @@ char *benchmark_digest(const struct benchmark *benchmark)
         add_if_set(digest, "argument", *argument);
     for (char **argument = benchmark->server; argument && *argument; argument++)
         add_if_set(digest, "server", *argument);
+    add_if_set(digest, "framework", benchmark->framework);
+    add_if_set(digest, "row", benchmark->whole ? benchmark->name + strlen(benchmark->whole->name) : NULL);
     add_if_set(digest, "stdin", benchmark->input);
     add_if_set(digest, "dir", benchmark->directory);
     add_if_set(digest, "setup", benchmark->setup);
@@ -113,7 +152,12 @@ struct result *benchmark_result(const struct benchmark *benchmark)
         if (metrics[i].is_time)
             thresholds_set(result->thresholds, metrics[i].name, "off", NULL);
     result->command = g_strdup(benchmark->command);
-    result->per = benchmark->per;
+    /* One of a framework's rows has no size or memory of its own, so it cannot be held to these. */
+    for (size_t i = 0; benchmark->whole && i < metric_count; i++)
+        if (!metric_is_total(metrics[i].name))
+            fields_set(result->thresholds, metrics[i].name, NULL);
+    result->group = benchmark->whole ? g_strdup(benchmark->whole->name) : NULL;
+    result->per = benchmark->whole ? 1 : benchmark->per;
     result->gates = benchmark->gates;
     return result;
 }
@@ -179,9 +223,35 @@ bool name_selected(const char *name, char **globs)
     return !globs;
 }
 
+bool start_selected(const char *start, char **globs)
+{
+    for (char **glob = globs; glob && *glob; glob++) {
+        size_t literal = strcspn(*glob, "*?[\\"), length = strlen(start);
+        if (!strncmp(*glob, start, (*glob)[literal] ? MIN(literal, length) : length))
+            return true;
+    }
+    return !globs;
+}
+
+bool benchmark_selected(const struct benchmark *benchmark, char **globs)
+{
+    if (name_selected(benchmark->name, globs))
+        return true;
+    if (benchmark->whole)
+        return name_selected(benchmark->whole->name, globs);
+    g_autofree char *start = benchmark->framework ? g_strconcat(benchmark->name, "/", NULL) : NULL;
+    return start && start_selected(start, globs);
+}
+
+char *selection_digest(char **globs)
+{
+    g_autofree char *all = g_strjoinv("\n", globs);
+    return digest_of_text(all);
+}
+
 bool result_selected(const struct result *result, char **globs)
 {
-    if (name_selected(result->name, globs))
+    if (name_selected(result->name, globs) || name_selected(result_origin(result), globs))
         return true;
     g_autofree char *region = result->region ? g_strconcat(result->name, "/", result->region, NULL) : NULL;
     g_autofree char *title = result_title(result);

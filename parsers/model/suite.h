@@ -28,7 +28,16 @@ struct benchmark {
     bool real_entropy;
     GTree *thresholds; /* the suite's, then its own */
     bool gates;
+
+    const char *framework; /* one of framework_names */
+
+    /* Of one that stands for a row of another's framework. All are borrowed. */
+    const struct benchmark *whole;
+    const struct bench_case *bench_case;
+    const struct catalogue *catalogue;
 };
+
+extern const char *const framework_names[];
 
 enum { CACHE_I1, CACHE_D1, CACHE_LL, CACHES };
 extern const char *const cache_names[CACHES];
@@ -53,6 +62,12 @@ struct suite {
 struct benchmark *benchmark_new(void);
 void benchmark_free(struct benchmark *benchmark);
 DEFINE_AUTOPTR(benchmark)
+
+/* A copy of @whole, which outlives it, for the row of its framework that is called @row. */
+struct benchmark *benchmark_of_row(const struct benchmark *whole, const char *row);
+
+/* Sets the framework that @name spells. Fails if the benchmark has a setting that does not go with one. */
+bool benchmark_use_framework(struct benchmark *benchmark, const char *name, GError **error);
 
 /* Hashes all that decides what runs; thresholds and limits do not. */
 char *benchmark_digest(const struct benchmark *benchmark);
@@ -80,6 +95,15 @@ GHashTable *suite_index(const struct suite *suite);
 
 /* Whether @name is, or matches, one of @globs. NULL selects everything. */
 bool name_selected(const char *name, char **globs);
+
+/* Whether some name that begins with @start may match one of @globs. */
+bool start_selected(const char *start, char **globs);
+
+/* Whether @globs select the benchmark, or may select one of the rows that its framework has yet to show. */
+bool benchmark_selected(const struct benchmark *benchmark, char **globs);
+
+/* For HASH_SELECTION. */
+char *selection_digest(char **globs);
 
 /* Whether @globs select the row, by its benchmark's name or by its title. */
 bool result_selected(const struct result *result, char **globs);

@@ -49,6 +49,7 @@ enum {
     CPUS,
     SERVER,
     PER,
+    FRAMEWORK,
     BENCHMARK_KEYS
 };
 static const char *const benchmark_keys[BENCHMARK_KEYS + 1] = {
@@ -73,6 +74,7 @@ static const char *const benchmark_keys[BENCHMARK_KEYS + 1] = {
     [CPUS] = "cpus",
     [SERVER] = "server",
     [PER] = "per",
+    [FRAMEWORK] = "framework",
 };
 
 struct reader {
@@ -127,6 +129,14 @@ static bool read_server(const struct scope *scope, yaml_node_t *node, struct ben
     return benchmark->server || document_place(scope->document, node, error);
 }
 
+static bool read_framework(const struct scope *scope, yaml_node_t *node, struct benchmark *benchmark, GError **error)
+{
+    g_autofree char *name = NULL;
+    if (!node || !read_text(scope, node, "framework", EXPAND_TEXT, &name, error))
+        return !node;
+    return benchmark_use_framework(benchmark, name, error) || document_place(scope->document, node, error);
+}
+
 /* Parameters that the name does not mention are appended, so that every row has a name of its own. */
 static bool read_name(const struct scope *scope, yaml_node_t *node, struct benchmark *benchmark, GError **error)
 {
@@ -167,7 +177,8 @@ static bool read_settings(struct reader *reader, yaml_node_t **values, struct be
            read_whole_number(scope, values[PER], "per", G_MAXINT, &benchmark->per, error) &&
            read_flag(scope, values[GATE], "gate", &benchmark->gates, error) &&
            read_switch(scope, values[CLOCK], "clock", sources, &benchmark->real_clock, error) &&
-           read_switch(scope, values[ENTROPY], "entropy", sources, &benchmark->real_entropy, error);
+           read_switch(scope, values[ENTROPY], "entropy", sources, &benchmark->real_entropy, error) &&
+           read_framework(scope, values[FRAMEWORK], benchmark, error);
 }
 
 /* Returns each parameter's list of value nodes, and in @combinations the size of their product. */

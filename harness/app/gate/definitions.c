@@ -37,7 +37,7 @@ struct results *definitions_measure(const struct side *head, const struct suite 
     side.results = results_new();
     side.trials = trials;
     array_foreach (const struct benchmark *benchmark, changed->benchmarks)
-        if (!head->broken && name_selected(benchmark->name, globs))
+        if (!head->broken && benchmark_selected(benchmark, globs))
             side_add_trial(&side, benchmark);
     /* An interruption leaves the rows unfinished, which fails them. */
     if (trials->len)
@@ -51,7 +51,7 @@ bool definitions_overlap(const struct suite *head, const struct suite *base, cha
 {
     g_autoptr(GHashTable) earlier = suite_index(base);
     array_foreach (const struct benchmark *benchmark, head->benchmarks)
-        if (name_selected(benchmark->name, globs) && g_hash_table_contains(earlier, benchmark->name))
+        if (benchmark_selected(benchmark, globs) && g_hash_table_contains(earlier, benchmark->name))
             return true;
     return false;
 }
@@ -74,7 +74,7 @@ void definitions_take_back(struct results *base, GHashTable *lent, GPtrArray *re
     g_autofree char *last_error = NULL;
     for (guint i = 0; i < base->rows->len;) {
         const struct result *row = base->rows->pdata[i];
-        if (row->status == STATUS_OK || !g_hash_table_contains(lent, row->name)) {
+        if (row->status == STATUS_OK || !g_hash_table_contains(lent, result_origin(row))) {
             i++;
             continue;
         }

@@ -139,7 +139,7 @@ static struct results *unmeasured_rows(const struct suite *suite, char **globs)
 {
     struct results *results = results_new();
     array_foreach (const struct benchmark *benchmark, suite->benchmarks)
-        if (name_selected(benchmark->name, globs))
+        if (benchmark_selected(benchmark, globs))
             g_ptr_array_add(results->rows, benchmark_result(benchmark));
     return results;
 }

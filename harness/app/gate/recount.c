@@ -32,9 +32,18 @@ static struct results *count_commit(const struct project *project, const char *c
     if (!side)
         return results_new();
     side->phases &= ~PHASE_TIME;
-    array_foreach (const struct trial *trial, head->trials)
-        if (fields_get(names, trial->benchmark->name))
-            side_add_trial(side, trial->benchmark);
+    g_autoptr(GPtrArray) globs = g_ptr_array_new();
+    g_autoptr(GHashTable) added = g_hash_table_new(NULL, NULL);
+    array_foreach (const struct trial *trial, head->trials) {
+        const struct benchmark *whole = trial->benchmark->whole ? trial->benchmark->whole : trial->benchmark;
+        if (!fields_get(names, trial->benchmark->name))
+            continue;
+        g_ptr_array_add(globs, trial->benchmark->name);
+        if (g_hash_table_add(added, (void *)whole))
+            side_add_trial(side, whole);
+    }
+    g_ptr_array_add(globs, NULL);
+    side->globs = (char **)globs->pdata;
     measure(PLAN_ALONE(side), NULL);
     return g_steal_pointer(&side->results);
 }

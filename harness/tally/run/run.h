@@ -82,6 +82,7 @@ struct run {
     Long elapsed; /* the latest that the pinned clock has shown */
     ULong ticks;  /* the work of all processes */
     ULong ticks_at_expiry;
+    ULong laps; /* see watch/stopwatch.h */
     Long real_start;
     struct {
         Long first;

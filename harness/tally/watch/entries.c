@@ -2,6 +2,7 @@
 
 #include "harness/tally/schedule/idle_reads.h"
 #include "harness/tally/watch/function.h"
+#include "harness/tally/watch/stopwatch.h"
 
 #include "pub_tool_aspacemgr.h"
 #include "pub_tool_libcbase.h"
@@ -30,9 +31,10 @@ static void note_symbol(const struct symbol *symbol, void *data)
     else
         entry.roles.function = function_claims(symbol);
     entry.roles.untimed_wait = VG_STREQ(symbol->name, "sem_wait") || VG_STREQ(symbol->name, "sem_trywait");
+    entry.roles.mark = stopwatch_find_mark(symbol->name);
     if (VG_STREQ(symbol->name, "PyThread_acquire_lock_timed"))
         clock_expect_idle_reads();
-    if (entry.roles.allocator || entry.roles.function || entry.roles.untimed_wait || entry.roles.go)
+    if (entry.roles.allocator || entry.roles.function || entry.roles.untimed_wait || entry.roles.go || entry.roles.mark)
         VG_(addToXA)(object->entries, &entry);
     object->has_allocator |= entry.roles.allocator != NULL;
 }
@@ -77,6 +79,8 @@ struct entry_roles entries_in(Addr start, SizeT size)
             roles.allocator = entry->roles.allocator;
         if (entry->offset == offset && entry->roles.go)
             roles.go = entry->roles.go;
+        if (entry->offset == offset && entry->roles.mark)
+            roles.mark = entry->roles.mark;
         roles.untimed_wait |= entry->roles.untimed_wait && entry->offset == offset;
         roles.function |= entry->roles.function && entry->offset - offset < size;
     }

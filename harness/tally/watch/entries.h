@@ -10,6 +10,7 @@ struct entry_roles {
     Bool function;     /* the one that --count-function names */
     Bool untimed_wait; /* for a semaphore */
     enum go_role go;
+    UInt mark; /* the stopwatch's, or 0 */
 };
 
 /* What starts in the block of guest code of @size bytes at @start. */

@@ -8,6 +8,7 @@
 #include "harness/tally/watch/function.h"
 #include "harness/tally/watch/meter.h"
 #include "harness/tally/watch/regions.h"
+#include "harness/tally/watch/stopwatch.h"
 
 #include "pub_tool_vki.h"
 
@@ -21,7 +22,8 @@ static const HChar *function_name;
 
 Bool watch_take_option(const HChar *option)
 {
-    return VG_BOOL_CLO(option, "--watch", enabled) || VG_STR_CLO(option, "--count-function", function_name);
+    return VG_BOOL_CLO(option, "--watch", enabled) || VG_STR_CLO(option, "--count-function", function_name) ||
+           stopwatch_take_option(option);
 }
 
 void watch_print_usage(void)
@@ -30,6 +32,7 @@ void watch_print_usage(void)
         "    --watch=yes|no                   count allocations, regions and --count-function [yes]\n"
         "    --count-function=<name>          also give the counts inside this function\n";
     VG_(printf)("%s", usage);
+    stopwatch_print_usage();
 }
 
 static void end_thread(ThreadId thread)
@@ -65,6 +68,7 @@ void watch_start(void)
     allocations_start();
     function_start(function_name && *function_name ? function_name : NULL);
     regions_start();
+    stopwatch_start();
     VG_(track_pre_thread_ll_create)(create_thread);
     VG_(atfork)(NULL, NULL, start_child);
 }
@@ -97,6 +101,8 @@ void watch_instrument(IRSB *block, const VexGuestExtents *extents)
         goroutines_instrument_entry(block, roles.go);
     if (roles.allocator)
         allocations_instrument(block, roles.allocator);
+    if (roles.mark)
+        stopwatch_instrument(block, roles.mark);
     if (roles.untimed_wait)
         addStmtToIRSB(block, IRStmt_Dirty(unsafeIRDirty_0_N(0, "excuse", clock_excuse_read, mkIRExprVec_0())));
     move_to_front(block, first_added);
@@ -128,6 +134,8 @@ void watch_after_syscall(ThreadId thread, UInt number, const UWord *arguments, S
     /* A call that is not there is made again in an older form. */
     if (counts_regions() && sr_isError(result) && sr_Err(result) != VKI_ENOSYS)
         regions_after_syscall(thread, number, arguments);
+    if (counts_regions() && !sr_isError(result))
+        stopwatch_after_syscall(number, arguments);
 }
 
 void watch_reset(void)
@@ -137,6 +145,7 @@ void watch_reset(void)
     family_reset();
     function_reset();
     regions_reset();
+    stopwatch_reset();
 }
 
 void watch_describe(VgFile *file)
@@ -147,4 +156,5 @@ void watch_describe(VgFile *file)
     allocations_describe(file);
     function_describe(file);
     regions_describe(file);
+    stopwatch_describe(file);
 }

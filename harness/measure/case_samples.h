@@ -1,0 +1,12 @@
+/* The executor's native runs of a trial that is one case of a framework. The framework's own report has the times. */
+#pragma once
+
+#include "harness/measure/trial.h"
+
+/* Gives the open trial's stage the command that times its case alone, which is what it has between our own runs. */
+bool case_stage_natively(struct trial *trial, GError **error);
+
+/* With @events nothing runs, since counters would cover the whole program. */
+bool case_run(struct trial *trial, char **events, GError **error);
+
+void case_add_samples(const struct trial *trial, struct result *row, const struct batch *origin);
