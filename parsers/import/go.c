@@ -232,6 +232,8 @@ bool go_read(char **lines, struct rows *rows, GError **error)
     g_autoptr(GArray) outcomes = g_array_new(FALSE, FALSE, sizeof(struct outcome));
     g_array_set_clear_func(outcomes, outcome_clear);
     struct reader reader = {.outcomes = outcomes};
+    for (char **line = lines; *line; line++)
+        g_strchomp(*line);
     for (size_t i = 0; lines[i]; i++)
         read_line(&reader, lines, i);
     if (reader.running)
