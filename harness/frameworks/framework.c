@@ -5,7 +5,9 @@
 #include <math.h>
 
 static const struct framework *const frameworks[] = {
+    &criterion_framework,
     &google_benchmark_framework,
+    &libtest_framework,
 };
 
 const struct framework *framework_find(const char *name, GError **error)

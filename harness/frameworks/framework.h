@@ -158,5 +158,6 @@ struct framework {
 
 /* Each is in the file of its name, and in the table of framework.c. */
 extern const struct framework google_benchmark_framework;
+extern const struct framework criterion_framework, libtest_framework; /* both in rust.c */
 
 const struct framework *framework_find(const char *name, GError **error);
