@@ -61,8 +61,12 @@ static bool run(struct trial *trial, char **events, GError **error)
     launch.cpu = settings->cpu;
     launch.count_events = settings->samples;
     launch.events = events;
-    if (events || !may_make_markers(trial))
+    const struct benchmark *benchmark = trial->benchmark;
+    bool is_plain = !benchmark->prepare && !benchmark->server && benchmark->good_exits[0];
+    if (events || !may_make_markers(trial)) {
+        launch.series = is_plain ? trial->series : 0;
         return stage_run(trial->stage, &launch, error);
+    }
 
     bool marked;
     bool succeeded = markers_run(trial->stage, &launch, &marked, error);

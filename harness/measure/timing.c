@@ -102,7 +102,12 @@ static bool sample(struct session *session)
     double share = 0;
     while (share < 1) {
         settings->progress("Timing", session->trials[0]->benchmark->name, timing->position + share, timing->total);
-        if (!run_round(session) || !add_samples(session))
+        /* Regions are read after each run, and the first shows whether there are any. */
+        bool is_series = session->size == 1 && settings->runs && session->runs && !session->regions[0]->len;
+        session->trials[0]->series = is_series ? settings->runs - session->runs : 0;
+        bool ran = run_round(session) && add_samples(session);
+        session->trials[0]->series = 0;
+        if (!ran)
             return false;
         share = share_done(session, g_timer_elapsed(timer, NULL));
     }

@@ -20,6 +20,7 @@ struct trial {
     char *program;                   /* its real path, once it has run */
     bool uncountable;
     bool timed;
+    unsigned series; /* of the next native run; see struct launch */
 
     /* See redraw.h. */
     unsigned draws, draws_wanted;

@@ -56,6 +56,7 @@ static bool ensure_helper(struct launcher *launcher, GError **error)
 static void end_helper(struct launcher *launcher)
 {
     helper_free(g_steal_pointer(&launcher->helper));
+    launcher->reply.has_next = false;
 }
 
 void launcher_renew(struct launcher *launcher)
@@ -138,7 +139,8 @@ static bool select_events(struct launcher *launcher, const struct launch *launch
 static bool send_request(struct launcher *launcher, const struct launch *launch, const char **paths)
 {
     struct request request = {
-        .settings = {launch->keep_children ? 0 : launch->linger, launch->cpu, launch->fixed_limits, launch->steady},
+        .settings = {launch->keep_children ? 0 : launch->linger, launch->cpu, launch->series, launch->fixed_limits,
+                     launch->steady},
         .lists = {(char **)paths, launch->arguments, launch->environment, launcher->events},
     };
     return request_send(launcher->helper->socket, &request);
@@ -222,8 +224,9 @@ static bool exchange(struct launcher *launcher, const struct launch *launch, con
     const char *paths[PATH_COUNT + 1] = {launch->program, here ? here : launch->directory,
                                          or_null_device(launch->input), or_null_device(launch->output),
                                          or_null_device(launch->errors)};
-    bool sent = send_request(launcher, launch, paths);
-    enum waiting waiting = sent ? await_reply(launcher->helper, launch->timeout, observer) : WAITING_ANSWERED;
+    double timeout = launch->timeout + (launch->series && launch->timeout ? SERIES_NS / 1e9 : 0);
+    bool sent = launcher->reply.has_next || send_request(launcher, launch, paths);
+    enum waiting waiting = sent ? await_reply(launcher->helper, timeout, observer) : WAITING_ANSWERED;
     if (waiting == WAITING_INTERRUPTED)
         return interrupt_check(error);
     if (waiting == WAITING_TIMED_OUT) {
@@ -240,6 +243,8 @@ static bool exchange(struct launcher *launcher, const struct launch *launch, con
 bool launcher_run(struct launcher *launcher, const struct launch *launch, struct outcome *outcome, GError **error)
 {
     *outcome = (struct outcome){0};
+    if (launcher->reply.has_next && !launch->series)
+        end_helper(launcher);
     if (!interrupt_check(error) || !select_events(launcher, launch, error) || !ensure_helper(launcher, error))
         return false;
 

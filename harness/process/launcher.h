@@ -22,6 +22,12 @@ struct launch {
     int cpu;            /* the one CPU to run on, or -1 */
     bool count_events;  /* attach perf_event counters */
     char **events;      /* which, by perf's names; NULL for the usual ones. See harness/process/events/events.h */
+
+    /*
+     * How many runs like this one are sure to be asked for in a row, this one included, while they exit with 0; or 0.
+     * Short ones are then made ahead, which saves two wakings each. Only the last one's output is there to be read.
+     */
+    unsigned series;
 };
 
 enum ending { ENDED_EXIT, ENDED_SIGNAL, ENDED_TIMEOUT, ENDED_OUTLIVED };

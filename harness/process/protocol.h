@@ -14,9 +14,13 @@ struct greeting {
 enum { PATH_PROGRAM, PATH_DIRECTORY, PATH_INPUT, PATH_OUTPUT, PATH_ERRORS, PATH_COUNT };
 enum { LIST_PATHS, LIST_ARGUMENTS, LIST_ENVIRONMENT, LIST_EVENTS, LIST_COUNT };
 
+/* A run of a series starts without a request only so soon after the first. */
+#define SERIES_NS 10000000
+
 struct settings {
     double linger;
     int cpu;
+    unsigned series; /* see struct launch */
     bool fixed_limits;
     bool steady;
 };
@@ -39,6 +43,7 @@ struct reply {
     int status;
     bool children_left; /* the launcher then takes no more requests, and ends when they do */
     bool randomised;
+    bool has_next; /* the reply of the next run of its series follows, without a request */
     int64_t wall_ns;
     struct usage usage;
     struct reading readings[COUNTERS_LIMIT]; /* one for each event of the request */

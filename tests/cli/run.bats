@@ -172,3 +172,18 @@ END
         [ "$(jq .benchmarks[0].counts other.json)" = "$(jq .benchmarks[0].counts out.json)" ]
     done
 }
+
+@test "short runs that are made ahead are as many as were asked for, and end at a failure or a timeout" {
+    # shellcheck disable=SC2016 # for the benchmark's shell
+    echo 'n=0; read -r n <count; echo $((n + 1)) >count; [ $n != "$1" ] || { echo "run $n" >&2; $2; }' >script
+    echo 0 >count
+    benchgrind run --measure time --runs 40 -o out.json 'sh script never'
+    [ "$(cat count)" = 41 ]
+    holds out.json '.benchmarks[0].samples.wall_ns | length == 40 and (unique | length > 20)'
+    for ending in false 'sleep 60'; do
+        echo 0 >count
+        run -3 benchgrind run --measure time --runs 40 --timeout 2s "sh script 23 '$ending'"
+        contains "$output" "run 23"
+        [ "$(cat count)" = 24 ]
+    done
+}

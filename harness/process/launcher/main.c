@@ -17,6 +17,9 @@
 #include <string.h>
 #include <sys/syscall.h>
 
+/* Their replies add to our size. */
+#define MOST_RUNS_AT_ONCE 16
+
 /* Only a hangup may end us, or the tree would be left behind. The C library would not reset its own two signals. */
 static void reset_signals(void)
 {
@@ -53,18 +56,28 @@ static bool serve(struct counters *counters)
     struct request *request = request_receive(CHANNEL);
     if (!request)
         return false;
-    struct reply reply = {0};
     bool has_counted = counters->anchored[0] || counters->anchored[1];
     if (counters_select(counters, request->lists[LIST_EVENTS]) && !has_counted)
         footprint_shrink();
-    bool connected = command_run(request, &reply);
+    static struct reply replies[MOST_RUNS_AT_ONCE];
+    struct reply *reply = replies;
+    int64_t deadline = monotonic_ns() + SERIES_NS;
+    bool connected;
+    for (unsigned runs = 1;; runs++, reply++) {
+        *reply = (struct reply){0};
+        connected = command_run(request, reply);
+        counters_read(counters, reply->readings);
+        reply->has_next = connected && !reply->error && !reply->status && !reply->children_left &&
+                          runs < request->settings.series && runs < MOST_RUNS_AT_ONCE && monotonic_ns() < deadline;
+        if (!reply->has_next)
+            break;
+    }
     free(request);
-    counters_read(counters, reply.readings);
-    if (!connected || !protocol_send(CHANNEL, &reply, sizeof reply))
+    if (!connected || !protocol_send(CHANNEL, replies, (reply + 1 - replies) * sizeof *reply))
         return false;
-    if (reply.children_left)
+    if (reply->children_left)
         tree_keep();
-    return !reply.children_left;
+    return !reply->children_left;
 }
 
 int main(int argc, char **argv)
