@@ -8,11 +8,6 @@ const char *const overall_names[] = {"pass", "regressed", "error", NULL};
 const char *const verdict_names[] = {"none",         "skipped",  "unchanged", "improved", "new", "removed",
                                      "inconclusive", "accepted", "regressed", "failed",   NULL};
 
-static void change_clear(void *change)
-{
-    g_free(((struct change *)change)->metric);
-}
-
 struct row *row_new(const struct result *old, const struct result *new)
 {
     struct row *row = g_new(struct row, 1);
@@ -24,7 +19,6 @@ struct row *row_new(const struct result *old, const struct result *new)
         .footnotes = g_ptr_array_new_with_free_func(g_free),
         .trailers = g_ptr_array_new_with_free_func(g_free),
     };
-    g_array_set_clear_func(row->changes, change_clear);
     return row;
 }
 
@@ -47,7 +41,7 @@ const struct result *row_result(const struct row *row)
 struct change *row_add_change(struct row *row, const char *metric, enum metric_kind kind)
 {
     struct change change = {
-        .metric = g_strdup(metric),
+        .metric = g_intern_string(metric),
         .kind = kind,
         .old = NO_ESTIMATE,
         .new = NO_ESTIMATE,

@@ -27,7 +27,7 @@ enum verdict {
 extern const char *const verdict_names[];
 
 struct change {
-    char *metric;
+    const char *metric; /* interned */
     enum metric_kind kind;
     struct estimate old, new;   /* a count with its spread, or the median of samples with its interval */
     struct estimate relative;   /* a fraction; unknown from a baseline of zero */

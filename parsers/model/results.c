@@ -12,7 +12,6 @@ const char *const stability_names[] = {"unchecked", "exact", "varies", NULL};
 static void count_free(void *data)
 {
     struct count *count = data;
-    g_free(count->name);
     g_clear_pointer(&count->runs, g_array_unref);
     g_clear_pointer(&count->draws, g_array_unref);
     g_free(count);
@@ -173,7 +172,7 @@ struct count *result_set_count(struct result *result, const char *name, int64_t 
     struct count *count = result_count(result, name);
     if (!count) {
         count = g_new0(struct count, 1);
-        count->name = g_strdup(name);
+        count->name = g_intern_string(name);
         g_ptr_array_add(result->counts, count);
     }
     count->value = count->min = count->max = value;
@@ -309,7 +308,7 @@ struct result *result_copy(const struct result *from)
         g_ptr_array_add(copy->causes, g_strdup(cause));
     copy->counts = g_ptr_array_new_with_free_func(count_free);
     array_foreach (const struct count *count, from->counts) {
-        struct count own = {g_strdup(count->name),
+        struct count own = {count->name,
                             count->value,
                             count->min,
                             count->max,

@@ -34,8 +34,8 @@ extern const char *const stability_names[];
 #define HASH_OUTPUT "output"       /* its stdout; missing if that changes from run to run */
 
 struct count {
-    char *name;
-    int64_t value; /* the median, if the benchmark was counted more than once */
+    const char *name; /* interned, since every row has the same few */
+    int64_t value;    /* the median, if the benchmark was counted more than once */
     int64_t min, max;
     GArray *runs;  /* int64_t: each run's value; NULL if all are equal, or unknown */
     GArray *draws; /* int64_t: an exact count under draws 1, 2 and so on, where the value is draw 0; may be NULL */
