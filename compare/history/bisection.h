@@ -14,6 +14,7 @@ struct narrowing {
     const struct result *row;
     const char *metric;
     bool timed;
+    bool lucky;           /* one draw of its counts says too little */
     struct reading whole; /* between the ends: regressed or improved */
 
     unsigned from, to;   /* the search brings them together, until all between them have failed */

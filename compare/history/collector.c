@@ -4,6 +4,7 @@
 #include "compare/history/paired.h"
 #include "compare/verdict/count_rule.h"
 #include "compare/verdict/judge.h"
+#include "compare/verdict/pair_rule.h"
 #include "parsers/model/suite.h"
 #include "parsers/notes/details.h"
 
@@ -54,6 +55,7 @@ struct collector {
     const struct build *build;
     const GArray *entry_columns;
     GArray *numbers;
+    bool row_mentions_draws;
 };
 
 static void reader_free(void *data)
@@ -177,6 +179,7 @@ static struct trend *trend_of(const struct collector *collector, const struct re
                             .kind = kind,
                             .threshold = threshold.gates ? threshold.fraction : NAN,
                             .floor = threshold.floor,
+                            .risk = alarm_risk(collector->rules, STEPS_AT_RISK, 1),
                             .points = g_array_new(FALSE, FALSE, sizeof(struct point))};
     g_ptr_array_add(reader->track->trends, trend);
     return trend;
@@ -256,6 +259,18 @@ static unsigned basis_of(struct collector *collector, const struct trend *trend,
     return number - 1;
 }
 
+static void add_draws(struct trend *trend, struct point *point, const struct note_row *row)
+{
+    GArray *draws = details_draws(row, trend->metric);
+    point->drawn_out = details_has(details_absences(row), ALL_DRAWS);
+    if (!draws)
+        return;
+    if (!trend->draws)
+        trend->draws = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_ptr_array_add(trend->draws, draws);
+    point->draws = trend->draws->len;
+}
+
 static void add_point(struct collector *collector, const struct reader *reader, const struct note_row *row,
                       unsigned column)
 {
@@ -277,6 +292,8 @@ static void add_point(struct collector *collector, const struct reader *reader, 
     for (guint i = trend->points->len; i-- && trend_point(trend, i)->commit == point.commit;)
         if (trend_point(trend, i)->basis == point.basis)
             return;
+    if (point.exact && collector->row_mentions_draws)
+        add_draws(trend, &point, row);
     g_array_append_val(trend->points, point);
 }
 
@@ -321,6 +338,7 @@ static bool add_row(struct collector *collector, const struct note_row *row)
     if (reader->build != collector->build)
         follow_build(collector, reader);
     follow_outside(collector, reader, row);
+    collector->row_mentions_draws = details_mention_draws(row);
     for (guint i = 0; i < reader->columns->len; i++)
         if (reader->trends[i] && isfinite(numbers[i]))
             add_point(collector, reader, row, i);

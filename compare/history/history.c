@@ -9,6 +9,7 @@ static void trend_free(void *data)
 {
     struct trend *trend = data;
     g_array_unref(trend->points);
+    g_clear_pointer(&trend->draws, g_ptr_array_unref);
     g_free(trend);
 }
 
@@ -20,6 +21,7 @@ static void track_free(void *data)
     g_ptr_array_unref(track->trends);
     g_array_unref(track->failures);
     g_array_unref(track->ruptures);
+    g_array_unref(track->undrawn);
     g_array_unref(track->timings);
     g_free(track);
 }
@@ -33,6 +35,7 @@ struct track *history_add_track(struct history *history, struct result *row)
         .trends = g_ptr_array_new_with_free_func(trend_free),
         .failures = g_array_new(FALSE, FALSE, sizeof(unsigned)),
         .ruptures = g_array_new(FALSE, FALSE, sizeof(struct rupture)),
+        .undrawn = g_array_new(FALSE, FALSE, sizeof(struct gap)),
         .timings = g_array_new(FALSE, FALSE, sizeof(struct timing)),
     };
     g_ptr_array_add(history->tracks, track);
@@ -138,7 +141,11 @@ GPtrArray *trend_split(const struct trend *trend)
 struct step *step_new(const struct track *track, enum step_state state, unsigned from, unsigned to)
 {
     struct step *step = g_new(struct step, 1);
-    *step = (struct step){track, state, from, to, .effects = g_array_new(FALSE, FALSE, sizeof(struct effect))};
+    *step = (struct step){.track = track,
+                          .state = state,
+                          .from = from,
+                          .to = to,
+                          .effects = g_array_new(FALSE, FALSE, sizeof(struct effect))};
     return step;
 }
 

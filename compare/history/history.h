@@ -23,7 +23,9 @@ struct point {
     float spread; /* of a count over repeated runs; infinite if it varies by an unknown amount */
     unsigned commit;
     unsigned basis; /* in history.bases */
-    bool exact;
+    bool exact : 1;
+    bool drawn_out : 1;  /* a further draw failed */
+    unsigned draws : 30; /* their place in trend.draws, plus 1; 0 if it has none */
 };
 
 /* One metric of one row. */
@@ -32,6 +34,8 @@ struct trend {
     enum metric_kind kind;
     double threshold; /* NAN if it is only shown */
     double floor;     /* of a count */
+    double risk;      /* of taking luck for one step in a count */
+    GPtrArray *draws; /* a GArray of int64_t for each point that has further draws */
     GArray *points;   /* struct point, oldest first; a commit may have one for each basis */
     unsigned basis;   /* the one that summaries show: the newest, or for samples that of the busiest machine */
     double drift;     /* what the changes within the threshold add up to on that basis; 0 unless past the threshold */
@@ -46,6 +50,10 @@ struct rupture {
     double change;
 };
 
+struct gap {
+    unsigned from, to;
+};
+
 /* One row through time. */
 struct track {
     struct result *row; /* its identity and thresholds, as the newest commit has them */
@@ -53,6 +61,7 @@ struct track {
     GPtrArray *trends; /* struct trend */
     GArray *failures;  /* unsigned: the commits on which it failed, oldest first */
     GArray *ruptures;  /* struct rupture */
+    GArray *undrawn;   /* struct gap: where a drift may be luck, for want of draws */
     GArray *timings;   /* struct timing: see paired.h */
 };
 
@@ -63,6 +72,9 @@ enum step_state {
 };
 extern const char *const step_state_names[];
 
+/* In order of rank: the highest among its metrics is a step's. */
+enum step_draws { DRAWS_NOT_NEEDED, DRAWS_WANTED, DRAWS_AGREE };
+
 struct effect {
     const char *metric;
     double old, new, change;
@@ -72,6 +84,7 @@ struct effect {
 struct step {
     const struct track *track;
     enum step_state state;
+    enum step_draws draws;
     unsigned from, to;
     unsigned reruns; /* how often the two commits were timed in pairs */
     GArray *effects; /* struct effect: each metric that passed its threshold; there is at least one */
@@ -91,6 +104,9 @@ struct history {
 #define history_basis(history, index) (&g_array_index((history)->bases, struct basis, index))
 #define trend_point(trend, index) (&g_array_index((trend)->points, struct point, index))
 #define step_effect(step, index) (&g_array_index((step)->effects, struct effect, index))
+
+/* So many steps in counts share the false-alarm rate. */
+#define STEPS_AT_RISK 100
 
 /* Without results yet, on @commits (char *). collector.h fills it. */
 struct history *history_new(const GPtrArray *commits);

@@ -37,6 +37,7 @@ static void merge_equal_gaps(GPtrArray *steps)
             continue;
         }
         last->reruns = MAX(last->reruns, step->reruns);
+        last->draws = MAX(last->draws, step->draws);
         bool as_certain = step->state != STEP_SUSPECTED || last->state == STEP_SUSPECTED;
         if (as_certain && !has_effect(last, step_effect(step, 0)->metric))
             g_array_append_vals(last->effects, step->effects->data, 1);

@@ -27,6 +27,9 @@ static const unsigned looks[] = {2, 4, 6, ASSURED_DRAWS, 12, 16, 24, 32, 48, 64}
 #define FUTILE_MEAN 0.45
 #define FUTILE_LEAD 3.0
 
+/* Draws that lie within this share of the threshold are as good as equal. */
+#define SLIGHT_SHARE 0.1
+
 struct draws draws_of(const struct count *count, double value)
 {
     return (struct draws){value, count->draws, count->value ? value / (double)count->value : 1};
@@ -127,4 +130,10 @@ struct luck luck_judge(struct draws old, struct draws new, struct threshold thre
     if (look.luck.verdict == VERDICT_UNCHANGED)
         look.luck.reach = 0;
     return look.luck;
+}
+
+bool luck_is_slight(const struct luck *luck, double old, double new, struct threshold threshold)
+{
+    double slack = SLIGHT_SHARE * fmax(threshold.fraction * old, threshold.floor);
+    return !luck->verdict || (luck->reach == count_reach(old, new, threshold) && luck->most - luck->least <= slack);
 }

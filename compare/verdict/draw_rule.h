@@ -27,5 +27,8 @@ struct luck {
  */
 struct luck luck_judge(struct draws old, struct draws new, struct threshold threshold, double risk);
 
+/* Whether the first draws, @old and @new, tell the same as the others, so that reports may show them. */
+bool luck_is_slight(const struct luck *luck, double old, double new, struct threshold threshold);
+
 /* Of @count, taken to be @value in its first draw. */
 struct draws draws_of(const struct count *count, double value);

@@ -131,7 +131,7 @@ void judge_drift(struct row *row, const struct judge *judge)
         change->drifted = total.verdict == VERDICT_REGRESSED;
         struct luck luck = luck_judge(draws_of(result_count(origin->row, change->metric), total.old.value),
                                       draws_of(result_count(row->new, change->metric), total.new.value), limit,
-                                      count_risk(row, judge, 1));
+                                      alarm_risk(rules, 1, 1));
         if (luck.used && total.old.value > 0 && (change->averaged || luck.reach != total.reach || !change->drifted))
             change->drift = luck.shift.value / total.old.value;
         if (luck.verdict)

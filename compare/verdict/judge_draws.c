@@ -4,9 +4,6 @@
 #include "compare/verdict/judge.h"
 #include "compare/wording.h"
 
-/* A first draw that is within this share of each threshold from the mean speaks for them all. */
-#define TYPICAL_SHARE 0.1
-
 static bool is_drawn(const struct row *row, const struct change *change)
 {
     return change->kind == METRIC_COUNT && !isnan(change->difference) && count_is_simulated(change->metric) &&
@@ -27,12 +24,6 @@ static struct luck luck_of(const struct row *row, const struct change *change, c
     return luck_judge(draws_of(result_count(row->old, change->metric), change->old.value),
                       draws_of(result_count(row->new, change->metric), change->new.value), threshold_of(change, judge),
                       count_risk(row, judge, judge->drawn));
-}
-
-static bool first_is_typical(const struct change *change, const struct luck *luck, struct threshold threshold)
-{
-    double slack = TYPICAL_SHARE * fmax(threshold.fraction * change->old.value, threshold.floor);
-    return !luck->verdict || (luck->reach == change->reach && luck->most - luck->least <= slack);
 }
 
 static double fraction_of(const struct change *change, double difference)
@@ -94,7 +85,8 @@ void judge_draws(struct row *row, const struct judge *judge)
     guint index = 0;
     changes_foreach (change, row) {
         lucks[index] = luck_of(row, change, judge);
-        shows_means |= !first_is_typical(change, &lucks[index++], threshold_of(change, judge));
+        shows_means |=
+            !luck_is_slight(&lucks[index++], change->old.value, change->new.value, threshold_of(change, judge));
     }
     index = 0;
     changes_foreach (change, row) {

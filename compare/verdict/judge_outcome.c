@@ -31,6 +31,14 @@ static double bound_for(const struct row *row, const struct change *change)
     return bound;
 }
 
+/* A trailer for est_cycles accepts as much in est_wall_ns. Trailers go up to the next whole percent. */
+static bool goes_with_work(const struct row *row, const struct change *change)
+{
+    const struct change *work = g_str_equal(change->metric, "est_wall_ns") ? row_change(row, "est_cycles") : NULL;
+    return work && work->verdict == VERDICT_REGRESSED && bound_for(row, change) > 0 &&
+           100 * bound_for(row, change) <= ceil(100 * bound_for(row, work));
+}
+
 static bool fall_fails(const struct change *change, const struct rules *rules)
 {
     return rules->two_sided || change->collapsed;
@@ -126,7 +134,7 @@ static void settle_compared(struct row *row, const struct rules *rules)
         bool drifted = settle_drift(row, change, rules);
         fails |= step == OVERALL_REGRESSED || drifted;
         undecided |= step == OVERALL_ERROR;
-        if ((step != OVERALL_PASS || drifted) && row->new->gates)
+        if ((step != OVERALL_PASS || drifted) && row->new->gates && !goes_with_work(row, change))
             offer_trailer(row, rules, change->metric, bound_for(row, change));
         if (change->gates)
             row->verdict = MAX(row->verdict, change->verdict);

@@ -1,6 +1,7 @@
 #include "harness/measure/redraw.h"
 
 #include "harness/measure/reusing.h"
+#include "harness/process/interrupt.h"
 
 #include <math.h>
 
@@ -103,4 +104,28 @@ void trial_redraw(struct trial *trial, int cpu)
             add_draw(row, drawn, trial->draws);
     }
     trial_set_pending(trial, ALL_COUNTS, false);
+}
+
+static bool redraw_closed(struct trial *trial)
+{
+    if (!trial_needs_draws(trial))
+        return false;
+    trial_set_pending(trial, ALL_COUNTS, true);
+    if (trial_open(trial))
+        trial_redraw(trial, -1);
+    trial_close(trial);
+    return true;
+}
+
+void sides_redraw(const struct side *old, const struct side *new, const struct stopping_rule *stopping)
+{
+    array_foreach (struct trial *earlier, old->trials) {
+        array_foreach (struct trial *later, new->trials) {
+            for (bool drew = earlier->benchmark == later->benchmark; drew && !interrupt_signal();) {
+                trials_plan_draws(earlier, later, stopping);
+                drew = redraw_closed(earlier);
+                drew |= redraw_closed(later);
+            }
+        }
+    }
 }

@@ -10,3 +10,6 @@ bool trial_needs_draws(const struct trial *trial);
 
 /* Takes the draws that an open trial lacks, on one CPU. One that fails ends them, and the rows say why. */
 void trial_redraw(struct trial *trial, int cpu);
+
+/* Takes all the draws that @stopping asks for, of two sides that are counted, and changes nothing else in them. */
+void sides_redraw(const struct side *old, const struct side *new, const struct stopping_rule *stopping);

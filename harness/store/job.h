@@ -5,7 +5,7 @@
 
 struct job {
     char *commit;
-    char *old;         /* the commit to time it against, in pairs; NULL to time it alone */
+    char *old;         /* the commit to time it against in pairs or, without samples, to draw against; may be NULL */
     char *variant;     /* NULL if the suite has none */
     char **benchmarks; /* their names; NULL for all that the sweep selects */
     bool counts, samples;
@@ -16,6 +16,12 @@ struct job {
 struct job *job_copy(const struct job *job);
 void job_free(struct job *job);
 DEFINE_AUTOPTR(job)
+
+/* Whether it counts two commits under the draws that tell a change from luck. */
+static inline bool job_redraws(const struct job *job)
+{
+    return job->old && !job->samples;
+}
 
 /* An array that owns its struct job items. */
 GPtrArray *jobs_new(void);

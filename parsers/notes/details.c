@@ -89,6 +89,22 @@ double details_range(const struct note_row *row, const char *metric)
     return number_of(member(spread, "max")) - number_of(member(spread, "min"));
 }
 
+bool details_mention_draws(const struct note_row *row)
+{
+    return strstr(row->details, "\"" ALL_DRAWS "\":");
+}
+
+GArray *details_draws(const struct note_row *row, const char *metric)
+{
+    const char *item = first_item(member(member(row->details, ALL_DRAWS), metric));
+    GArray *draws = item ? g_array_new(FALSE, FALSE, sizeof(int64_t)) : NULL;
+    for (char *end; item && g_ascii_isdigit(*item); item = *end == ',' ? end + 1 : NULL) {
+        int64_t value = g_ascii_strtoll(item, &end, 10);
+        g_array_append_val(draws, value);
+    }
+    return draws;
+}
+
 const char *details_absences(const struct note_row *row)
 {
     /* Searching is far quicker than stepping over the samples, and no other key that holds an object has this name. */

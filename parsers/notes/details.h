@@ -31,6 +31,12 @@ unsigned details_count_runs(const struct note_row *row);
 /* The distance from the least to the greatest of its counts of @metric. */
 double details_range(const struct note_row *row, const char *metric);
 
+/* Whether the row has draws, or says why it has no more. This is quick, unlike what follows. */
+bool details_mention_draws(const struct note_row *row);
+
+/* The int64_t values of @metric under further draws; NULL if there are none. */
+GArray *details_draws(const struct note_row *row, const char *metric);
+
 /* Where the reasons for absent metrics start, for details_has(); NULL if there are none. */
 const char *details_absences(const struct note_row *row);
 bool details_has(const char *object, const char *key);

@@ -58,6 +58,17 @@ static void keep_counts(struct result *later, struct result *earlier)
     fields_set(later->absent, ALL_COUNTS, NULL);
 }
 
+/* Draws are fixed, so the longer list of them holds the shorter. */
+static void keep_draws(struct result *later, struct result *earlier)
+{
+    array_foreach (struct count *count, later->counts) {
+        struct count *other = result_count(earlier, count->name);
+        if (other && other->value == count->value && later->stability == STABILITY_EXACT &&
+            count_draws(other) > count_draws(count))
+            SWAP(count->draws, other->draws);
+    }
+}
+
 /* Leaves the merged row in @earlier, so that rows keep their order. */
 static void merge_row(struct result *earlier, struct result *later)
 {
@@ -66,6 +77,7 @@ static void merge_row(struct result *earlier, struct result *later)
         return;
     if (alike && earlier->status == STATUS_OK) {
         keep_counts(later, earlier);
+        keep_draws(later, earlier);
         array_foreach (const struct series *series, earlier->samples)
             keep_samples(later, series);
     }

@@ -71,7 +71,7 @@ Test(sweep, narrowing_leaves_only_broken_commits_beside_the_culprit)
         for (unsigned i = 1; i < 64 && trial % 3; i++)
             broken[i] = g_rand_int_range(random, 0, 3) == 0;
         unsigned culprit = g_rand_int_range(random, 1, 65);
-        struct clue clue = {"row", NULL, trial % 2 ? CLUE_COUNTS : CLUE_CONFIRMED_TIME, 0, 64, 1};
+        struct clue clue = {"row", NULL, trial % 2 ? CLUE_COUNTS : CLUE_CONFIRMED_TIME, 0, 64, 1, false};
         unsigned rounds = narrow_down(&plan, &clue, culprit, broken);
         cr_assert(clue.from < culprit && culprit <= clue.to);
         for (unsigned i = clue.from + 1; i < clue.to; i++)

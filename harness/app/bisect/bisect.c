@@ -42,19 +42,11 @@ static bool needs_more_runs(const struct row *row)
     return false;
 }
 
-static bool any_needs_more_runs(const struct comparison *comparison)
-{
-    array_foreach (const struct row *row, comparison->rows)
-        if (needs_more_runs(row))
-            return true;
-    return false;
-}
-
 static bool probe(const struct narrowing *narrowing, unsigned from, unsigned to, bool decisive, struct reading *reading,
                   void *line, GError **error)
 {
-    const struct comparison *comparison =
-        line_compare(line, from, to, narrowing->timed ? METHOD_TIME : METHOD_COUNTS, error);
+    enum method method = narrowing->timed ? METHOD_TIME : narrowing->lucky ? METHOD_RECOUNTED : METHOD_COUNTS;
+    const struct comparison *comparison = line_compare(line, from, to, method, error);
     const struct row *row = find_row(comparison, narrowing->row);
     if (!narrowing->timed && (needs_more_runs(row) || (decisive && was_counted_once_blindly(row))))
         comparison = line_compare(line, from, to, METHOD_RECOUNTED, error);
@@ -72,6 +64,7 @@ static void add_narrowing(GArray *narrowings, const struct row *row, enum verdic
             (!narrowing.metric || (timed && fabs(reading.change) > fabs(narrowing.whole.change)))) {
             narrowing.metric = change->metric;
             narrowing.whole = reading;
+            narrowing.lucky = change->luck_high - change->luck_low > change->threshold / 2;
         }
     }
     if (narrowing.metric)
@@ -101,9 +94,7 @@ static bool choose_narrowings(struct line *line, GArray *narrowings, GError **er
         bool timed = turn % 2;
         if (timed ? !wanted->samples : !wanted->counts)
             continue;
-        const struct comparison *ends = line_compare(line, 0, newest, timed ? METHOD_TIME : METHOD_COUNTS, error);
-        if (ends && !timed && any_needs_more_runs(ends))
-            ends = line_compare(line, 0, newest, METHOD_RECOUNTED, error);
+        const struct comparison *ends = line_compare(line, 0, newest, timed ? METHOD_TIME : METHOD_RECOUNTED, error);
         if (!ends)
             return false;
         array_foreach (const struct row *row, ends->rows)

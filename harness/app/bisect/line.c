@@ -97,6 +97,14 @@ static bool is_all_reused(const struct results *results)
     return true;
 }
 
+static void keep_counts(struct line *line, char *commit, const struct results *results)
+{
+    if (g_hash_table_contains(line->counted, commit))
+        return;
+    line->reused += is_all_reused(results);
+    g_hash_table_insert(line->counted, commit, results_copy(results));
+}
+
 static struct results *counts_of(struct line *line, unsigned position, GError **error)
 {
     char *commit = line->commits->pdata[position];
@@ -105,8 +113,7 @@ static struct results *counts_of(struct line *line, unsigned position, GError **
         g_autoptr(side) side = open_side(line, commit, false, error);
         if (!side || !measure(PLAN_ALONE(side), error))
             return NULL;
-        line->reused += is_all_reused(side->results);
-        g_hash_table_insert(line->counted, commit, g_steal_pointer(&side->results));
+        keep_counts(line, commit, side->results);
     }
     return results_copy(g_hash_table_lookup(line->counted, commit));
 }
@@ -120,7 +127,7 @@ static struct comparison *compare_counts(struct line *line, unsigned from, unsig
 
 static struct comparison *compare_live(struct line *line, unsigned from, unsigned to, bool timed, GError **error)
 {
-    const char *earlier = line->commits->pdata[from], *later = line->commits->pdata[to];
+    char *earlier = line->commits->pdata[from], *later = line->commits->pdata[to];
     const struct rules *rules = &line->context->rules;
     line->context->say("%s %.*s against %.*s", timed ? "timing" : "counting", SHORT_COMMIT, later, SHORT_COMMIT,
                        earlier);
@@ -128,6 +135,10 @@ static struct comparison *compare_live(struct line *line, unsigned from, unsigne
     g_autoptr(side) old = new ? open_side(line, earlier, timed, error) : NULL;
     if (!old || !measure_for_verdict(rules, old, new, error) || !interrupt_check(error))
         return NULL;
+    if (!timed) {
+        keep_counts(line, earlier, old->results);
+        keep_counts(line, later, new->results);
+    }
     return comparison_new(g_steal_pointer(&old->results), g_steal_pointer(&new->results), rules, error);
 }
 

@@ -6,7 +6,7 @@
 
 enum method {
     METHOD_COUNTS,    /* each commit alone and once */
-    METHOD_RECOUNTED, /* both together, and again if they differ */
+    METHOD_RECOUNTED, /* both together, and again or under further draws if they differ */
     METHOD_TIME,      /* in pairs */
 };
 

@@ -172,6 +172,7 @@ static void scale_origin(struct result *origin, const struct result *stored_base
         count->value = scaled(count->value, then->value, now->value);
         count->min = scaled(count->min, then->value, now->value);
         count->max = scaled(count->max, then->value, now->value);
+        g_clear_pointer(&count->draws, g_array_unref);
         if (count->runs)
             items_foreach (int64_t, run, count->runs)
                 *run = scaled(*run, then->value, now->value);

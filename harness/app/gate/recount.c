@@ -1,7 +1,8 @@
 #include "harness/app/gate/recount.h"
 
 #include "harness/measure/measure.h"
-#include "harness/measure/trial.h"
+#include "harness/measure/redraw.h"
+#include "parsers/model/thresholds.h"
 
 /* From the commit of each origin that fails a row to the names of those benchmarks, both as keys of fields. */
 static GTree *failing_origins(const struct results *base, const struct results *head, const struct rules *rules)
@@ -12,7 +13,8 @@ static GTree *failing_origins(const struct results *base, const struct results *
     const GPtrArray *rows = comparison ? comparison->rows : NULL;
     array_foreach (const struct row *row, rows) {
         changes_foreach (change, row) {
-            if (!change->drifted || row->outcome == OVERALL_PASS || g_str_equal(change->drift_commit, base->commit))
+            if (!change->drifted || row->outcome == OVERALL_PASS ||
+                (change->direction > 0 && g_str_equal(change->drift_commit, base->commit)))
                 continue;
             if (!g_tree_lookup(commits, change->drift_commit))
                 g_tree_insert(commits, (char *)change->drift_commit, fields_new());
@@ -22,8 +24,24 @@ static GTree *failing_origins(const struct results *base, const struct results *
     return commits;
 }
 
+static unsigned how_many_draws(const struct result *origin, const struct result *head, unsigned rows, const void *rules)
+{
+    return draws_wanted(origin, head, rules, rows);
+}
+
+static void redraw_for_drift(const struct side *origin, const struct side *head, const struct rules *rules)
+{
+    g_autoptr(GTree) thresholds = fields_new();
+    for (size_t i = 0; i < metric_count; i++)
+        thresholds_set(thresholds, metrics[i].name, "off", NULL);
+    fields_set_all(thresholds, rules->drift_thresholds);
+    struct rules of_drift = {
+        .thresholds = thresholds, .false_alarm_rate = rules->false_alarm_rate, .acceptances = rules->acceptances};
+    sides_redraw(origin, head, &(struct stopping_rule){.draws_wanted = how_many_draws, .data = &of_drift});
+}
+
 static struct results *count_commit(const struct project *project, const char *commit, const char *fallback,
-                                    const struct side *head, GTree *names)
+                                    const struct side *head, GTree *names, const struct rules *rules)
 {
     g_autofree char *label = g_strndup(commit, SHORT_COMMIT);
     struct source source = {label, project_suite(project, commit, fallback, NULL), .project = project,
@@ -45,6 +63,7 @@ static struct results *count_commit(const struct project *project, const char *c
     g_ptr_array_add(globs, NULL);
     side->globs = (char **)globs->pdata;
     measure(PLAN_ALONE(side), NULL);
+    redraw_for_drift(side, head, rules);
     return g_steal_pointer(&side->results);
 }
 
@@ -73,10 +92,11 @@ void origins_recount(const struct project *project, const struct results *base, 
 {
     if (!rules->drift_origins || !g_tree_nnodes(rules->drift_thresholds))
         return;
+    replace_origins(rules->drift_origins, base->commit, base);
     g_autoptr(GTree) commits = failing_origins(base, head->results, rules);
     fields_foreach (node, commits) {
         const char *commit = field_key(node);
-        g_autoptr(results) fresh = count_commit(project, commit, base->commit, head, g_tree_node_value(node));
+        g_autoptr(results) fresh = count_commit(project, commit, base->commit, head, g_tree_node_value(node), rules);
         const char *outcome = replace_origins(rules->drift_origins, commit, fresh)
                                   ? "was built again to check the drift since then"
                                   : "cannot be measured here, so the drift since then rests on its stored counts";

@@ -5,7 +5,8 @@
 
 /*
  * Replaces each of rules.drift_origins by which @head would fail against @base with counts of its commit as it builds
- * now. One that no longer builds or runs stays. Adds what was done (char *) to @remarks.
+ * now, under the draws that tell drift from luck. One that no longer builds or runs stays. Adds what was done (char *)
+ * to @remarks.
  */
 void origins_recount(const struct project *project, const struct results *base, const struct side *head,
                      const struct rules *rules, GPtrArray *remarks);

@@ -61,6 +61,14 @@ static unsigned inner_position(const struct clue *clue, unsigned turn)
     return turn % 2 ? middle + (turn + 1) / 2 : middle - turn / 2;
 }
 
+static void redraw(struct agenda *agenda, const struct clue *clue)
+{
+    char **commits = (char **)agenda->follower->plan->commits->pdata;
+    if (clue->undrawn)
+        ask(agenda, clue,
+            (struct job){.commit = commits[clue->to], .old = commits[clue->from], .counts = true, .afresh = true});
+}
+
 static void narrow(struct agenda *agenda, const struct clue *clue)
 {
     char **commits = (char **)agenda->follower->plan->commits->pdata;
@@ -77,6 +85,7 @@ static void narrow(struct agenda *agenda, const struct clue *clue)
         if (ask(agenda, clue, (struct job){.commit = commits[position], .counts = true}))
             return;
     }
+    redraw(agenda, clue);
 }
 
 static void check_time(struct agenda *agenda, const struct clue *clue)
@@ -141,6 +150,7 @@ static void (*const responses[])(struct agenda *agenda, const struct clue *clue)
     [CLUE_SUSPECTED_TIME] = check_time,
     [CLUE_CONFIRMED_TIME] = check_time,
     [CLUE_OTHER_LIBRARIES] = refresh,
+    [CLUE_DRIFT] = redraw,
 };
 
 GPtrArray *follower_next(struct follower *follower, const GArray *clues, const GArray *failures)
@@ -160,7 +170,7 @@ GPtrArray *follower_next(struct follower *follower, const GArray *clues, const G
         bridge(&agenda, &g_array_index(failures, struct failure, i));
     for (guint i = 0; i < clues->len; i++) {
         const struct clue *clue = &g_array_index(clues, struct clue, i);
-        bool of_counts = clue->kind == CLUE_COUNTS || clue->kind == CLUE_OTHER_LIBRARIES;
+        bool of_counts = clue->kind != CLUE_SUSPECTED_TIME && clue->kind != CLUE_CONFIRMED_TIME;
         if (of_counts ? plan->counts : plan->samples)
             responses[clue->kind](&agenda, clue);
     }

@@ -65,7 +65,7 @@ static struct side *open_side(struct sweep *sweep, const struct job *job, struct
         side_of_commit(sweep->project, commit, job->variant, !check_out, &sides->settings, &fault, error);
     if (!side)
         return NULL;
-    if (sides->new || !job->counts)
+    if ((sides->new && !job_redraws(job)) || !job->counts)
         side->phases &= ~PHASE_COUNT;
 
     g_autoptr(GHashTable) partners = sides->new ? suite_index(sides->new->suite) : NULL;

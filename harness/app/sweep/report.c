@@ -35,9 +35,16 @@ static GArray *clues_in(const struct history *history, const struct sweep *sweep
     GArray *clues = g_array_new(FALSE, FALSE, sizeof(struct clue));
     array_foreach (const struct step *step, history->steps) {
         add_clue(clues, sweep, step->track,
-                 (struct clue){.kind = kinds[step->state], .from = step->from, .to = step->to, .reruns = step->reruns});
+                 (struct clue){.kind = kinds[step->state],
+                               .from = step->from,
+                               .to = step->to,
+                               .reruns = step->reruns,
+                               .undrawn = step->draws == DRAWS_WANTED});
     }
     array_foreach (const struct track *track, history->tracks) {
+        items_foreach (const struct gap, gap, track->undrawn)
+            add_clue(clues, sweep, track,
+                     (struct clue){.kind = CLUE_DRIFT, .from = gap->from, .to = gap->to, .undrawn = true});
         for (guint j = 0; j < track->ruptures->len; j++) {
             const struct rupture *rupture = &g_array_index(track->ruptures, struct rupture, j);
             if (g_str_equal(rupture->cause, "libraries"))

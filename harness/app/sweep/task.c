@@ -1,5 +1,6 @@
 #include "harness/app/sweep/task.h"
 
+#include "compare/history/history.h"
 #include "harness/app/sweep/work.h"
 
 /*
@@ -102,7 +103,8 @@ bool app_sweep_task(const struct context *context, const char *journal, const ch
     if (!task_decode(g_getenv(TASK_VARIABLE), &task))
         return fail(error, ERROR_INPUT, "--task needs " TASK_VARIABLE " as the sweep that starts it sets it");
     g_unsetenv(TASK_VARIABLE);
-    task.context.rules.false_alarm_rate /= SURER_FACTOR;
+    const struct job *job = jobs->pdata[index];
+    task.context.rules.false_alarm_rate /= job_redraws(job) ? STEPS_AT_RISK : SURER_FACTOR;
     g_autoptr(sweep) sweep = sweep_new(&task.context, &task.request, suite_text, error);
     if (!sweep)
         return false;
@@ -111,7 +113,6 @@ bool app_sweep_task(const struct context *context, const char *journal, const ch
     const char *given = g_getenv("SLURM_CPUS_ON_NODE");
     if (given && !task.context.measuring.jobs)
         sweep->settings.jobs = CLAMP(g_ascii_strtoull(given, NULL, 10), 1, sweep->settings.jobs);
-    const struct job *job = jobs->pdata[index];
     g_autoptr(GPtrArray) list = sweep_plan_passes(sweep, error) ? work_on(sweep, seat, job, error) : NULL;
     return list && journal_add(journal, job, list, error);
 }

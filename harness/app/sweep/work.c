@@ -126,7 +126,10 @@ GPtrArray *work_on(struct sweep *sweep, struct seat seat, const struct job *job,
     cpu_set_t available;
     sched_getaffinity(0, sizeof available, &available);
     take_seat(seat, &available);
-    bool counted = measure(&(struct plan){sides->old, sides->new, PHASE_BUILD | PHASE_COUNT, NULL}, error);
+    bool counted =
+        job_redraws(job)
+            ? measure_for_verdict(&sweep->context->rules, sides->old, sides->new, error) && interrupt_check(error)
+            : measure(&(struct plan){sides->old, sides->new, PHASE_BUILD | PHASE_COUNT, NULL}, error);
     sched_setaffinity(0, sizeof available, &available);
     if (!counted || (job->samples && !sides->new->broken &&
                      !(quiet_take_machine(quiet, error) && take_samples(&sweep->context->rules, job, sides, error))))

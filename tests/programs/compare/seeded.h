@@ -1,0 +1,2 @@
+#define PADDING 64
+#define ROUNDS 100
