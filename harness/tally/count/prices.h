@@ -7,11 +7,11 @@ enum { CYCLE = 16, CYCLES_PER_NANOSECOND = 4, NANOSECOND_OF_WORK = CYCLES_PER_NA
 
 /* Throughput, in sixteenths. */
 enum {
-    WORK_OF_INSTRUCTION = CYCLE / 4,
-    WORK_OF_LOAD = CYCLE * 3 / 8,
+    WORK_OF_INSTRUCTION = CYCLE * 3 / 16,
+    WORK_OF_LOAD = CYCLE * 5 / 16,
     WORK_OF_STORE = CYCLE / 2,
     WORK_OF_WIDE_STORE = CYCLE,
-    WORK_OF_BLOCK = CYCLE * 3 / 4,
+    WORK_OF_BLOCK = CYCLE * 5 / 8,
     WORK_OF_STRING_STEP = CYCLE,
 };
 
@@ -36,15 +36,15 @@ enum {
 };
 
 /* How much of a chain the blocks around it cannot hide, in sixteenths: of any, and of one that feeds its own input. */
-enum { EXPOSED_PATH = 3, EXPOSED_RECURRENCE = 8 };
+enum { EXPOSED_PATH = 3, EXPOSED_RECURRENCE = 11 };
 
-enum { CYCLES_OF_MISPREDICTION = 18 };
+enum { CYCLES_OF_MISPREDICTION = 20 };
 
 /* A line from the second level, the last level or memory: when it is waited for, and when it was prefetched. */
 enum {
-    CYCLES_OF_SECOND_LEVEL = 10,
+    CYCLES_OF_SECOND_LEVEL = 14,
     CYCLES_OF_LAST_LEVEL = 50,
-    CYCLES_OF_MEMORY = 300,
+    CYCLES_OF_MEMORY = 350,
     STREAM_OF_SECOND_LEVEL = 1,
     STREAM_OF_LAST_LEVEL = 3,
     STREAM_OF_MEMORY = 8,
@@ -59,27 +59,27 @@ enum { CYCLES_OF_HOLDING = 50, CYCLES_OF_TRANSFER = 120 };
 /* The kernel. */
 enum {
     CYCLES_OF_CLOCK_READ = 100,
-    CYCLES_OF_CALL = 400,
-    CYCLES_OF_FILE_CALL = 1200,
-    CYCLES_OF_PATH_CALL = 2500,
-    CYCLES_OF_MAPPING_CALL = 4000,
-    CYCLES_OF_SOCKET_CALL = 8000,
-    CYCLES_OF_FOLDER_CHANGE = 40000,
-    CYCLES_OF_SWITCH = 12000,
-    CYCLES_OF_FAULT = 3000,
-    CYCLES_OF_FILE_FAULT = 500, /* the kernel maps 16 cached pages at once */
+    CYCLES_OF_CALL = 500,
+    CYCLES_OF_FILE_CALL = 1500,
+    CYCLES_OF_PATH_CALL = 3000,
+    CYCLES_OF_MAPPING_CALL = 5000,
+    CYCLES_OF_SOCKET_CALL = 6000,
+    CYCLES_OF_FOLDER_CHANGE = 30000,
+    CYCLES_OF_SWITCH = 16000,
+    CYCLES_OF_FAULT = 5000,
+    CYCLES_OF_FILE_FAULT = 700, /* the kernel maps 16 cached pages at once */
     CYCLES_OF_FORKED_PAGE = 100,
-    CYCLES_OF_THREAD = 50000,
-    CYCLES_OF_FORK = 150000,
-    CYCLES_OF_EXEC = 800000,
+    CYCLES_OF_THREAD = 100000,
+    CYCLES_OF_FORK = 250000,
+    CYCLES_OF_EXEC = 1600000,
     CYCLES_OF_FLUSH = 40000,
-    NANOSECONDS_OF_DISK = 500000,
+    NANOSECONDS_OF_DISK = 200000,
 };
 
 /* For each 1,024 bytes. */
 enum {
-    CYCLES_OF_READING = 250,
-    CYCLES_OF_PIPING = 600,
-    CYCLES_OF_WRITING = 1200,
-    CYCLES_OF_LISTING = 10000,
+    CYCLES_OF_READING = 150,
+    CYCLES_OF_PIPING = 400,
+    CYCLES_OF_WRITING = 1400,
+    CYCLES_OF_LISTING = 20000,
 };

@@ -3,7 +3,7 @@
  * - A second-level cache of 1 MiB, and a TLB of 2,048 pages. Both are direct-mapped.
  * - A prefetcher, which has a line on its way if the last miss in its page was close by.
  * - A second predictor with a long history, which is asked when Cachegrind's is not sure or is wrong.
- * - A second table of indirect targets, by the path of the last six. */
+ * - A second table of indirect targets, by the path of the last ten. */
 #pragma once
 
 #include "harness/tally/count/recent.h"
@@ -15,7 +15,7 @@
 #define KEEPS_REGISTERS
 #endif
 
-enum { TARGET_BITS = 13, PATH_SHIFT = 5 };
+enum { TARGET_BITS = 13, PATH_SHIFT = 3 };
 
 extern UInt stalls_targets[1 << TARGET_BITS];
 
