@@ -2,6 +2,7 @@
 #include "compare/report/json_keys.h"
 #include "compare/report/report.h"
 #include "compare/verdict/culprit.h"
+#include "parsers/model/json_rows.h"
 #include "parsers/model/results_json.h"
 #include "parsers/model/spelling.h"
 
@@ -91,10 +92,9 @@ static bool read_rows(json_t *rows, struct comparison *comparison, GError **erro
     if (!json_is_array(rows))
         return fail(error, ERROR_INPUT, "\"benchmarks\" must be a list");
     g_autoptr(GHashTable) old = results_index(comparison->old), new = results_index(comparison->new);
-    json_t *object;
-    size_t i;
-    json_array_foreach (rows, i, object) {
-        g_autoptr(result) identity = result_from_json(object, error);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        g_autoptr(json_t) object = json_take_row(rows, i, error);
+        g_autoptr(result) identity = object ? result_from_json(object, error) : NULL;
         if (!identity)
             return false;
         g_autofree char *key = result_key(identity);

@@ -1,6 +1,15 @@
 #include "harness/cli/reports.h"
 #include "harness/process/interrupt.h"
+#include "parsers/model/json_rows.h"
 #include "parsers/model/results_json.h"
+#include "parsers/model/text_file.h"
+
+static json_t *read_saved(const char *path, GError **error)
+{
+    size_t length;
+    g_autofree char *text = text_file_read(path, MAX_RESULT_BYTES, &length, error);
+    return text ? json_parse_sparingly(path, text, length, error) : NULL;
+}
 
 static int report(struct options *options, GError **error)
 {
@@ -8,7 +17,7 @@ static int report(struct options *options, GError **error)
         return fail(error, ERROR_INPUT, "name one file that 'run' or 'compare' wrote with -o FILE.json");
     interrupt_release();
     const char *path = options->operands[0];
-    g_autoptr(json_t) root = json_read_file(path, error);
+    g_autoptr(json_t) root = read_saved(path, error);
     if (!root)
         return EXIT_BAD_INPUT;
 

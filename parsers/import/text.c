@@ -1,5 +1,6 @@
 /* Tells a text's format by its content. */
 #include "parsers/import/formats.h"
+#include "parsers/model/json_rows.h"
 #include "parsers/model/results_json.h"
 
 #include <string.h>
@@ -64,8 +65,10 @@ static bool read_json(const char *name, const char *text, size_t length, struct 
     g_autofree char *mended = has_bare_words ? g_memdup2(text, length + 1) : NULL;
     if (mended)
         google_benchmark_mend(mended);
-    g_autoptr(json_t) root = json_parse(name, mended ? mended : text, length,
-                                        has_bare_words ? JSON_DECODE_INT_AS_REAL : JSON_REJECT_DUPLICATES, error);
+    g_autoptr(json_t) root = is_ours
+                                 ? json_parse_sparingly(name, text, length, error)
+                                 : json_parse(name, mended ? mended : text, length,
+                                              has_bare_words ? JSON_DECODE_INT_AS_REAL : JSON_REJECT_DUPLICATES, error);
     if (root && read_root(root, rows, error))
         return true;
     if (root)

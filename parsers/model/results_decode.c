@@ -1,5 +1,6 @@
 #include "parsers/model/results_json.h"
 
+#include "parsers/model/json_rows.h"
 #include "parsers/model/spelling.h"
 #include "parsers/model/thresholds.h"
 
@@ -232,10 +233,10 @@ static bool read_machines(json_t *root, struct results *results, GError **error)
 static bool read_rows(json_t *root, struct results *results, GError **error)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    json_t *rows = member(root, "benchmarks"), *row;
-    size_t i;
-    json_array_foreach (rows, i, row) {
-        struct result *result = result_from_json(row, error);
+    json_t *rows = member(root, "benchmarks");
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        g_autoptr(json_t) row = json_take_row(rows, i, error);
+        struct result *result = row ? result_from_json(row, error) : NULL;
         if (!result)
             return false;
         g_ptr_array_add(results->rows, result);

@@ -1,3 +1,4 @@
+#include "parsers/model/json_rows.h"
 #include "parsers/model/results_json.h"
 
 #include <criterion/criterion.h>
@@ -75,4 +76,39 @@ Test(results, the_estimate_needs_every_count_that_it_weighs)
         result_estimate_cycles(result);
     }
     cr_expect_eq(result_count(result, "est_cycles")->value, 1 + 5 * 10 + 3 * 100);
+}
+
+static char *read_back(json_t *root)
+{
+    g_autoptr(results) results = root ? results_from_json(root, NULL) : NULL;
+    g_autoptr(json_t) again = results ? results_to_json(results) : NULL;
+    json_decref(root);
+    return again ? json_to_text(again, false) : g_strdup("refused");
+}
+
+Test(results, rows_left_as_text_read_as_in_a_whole_parse_whatever_the_damage)
+{
+    static const char bytes[] = "[]{}\"\\,: \n0";
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    unsigned opened = 0;
+    for (int round = 0; round < 3000; round++) {
+        g_autofree char *text = g_strdelimit(g_strdup(format_1), "'", '"');
+        size_t length = strlen(text);
+        for (int i = 0; i < round % 3; i++)
+            text[g_rand_int_range(random, 0, (int)length)] = bytes[g_rand_int_range(random, 0, sizeof bytes - 1)];
+        g_autofree char *whole = read_back(json_parse("f", text, length, JSON_REJECT_DUPLICATES, NULL));
+        g_autofree char *spared = read_back(json_parse_sparingly("f", text, length, NULL));
+        cr_assert_str_eq(spared, whole, "%s", text);
+        opened += round % 3 && *whole == '{';
+    }
+    cr_expect_gt(opened, 100);
+}
+
+Test(results, a_damaged_row_is_named_by_its_line)
+{
+    static const char text[] = "{\"format\": 1, \"benchmarks\": [\n{\"name\": \"a\"},\n{\"name\":\nb}]}";
+    g_autoptr(GError) error = NULL;
+    g_autoptr(json_t) root = json_parse_sparingly("f", text, strlen(text), &error);
+    cr_assert_null(results_from_json(root, &error));
+    cr_expect(g_str_has_prefix(error->message, "line 4: not valid JSON"), "%s", error->message);
 }
