@@ -6,6 +6,7 @@
 #include "harness/tally/count/pages.h"
 #include "harness/tally/pin.h"
 #include "harness/tally/report.h"
+#include "harness/tally/stacks/stacks.h"
 #include "harness/tally/watch/watch.h"
 
 #include "pub_tool_vki.h"
@@ -20,8 +21,54 @@
 
 enum { FILE_MODE = 0666 };
 
-static HChar *path;
-static Bool is_stream; /* all images append to it, and it cannot be emptied */
+static Bool write_counts(const HChar *path, Int flags)
+{
+    VgFile *file = VG_(fopen)(path, flags, FILE_MODE);
+    if (!file)
+        return False;
+    report_write(file);
+    VG_(fclose)(file);
+    return True;
+}
+
+static Bool write_stacks(const HChar *path, Int flags, Bool (*write)(Int descriptor))
+{
+    Int descriptor = VG_(fd_open)(path, flags, FILE_MODE);
+    if (descriptor < 0)
+        return False;
+    Bool is_whole = write(descriptor);
+    VG_(close)(descriptor);
+    return is_whole;
+}
+
+static Bool write_tree(const HChar *path, Int flags)
+{
+    return write_stacks(path, flags, stacks_write_tree);
+}
+
+static Bool write_callgrind(const HChar *path, Int flags)
+{
+    return write_stacks(path, flags, stacks_write_callgrind);
+}
+
+static struct output {
+    const HChar *option;
+    const HChar *const *pattern; /* which is NULL if the file is not wanted */
+    Bool (*write)(const HChar *path, Int flags);
+    HChar *path;
+    Bool is_stream; /* all images append to it, and it cannot be emptied */
+} outputs[] = {
+    {"--cachegrind-out-file", &options.out_file, .write = write_counts},
+    {"--stacks-out-file", &options.stacks_file, .write = write_tree},
+    {"--callgrind-out-file", &options.callgrind_file, .write = write_callgrind},
+};
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): a declaration cannot stand in parentheses. */
+#define foreach_output(output)                                                                                         \
+    for (struct output *output = outputs; output < outputs + sizeof outputs / sizeof *outputs; output++)               \
+        if (*output->pattern)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 static Bool filled_for_exec;
 
 static Bool starts_with(const HChar *text, const HChar *prefix)
@@ -40,7 +87,7 @@ static Bool names_stream(const HChar *name)
 }
 
 /* Returns 0 or the error number. */
-static UWord create_empty(Int flags)
+static UWord create_empty(const HChar *path, Int flags)
 {
     SysRes opened = VG_(open)(path, VKI_O_WRONLY | VKI_O_CREAT | flags, FILE_MODE);
     if (sr_isError(opened))
@@ -49,21 +96,21 @@ static UWord create_empty(Int flags)
     return 0;
 }
 
-static void claim_file(Bool replace)
+static void claim_file(struct output *output, Bool replace)
 {
-    HChar *name = VG_(expand_file_name)("--cachegrind-out-file", options.out_file);
-    path = VG_(realloc)("tally.path", path, VG_(strlen)(name) + sizeof ".4294967295");
+    HChar *name = VG_(expand_file_name)(output->option, *output->pattern);
+    HChar *path = output->path = VG_(realloc)("tally.path", output->path, VG_(strlen)(name) + sizeof ".4294967295");
     VG_(strcpy)(path, name);
-    is_stream = names_stream(name);
+    output->is_stream = names_stream(name);
 
-    UWord error = is_stream ? 0 : create_empty(replace ? VKI_O_TRUNC : VKI_O_EXCL);
+    UWord error = output->is_stream ? 0 : create_empty(path, replace ? VKI_O_TRUNC : VKI_O_EXCL);
     for (UInt suffix = 1; error == VKI_EEXIST; suffix++) {
         VG_(sprintf)(path, "%s.%u", name, suffix);
-        error = create_empty(VKI_O_EXCL);
+        error = create_empty(path, VKI_O_EXCL);
     }
     VG_(free)(name);
     if (error) {
-        VG_(fmsg)("tally cannot create %s (errno %lu); see --cachegrind-out-file\n", path, error);
+        VG_(fmsg)("tally cannot create %s (errno %lu); see %s\n", path, error, output->option);
         VG_(exit)(1);
     }
 }
@@ -73,6 +120,7 @@ static void reset(void)
     costs_reset();
     estimate_reset();
     watch_reset();
+    stacks_reset();
 }
 
 static void start_child(ThreadId thread)
@@ -80,12 +128,14 @@ static void start_child(ThreadId thread)
     (void)thread;
     pages_forget();
     reset();
-    claim_file(False);
+    foreach_output (output)
+        claim_file(output, False);
 }
 
 void image_start(void)
 {
-    claim_file(!options.after_exec);
+    foreach_output (output)
+        claim_file(output, !options.after_exec);
     options_mark_descendants();
     VG_(atfork)(NULL, NULL, start_child);
 }
@@ -100,13 +150,9 @@ void image_finish(void)
 {
     if (pin_drops_counts(True))
         reset();
-    VgFile *file = VG_(fopen)(path, VKI_O_WRONLY | VKI_O_CREAT | (is_stream ? VKI_O_APPEND : VKI_O_TRUNC), FILE_MODE);
-    if (!file) {
-        VG_(fmsg)("tally cannot write %s, so the counts of this process are lost\n", path);
-        return;
-    }
-    report_write(file);
-    VG_(fclose)(file);
+    foreach_output (output)
+        if (!output->write(output->path, VKI_O_WRONLY | VKI_O_CREAT | (output->is_stream ? VKI_O_APPEND : VKI_O_TRUNC)))
+            VG_(fmsg)("tally cannot write %s, so the counts of this process are lost\n", output->path);
 }
 
 /* A search of PATH tries many names that do not exist, and writing the file for each would be slow. */
@@ -130,8 +176,9 @@ void image_after_syscall(UInt number)
     if (!filled_for_exec || (number != __NR_execve && number != __NR_execveat))
         return;
     filled_for_exec = False;
-    if (is_stream)
+    if (outputs[0].is_stream)
         reset();
-    else
-        create_empty(VKI_O_TRUNC);
+    foreach_output (output)
+        if (!output->is_stream)
+            create_empty(output->path, VKI_O_TRUNC);
 }

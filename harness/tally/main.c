@@ -6,6 +6,7 @@
 #include "harness/tally/image.h"
 #include "harness/tally/pin.h"
 #include "harness/tally/report.h"
+#include "harness/tally/stacks/stacks.h"
 #include "harness/tally/watch/meter.h"
 #include "harness/tally/watch/watch.h"
 
@@ -15,7 +16,8 @@ static IRSB *(*count_block)(IRSB *block) = calls_instrument;
 
 static Bool take_option(const HChar *argument)
 {
-    return options_take(argument) || pin_take_option(argument) || watch_take_option(argument);
+    return options_take(argument) || pin_take_option(argument) || watch_take_option(argument) ||
+           stacks_take_option(argument);
 }
 
 static void print_usage(void)
@@ -23,6 +25,7 @@ static void print_usage(void)
     options_print_usage();
     pin_print_usage();
     watch_print_usage();
+    stacks_print_usage();
 }
 
 static void resume(ThreadId thread, ULong blocks)
@@ -31,6 +34,14 @@ static void resume(ThreadId thread, ULong blocks)
     image_resume();
     pin_resume(thread);
     watch_resume(thread);
+    stacks_resume(thread);
+}
+
+static void before_handler(ThreadId thread, Int signal, Bool on_alternate_stack)
+{
+    (void)on_alternate_stack;
+    pin_before_handler(thread, signal);
+    stacks_before_handler(thread);
 }
 
 static void start(void)
@@ -47,7 +58,9 @@ static void start(void)
     image_start();
     pin_start(image_finish);
     watch_start();
+    stacks_start();
     VG_(track_start_client_code)(resume);
+    VG_(track_pre_deliver_signal)(before_handler);
 }
 
 static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestLayout *layout,
@@ -56,6 +69,7 @@ static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestL
     (void)closure, (void)layout, (void)host, (void)guest_word, (void)host_word;
     IRSB *counted = count_block(block);
     watch_instrument(counted, extents);
+    stacks_instrument(counted, extents);
     pin_instrument(counted);
     return counted;
 }
@@ -63,6 +77,7 @@ static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestL
 static void before_syscall(ThreadId thread, UInt number, UWord *arguments, UInt argument_count)
 {
     (void)argument_count;
+    stacks_before_syscall();
     watch_before_syscall(thread, number, arguments);
     image_before_syscall(number, arguments);
 }
@@ -74,7 +89,9 @@ static void after_syscall(ThreadId thread, UInt number, UWord *arguments, UInt a
                                False};
     if (pin_after_syscall(thread, &call)) {
         meter_resume(thread);
+        stacks_enter_kernel(thread, &call);
         kernel_work_charge(&call);
+        stacks_leave_kernel();
         pin_catch_up();
     }
     watch_after_syscall(thread, number, arguments, result);

@@ -75,6 +75,12 @@ void pin_resume(ThreadId thread)
     clock_resume(thread);
 }
 
+void pin_before_handler(ThreadId thread, Int signal)
+{
+    if (pin_options.enabled)
+        signals_before_handler(thread, signal);
+}
+
 static void pause(ThreadId thread, ULong blocks)
 {
     (void)blocks;
@@ -141,7 +147,6 @@ void pin_start(void (*write_counts)(void))
     VG_(track_stop_client_code)(pause);
     VG_(track_pre_thread_first_insn)(begin_thread);
     VG_(track_pre_thread_ll_exit)(end_thread);
-    VG_(track_pre_deliver_signal)(signals_before_handler);
 }
 
 Bool pin_drops_counts(Bool reports)

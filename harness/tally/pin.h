@@ -10,8 +10,8 @@
 Bool pin_take_option(const HChar *option);
 void pin_print_usage(void);
 
-/* Call once the options are read. Takes the core's stop_client_code, pre_thread_first_insn,
- * pre_thread_ll_exit and pre_deliver_signal events. @write_counts is for a process that the run kills. */
+/* Call once the options are read. Takes the core's stop_client_code, pre_thread_first_insn and
+ * pre_thread_ll_exit events. @write_counts is for a process that the run kills. */
 void pin_start(void (*write_counts)(void));
 
 /* Whether the counts so far are to be dropped. Ask when a thread resumes, and with @reports before writing them. */
@@ -20,8 +20,9 @@ Bool pin_drops_counts(Bool reports);
 /* Call when a process ends. */
 void pin_finish(void);
 
-/* Call at the core's start_client_code event. */
+/* Call at the core's start_client_code and pre_deliver_signal events. */
 void pin_resume(ThreadId thread);
+void pin_before_handler(ThreadId thread, Int signal);
 
 /* Edits @block in place. Call it last, on the instrumented block, so that what it adds is not counted. */
 void pin_instrument(IRSB *block);

@@ -10,7 +10,7 @@ ULong __real_vgPlain_di_notify_mmap(Addr address, Bool allow_own_files, Int desc
 /* Reading symbols and debug information is most of the cost of a short run, and totals need no names. */
 ULong __wrap_vgPlain_di_notify_mmap(Addr address, Bool allow_own_files, Int descriptor)
 {
-    if (options.detail == DETAIL_TOTALS)
+    if (options.detail == DETAIL_TOTALS && !options.callgrind_file)
         return 0;
     return __real_vgPlain_di_notify_mmap(address, allow_own_files, descriptor);
 }

@@ -3,6 +3,7 @@
 #include "harness/tally/count/estimate.h"
 #include "harness/tally/count/predictor.h"
 #include "harness/tally/count/stalls.h"
+#include "harness/tally/count/tracer.h"
 
 /* Six arguments fit in registers, and an access takes two. */
 enum { ACCESSES_PER_CALL = 3 };
@@ -118,16 +119,33 @@ static void add_if(IRSB *block, ULong *counter, ULong amount, IRExpr *guard)
                guard ? ir_bind(block, IRExpr_ITE(guard, ir_word(amount), ir_word(0))) : ir_word(amount));
 }
 
+static void run_unit(UWord unit)
+{
+    if (recent.row[unit].context != recent.context)
+        tracer.claim(unit);
+    recent.row[unit].runs++;
+}
+
+static void trace(IRSB *block, void (*function)(UWord), UInt argument, IRExpr *guard)
+{
+    IRDirty *call = argument ? ir_call(block, "trace", function, mkIRExprVec_1(ir_word(argument))) : NULL;
+    if (call && guard)
+        call->guard = guard;
+}
+
 void calls_add_guarded_batch(IRSB *block, const struct batch *batch, IRExpr *guard)
 {
     for (UInt i = 0; i < batch->counter_count; i++)
         add_if(block, batch->counters[i], 1, guard);
     add_if(block, &recent.work, batch->work, guard);
     add_if(block, &estimate.work[COST_COSTLY], batch->costly, guard);
-    for (UInt i = 0; i < batch->access_count; i += ACCESSES_PER_CALL) {
-        IRDirty *call = add_accesses(block, &batch->accesses[i], VG_MIN(batch->access_count - i, ACCESSES_PER_CALL));
+    trace(block, run_unit, batch->unit, guard);
+    UInt step = batch->unit ? 1 : ACCESSES_PER_CALL;
+    for (UInt i = 0; i < batch->access_count; i += step) {
+        IRDirty *call = add_accesses(block, &batch->accesses[i], VG_MIN(batch->access_count - i, step));
         if (guard)
             call->guard = guard;
+        trace(block, tracer.note, batch->accesses[i].tag, guard);
     }
 }
 
@@ -138,6 +156,7 @@ static void add_batch(IRSB *block, const struct batch *batch)
         add_conditional(block, &batch->branch);
     else if (batch->branch.kind == BRANCH_INDIRECT)
         add_indirect(block, &batch->branch);
+    trace(block, tracer.note, batch->branch.tag, NULL);
 }
 
 IRSB *calls_instrument(IRSB *block)

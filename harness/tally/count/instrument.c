@@ -5,20 +5,14 @@
 #include "harness/tally/count/predictor.h"
 #include "harness/tally/count/prices.h"
 #include "harness/tally/count/strings.h"
+#include "harness/tally/count/tracer.h"
 #include "harness/tally/run/draw.h"
 
 #include "pub_tool_libcbase.h"
 
 enum { REMEMBERED_SETS = 4 };
 
-struct reference {
-    enum event event; /* EVENT_IR, EVENT_DR or EVENT_DW */
-    struct place *place;
-    IRExpr *address;
-    UInt size;
-    Bool is_call;
-    UInt flags;
-};
+struct tracer tracer;
 
 /* References wait here until there are 16, or the block may end. Cachegrind settles at just these points, and when an
  * instruction faults it loses the references that were waiting, so equal counts need equal points. */
@@ -81,6 +75,7 @@ static void plan_access(struct walk *walk, const struct reference *reference, st
         .size = reference->size,
         .flags = reference->flags,
         .misses = &reference->place->counts[reference->event + 1],
+        .reference = reference,
     };
     split_address(walk, reference->address, &access);
     if (access.level == CACHE_I1) {
@@ -124,7 +119,7 @@ static void plan_counters(const struct walk *walk, struct batch *batch)
 
 static void plan_batch(struct walk *walk, struct branch branch, struct batch *batch)
 {
-    batch->counter_count = batch->access_count = 0;
+    batch->counter_count = batch->access_count = batch->unit = 0;
     batch->branch = branch;
     batch->work = walk->work;
     batch->costly = walk->costly;
@@ -132,6 +127,8 @@ static void plan_batch(struct walk *walk, struct branch branch, struct batch *ba
     plan_counters(walk, batch);
     for (UInt i = 0; options.simulate_caches && i < walk->waiting_count; i++)
         plan_access(walk, &walk->waiting[i], batch);
+    if (tracer.plan)
+        tracer.plan(batch, walk->waiting, walk->waiting_count, &walk->price);
     walk->waiting_count = 0;
     walk->may_modify = False;
 }
@@ -158,6 +155,7 @@ static void add_reference(struct walk *walk, enum event event, IRExpr *address, 
     walk->waiting[walk->waiting_count++] =
         (struct reference){event,
                            walk->place,
+                           walk->instruction,
                            address,
                            size,
                            event == EVENT_IR && costs_is_call(walk->instruction),
@@ -205,6 +203,7 @@ static struct branch branch_here(const struct walk *walk, enum branch_kind kind,
         .site = predictor_site(walk->instruction),
         .value = value,
         .misses = &walk->place->counts[kind == BRANCH_CONDITIONAL ? EVENT_BCM : EVENT_BIM],
+        .instruction = walk->instruction,
     };
 }
 

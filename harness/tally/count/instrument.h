@@ -5,15 +5,27 @@
 #include "harness/tally/count/costs.h"
 #include "harness/tally/count/pipeline.h"
 
+struct reference {
+    enum event event; /* EVENT_IR, EVENT_DR or EVENT_DW */
+    struct place *place;
+    Addr instruction;
+    IRExpr *address;
+    UInt size;
+    Bool is_call;
+    UInt flags;
+};
+
 /* An access at base + offset that has to be simulated. */
 struct access {
     enum cache_level level;
     IRExpr *base; /* a temporary, or NULL for a constant address */
     Long offset;  /* fits 32 bits if there is a base */
     UInt size;
-    UInt flags;            /* ACCESS_WRITES and ACCESS_CHASES */
-    Bool starts_in_newest; /* its first line is known to be the newest of its set */
-    ULong *misses;         /* first level, then last */
+    UInt flags;                        /* ACCESS_WRITES and ACCESS_CHASES */
+    Bool starts_in_newest;             /* its first line is known to be the newest of its set */
+    ULong *misses;                     /* first level, then last */
+    const struct reference *reference; /* only while the batch is planned */
+    UInt tag;                          /* like a branch's tag and a batch's unit, 0 without a tracer */
 };
 
 enum branch_kind { BRANCH_NONE, BRANCH_CONDITIONAL, BRANCH_INDIRECT };
@@ -24,6 +36,8 @@ struct branch {
     IRExpr *value; /* the guard of the exit that follows the batch, or the target */
     Bool inverted; /* the exit is the way on when the guest's branch is not taken */
     ULong *misses;
+    Addr instruction;
+    UInt tag;
 };
 
 /* What to do at one point of a block: add one to each counter, make the accesses in order, and predict the branch. */
@@ -34,6 +48,7 @@ struct batch {
     UInt access_count;
     struct branch branch;
     UInt work, costly; /* see struct block_price */
+    UInt unit;
 };
 
 /* Appends to @block the statements that carry out @batch. */

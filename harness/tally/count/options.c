@@ -98,6 +98,11 @@ Bool options_take(const HChar *argument)
 
 void options_check(void)
 {
+    /* The stacks have the detail, and are taken from the totals. */
+    if (options_keep_stacks()) {
+        options.detail = DETAIL_TOTALS;
+        options.count_calls = False;
+    }
     if (options.count_calls && options.detail == DETAIL_TOTALS) {
         VG_(fmsg)("--count-calls=yes needs --detail=functions or --detail=lines\n");
         VG_(exit)(1);

@@ -8,6 +8,7 @@ enum detail { DETAIL_TOTALS, DETAIL_FUNCTIONS, DETAIL_LINES };
 struct options {
     struct geometry geometries[CACHE_COUNT];
     const HChar *out_file;
+    const HChar *stacks_file, *callgrind_file; /* or NULL */
     enum detail detail;
     Bool simulate_caches;
     Bool simulate_branches;
@@ -21,6 +22,11 @@ struct options {
 };
 
 extern struct options options;
+
+static inline Bool options_keep_stacks(void)
+{
+    return options.stacks_file || options.callgrind_file;
+}
 
 /* Returns False if @argument is not one of ours. Exits if its value is bad. */
 Bool options_take(const HChar *argument);

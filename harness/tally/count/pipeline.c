@@ -31,6 +31,10 @@ struct pass {
     UInt instruction, busy, instruction_busy, loads, stores_work, longest;
     Bool feeds_itself;
     ULong chasers;
+
+    struct weight weights[MAX_WEIGHTS];
+    UInt weight_count; /* only the first run counts */
+    UInt weighed_path; /* the longest before the current instruction */
 };
 
 static UInt ready(const struct value *value)
@@ -181,6 +185,10 @@ static void define(struct pass *pass, IRTemp temporary, struct value value)
 
 static void end_instruction(struct pass *pass)
 {
+    if (pass->instruction - 1 < pass->weight_count)
+        pass->weights[pass->instruction - 1].weight +=
+            pass->instruction_busy * CYCLE + (pass->longest - pass->weighed_path) * EXPOSED_PATH;
+    pass->weighed_path = pass->longest;
     pass->busy += pass->instruction_busy;
     pass->instruction_busy = 0;
 }
@@ -190,7 +198,9 @@ static void visit(struct pass *pass, const IRStmt *statement)
     switch (statement->tag) {
     case Ist_IMark:
         end_instruction(pass);
-        pass->instruction++;
+        if (pass->instruction++ == pass->weight_count && pass->weight_count < MAX_WEIGHTS &&
+            (!pass->weight_count || statement->Ist.IMark.addr != pass->weights[0].instruction))
+            pass->weights[pass->weight_count++] = (struct weight){statement->Ist.IMark.addr, WORK_OF_INSTRUCTION};
         break;
     case Ist_WrTmp:
         define(pass, statement->Ist.WrTmp.tmp, evaluate(pass, statement->Ist.WrTmp.data));
@@ -271,6 +281,7 @@ struct block_price pipeline_price(const IRSB *block)
     __builtin_memset(pass.written, 0, sizeof pass.written);
     pass.store_count = pass.instruction = pass.busy = pass.loads = pass.stores_work = pass.longest = pass.roots = 0;
     pass.chasers = pass.feeds_itself = False;
+    pass.weight_count = 0;
     run_pass(&pass);
 
     UInt copies = 0;
@@ -286,5 +297,6 @@ struct block_price pipeline_price(const IRSB *block)
         UInt chain = recurrence(&pass) * exposed;
         work = VG_MAX(work, chain);
     }
-    return (struct block_price){(work + copies - 1) / copies, busy ? (work - flow) / copies : 0, chasers};
+    return (struct block_price){(work + copies - 1) / copies, busy ? (work - flow) / copies : 0, chasers, pass.weights,
+                                pass.weight_count};
 }

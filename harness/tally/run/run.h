@@ -44,6 +44,7 @@ enum { MAX_LEDGERS = 1024, LEDGER_SIZE = 63 };
 struct ledger {
     Bool is_taken;
     ULong values[LEDGER_SIZE];
+    HChar regions[2048]; /* for the stacks: those that are open, each with its NUL, and then an empty one */
 };
 
 enum inode_place {

@@ -26,7 +26,8 @@ struct thread {
     Long time, cpu_time;
     Long due; /* when it wants its next turn, if only to see whether it can go on */
     struct path path, waker_path;
-    UInt waker; /* the task that set its due time, or 0 */
+    UInt waker;                  /* the task that set its due time, or 0 */
+    UInt context, waker_context; /* of their latest system calls, in stacks/; 0 for a waker in another process */
     Bool awaits_lock;
 
     UInt tick_work;  /* what one tick of its latest stretch took */

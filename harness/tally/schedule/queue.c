@@ -120,6 +120,7 @@ static void wake_at(struct thread *thread, Long time, const struct thread *waker
     if (!waker)
         return;
     thread->waker_path = waker->path;
+    thread->waker_context = waker->process == thread->process ? waker->context : 0;
     thread->awaits_lock = thread->awaits == AWAITS_FUTEX && thread->futex.offset != waker->cleared_at_exit;
 }
 

@@ -70,9 +70,8 @@ void signals_resume(void)
     entering_handler = 0;
 }
 
-void signals_before_handler(ThreadId thread, Int signal, Bool on_alternate_stack)
+void signals_before_handler(ThreadId thread, Int signal)
 {
-    (void)on_alternate_stack;
     signals_resume();
     call_interrupt(thread);
     note_arrival(signal);

@@ -5,7 +5,7 @@
 
 enum { SIGNAL_COUNT = 64 };
 
-void signals_before_handler(ThreadId thread, Int signal, Bool on_alternate_stack);
+void signals_before_handler(ThreadId thread, Int signal);
 
 /* Pins the siginfo_t of a handler that is about to start, which Valgrind has written by now. */
 void signals_resume(void);

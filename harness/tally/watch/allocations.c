@@ -2,7 +2,7 @@
 
 #include "harness/tally/watch/frames.h"
 #include "harness/tally/watch/guest.h"
-#include "harness/tally/watch/meter.h"
+#include "harness/tally/watch/observer.h"
 
 #include "pub_tool_libcbase.h"
 #include "pub_tool_mallocfree.h"
@@ -96,10 +96,13 @@ void allocations_note_object(const struct object_traits *traits, Bool has_alloca
 
 static void count_if(Bool succeeded)
 {
-    if (succeeded) {
-        allocations.count++;
-        allocations.bytes += requested[VG_(get_running_tid)()];
-    }
+    if (!succeeded)
+        return;
+    ULong bytes = requested[VG_(get_running_tid)()];
+    allocations.count++;
+    allocations.bytes += bytes;
+    if (watch_observer.allocated)
+        watch_observer.allocated(bytes);
 }
 
 static void leave_with_pointer(Bool returned, UWord pointer)
@@ -112,20 +115,23 @@ static void leave_with_status(Bool returned, UWord status)
     count_if(returned && (Int)status == 0);
 }
 
-static void enter(Addr stack, Addr return_address, ULong size, void (*leave)(Bool, UWord))
+static void enter(Addr stack, Addr return_address, ULong size, void (*leave)(Bool, UWord), Addr address)
 {
-    if (frames_enter(FRAME_ALLOCATOR, stack, return_address, leave))
-        requested[VG_(get_running_tid)()] = size;
+    if (!frames_enter(FRAME_ALLOCATOR, stack, return_address, leave))
+        return;
+    requested[VG_(get_running_tid)()] = size;
+    if (watch_observer.allocating)
+        watch_observer.allocating(address);
 }
 
-void allocations_instrument(IRSB *block, const struct allocator *allocator)
+void allocations_instrument(IRSB *block, const struct allocator *allocator, Addr address)
 {
     IRExpr *size = guest_register(block, allocator->size);
     if (allocator->factor)
         size = ir_bind(block, IRExpr_Binop(Iop_Mul64, size, guest_register(block, allocator->factor)));
     IRExpr *stack = guest_register(block, STACK_POINTER), *return_address = guest_return_address(block);
     IRExpr *leave = ir_word((Addr)(allocator->returns_status ? leave_with_status : leave_with_pointer));
-    ir_call(block, "enter_allocator", enter, mkIRExprVec_4(stack, return_address, size, leave));
+    ir_call(block, "enter_allocator", enter, mkIRExprVec_5(stack, return_address, size, leave, ir_word(address)));
 }
 
 const HChar *allocations_hidden(void)

@@ -22,8 +22,8 @@ void allocations_note_symbol(const struct symbol *symbol);
 /* Call for each object file, in the order in which their code first runs. */
 void allocations_note_object(const struct object_traits *traits, Bool has_allocator);
 
-/* Appends what must precede the first instruction of @allocator. */
-void allocations_instrument(IRSB *block, const struct allocator *allocator);
+/* Appends what must precede the first instruction of @allocator, which is at @address. */
+void allocations_instrument(IRSB *block, const struct allocator *allocator, Addr address);
 
 /* Why this process may allocate unseen, or NULL. */
 const HChar *allocations_hidden(void);

@@ -2,8 +2,8 @@
 
 #include "harness/tally/watch/frames.h"
 #include "harness/tally/watch/guest.h"
-#include "harness/tally/watch/meter.h"
 #include "harness/tally/watch/names.h"
+#include "harness/tally/watch/observer.h"
 
 #include "pub_tool_libcbase.h"
 #include "pub_tool_mallocfree.h"
@@ -37,6 +37,8 @@ static void close_call(ThreadId thread)
     add_open_call(&sum, thread);
     meter_release(thread);
     is_inside[thread] = False;
+    if (watch_observer.closed)
+        watch_observer.closed(thread, NULL, NULL);
 }
 
 static void arrive(void)
@@ -46,6 +48,8 @@ static void arrive(void)
     meter_hold();
     meter_read(thread, &starts[thread]);
     is_inside[thread] = True;
+    if (watch_observer.opened)
+        watch_observer.opened(thread, NULL);
 }
 
 static void depart(void)

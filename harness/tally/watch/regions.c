@@ -3,7 +3,7 @@
 #include "harness/tally/run/markers.h"
 #include "harness/tally/watch/family.h"
 #include "harness/tally/watch/guest.h"
-#include "harness/tally/watch/meter.h"
+#include "harness/tally/watch/observer.h"
 
 #include "pub_tool_vki.h"
 
@@ -140,7 +140,20 @@ static const HChar *open_span(ThreadId owner, const HChar *name)
         meter_hold();
         meter_read(owner, &span->start);
     }
+    if (watch_observer.opened)
+        watch_observer.opened(owner, name);
     return NULL;
+}
+
+static void announce_end(ThreadId owner, const HChar *name, const struct reading *stop)
+{
+    struct reading now, excess = {0};
+    if (owner == WHOLE_PROCESS)
+        family_read(&now);
+    else
+        meter_read(owner, &now);
+    reading_add_span(&excess, stop, &now);
+    watch_observer.closed(owner, name, &excess);
 }
 
 static const HChar *close_span(ThreadId owner, const HChar *name, const struct reading *stop)
@@ -153,6 +166,8 @@ static const HChar *close_span(ThreadId owner, const HChar *name, const struct r
         return NULL;
     if (!span->inherited)
         reading_add_span(&span->region->sum, &span->start, stop);
+    if (!span->inherited && watch_observer.closed)
+        announce_end(owner, name, stop);
     if (owner != WHOLE_PROCESS)
         meter_release(owner);
     else if (!span->inherited)

@@ -14,6 +14,7 @@ struct file {
     Elf64_Shdr *sections;
     UInt section_count;
     Bool is_go;
+    Bool visits_all;
 };
 
 /* A copy of part of the file, with a NUL after it. NULL if the file does not have all of it. */
@@ -46,30 +47,38 @@ static void visit_table(const struct file *file, UInt index, void (*visit)(const
         const Elf64_Sym *symbol = &symbols[i];
         UInt type = ELF64_ST_TYPE(symbol->st_info);
         if (symbol->st_shndx >= file->section_count || symbol->st_name >= file->sections[table->sh_link].sh_size ||
-            (type != STT_FUNC && type != STT_NOTYPE && type != STT_GNU_IFUNC))
+            (type != STT_FUNC && type != STT_NOTYPE && type != STT_GNU_IFUNC && type != STT_OBJECT))
             continue;
         const Elf64_Shdr *section = &file->sections[symbol->st_shndx];
         ULong offset = symbol->st_value - section->sh_addr + section->sh_offset;
         const HChar *name = names + symbol->st_name;
-        if (section->sh_flags & SHF_EXECINSTR)
-            visit(&(struct symbol){name, offset, type == STT_GNU_IFUNC, file->is_go && VG_(strchr)(name, '.')}, data);
+        Bool is_code = section->sh_flags & SHF_EXECINSTR && type != STT_OBJECT;
+        if (is_code || (file->visits_all && symbol->st_shndx != SHN_UNDEF))
+            visit(&(struct symbol){name, offset, type == STT_GNU_IFUNC, file->is_go && VG_(strchr)(name, '.'),
+                                   is_code ? SYMBOL_CODE : SYMBOL_DATA, symbol->st_value, symbol->st_size},
+                  data);
     }
     VG_(free)(symbols);
     VG_(free)(names);
 }
 
-static Bool has_go_section(const struct file *file, UInt names_index)
+/* Also tells a Go program by its sections. */
+static void visit_sections(struct file *file, UInt names_index, void (*visit)(const struct symbol *, void *),
+                           void *data)
 {
-    Bool found = False;
     HChar *names = read_section(file, names_index);
     for (UInt i = 0; names && i < file->section_count; i++) {
-        if (file->sections[i].sh_name >= file->sections[names_index].sh_size)
+        const Elf64_Shdr *section = &file->sections[i];
+        if (section->sh_name >= file->sections[names_index].sh_size)
             continue;
-        const HChar *name = names + file->sections[i].sh_name;
-        found |= VG_STREQ(name, ".go.buildinfo") || VG_STREQ(name, ".gopclntab");
+        const HChar *name = names + section->sh_name;
+        file->is_go |= VG_STREQ(name, ".go.buildinfo") || VG_STREQ(name, ".gopclntab");
+        if (file->visits_all && section->sh_flags & SHF_EXECINSTR)
+            visit(
+                &(struct symbol){name, section->sh_offset, .kind = SYMBOL_SECTION, section->sh_addr, section->sh_size},
+                data);
     }
     VG_(free)(names);
-    return found;
 }
 
 static Bool is_loader(const HChar *path)
@@ -78,10 +87,11 @@ static Bool is_loader(const HChar *path)
     return name && (VG_STREQN(9, name, "/ld-linux") || VG_STREQN(6, name, "/ld-2."));
 }
 
-struct object_traits symbols_read(const HChar *path, void (*visit)(const struct symbol *symbol, void *data), void *data)
+static struct object_traits read_symbols(const HChar *path, Bool all,
+                                         void (*visit)(const struct symbol *symbol, void *data), void *data)
 {
     struct object_traits traits = {.is_loader = is_loader(path)};
-    struct file file = {.descriptor = VG_(fd_open)(path, VKI_O_RDONLY | VKI_O_NONBLOCK, 0)};
+    struct file file = {.descriptor = VG_(fd_open)(path, VKI_O_RDONLY | VKI_O_NONBLOCK, 0), .visits_all = all};
     if (file.descriptor < 0)
         return traits;
     struct vg_stat status;
@@ -93,7 +103,8 @@ struct object_traits symbols_read(const HChar *path, void (*visit)(const struct 
         file.sections = read_part(&file, header->e_shoff, header->e_shnum * sizeof *file.sections);
     if (file.sections) {
         file.section_count = header->e_shnum;
-        traits.is_go = file.is_go = has_go_section(&file, header->e_shstrndx);
+        visit_sections(&file, header->e_shstrndx, visit, data);
+        traits.is_go = file.is_go;
     }
     for (UInt i = 0; i < file.section_count; i++)
         if (file.sections[i].sh_type == SHT_SYMTAB || file.sections[i].sh_type == SHT_DYNSYM)
@@ -103,4 +114,15 @@ struct object_traits symbols_read(const HChar *path, void (*visit)(const struct 
     VG_(free)(header);
     VG_(close)(file.descriptor);
     return traits;
+}
+
+struct object_traits symbols_read(const HChar *path, void (*visit)(const struct symbol *symbol, void *data), void *data)
+{
+    return read_symbols(path, False, visit, data);
+}
+
+struct object_traits symbols_read_all(const HChar *path, void (*visit)(const struct symbol *symbol, void *data),
+                                      void *data)
+{
+    return read_symbols(path, True, visit, data);
 }

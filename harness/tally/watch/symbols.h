@@ -3,11 +3,16 @@
 
 #include "pub_tool_basics.h"
 
+enum symbol_kind { SYMBOL_CODE, SYMBOL_DATA, SYMBOL_SECTION };
+
 struct symbol {
     const HChar *name;
     ULong offset;  /* in the file */
     Bool indirect; /* an IFUNC: the code only picks an implementation */
     Bool is_go;    /* and not C that is linked into a Go program */
+    enum symbol_kind kind;
+    Addr address; /* as linked */
+    ULong size;
 };
 
 struct object_traits {
@@ -18,3 +23,7 @@ struct object_traits {
 /* Calls @visit for each symbol of each table, so twice for some. A file that is unreadable or no ELF file has none. */
 struct object_traits symbols_read(const HChar *path, void (*visit)(const struct symbol *symbol, void *data),
                                   void *data);
+
+/* Likewise, but also for the symbols of data and for each section of code. */
+struct object_traits symbols_read_all(const HChar *path, void (*visit)(const struct symbol *symbol, void *data),
+                                      void *data);

@@ -6,7 +6,7 @@
 #include "harness/tally/watch/family.h"
 #include "harness/tally/watch/frames.h"
 #include "harness/tally/watch/function.h"
-#include "harness/tally/watch/meter.h"
+#include "harness/tally/watch/observer.h"
 #include "harness/tally/watch/regions.h"
 #include "harness/tally/watch/stopwatch.h"
 
@@ -16,6 +16,8 @@
 #include "pub_tool_libcproc.h"
 #include "pub_tool_options.h"
 #include "pub_tool_threadstate.h"
+
+struct watch_observer watch_observer;
 
 static Bool enabled = True;
 static const HChar *function_name;
@@ -47,6 +49,8 @@ static void create_thread(ThreadId parent, ThreadId child)
 {
     (void)parent;
     end_thread(child);
+    if (watch_observer.thread_created)
+        watch_observer.thread_created(child);
 }
 
 static void start_child(ThreadId survivor)
@@ -100,7 +104,7 @@ void watch_instrument(IRSB *block, const VexGuestExtents *extents)
     if (roles.go && function_is_go())
         goroutines_instrument_entry(block, roles.go);
     if (roles.allocator)
-        allocations_instrument(block, roles.allocator);
+        allocations_instrument(block, roles.allocator, extents->base[0]);
     if (roles.mark)
         stopwatch_instrument(block, roles.mark);
     if (roles.untimed_wait)

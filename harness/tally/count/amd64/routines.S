@@ -16,7 +16,7 @@
 \name:
 .endm
 
-/* What VEX may hold in the registers that C can change, and the clock. */
+/* What VEX may hold in the registers that C can change. */
 .macro save_registers
     .irp register, rsi, rdi, r8, r9, r10
     push %\register
@@ -25,12 +25,10 @@
     .irp number, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12
     movups %xmm\number, (\number - 3) * 16(%rsp)
     .endr
-    mov %rdx, recent
 .endm
 
 .macro restore_and_return
     mov $recent, %r11d
-    mov (%r11), %rdx
     .irp number, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12
     movups (\number - 3) * 16(%rsp), %xmm\number
     .endr
@@ -44,6 +42,7 @@
 .macro plain_access name, cache
     routine \name
     save_registers
+    mov %rdx, recent
     mov $\cache, %edi
     mov %rcx, %rsi
     mov %eax, %edx
@@ -51,16 +50,41 @@
     sar $ROUTINE_ACCESS_BITS, %rax
     lea ROUTINE_MISSES_ORIGIN(%rax), %rcx
     call cache_access
+    mov recent, %rdx
     restore_and_return
     .size \name, . - \name
 .endm
 
 touch_page:
     save_registers
+    mov %rdx, recent
     mov %rcx, %rdi
     mov $1, %esi
     call pages_touch
+    mov recent, %rdx
     restore_and_return
+
+    routine routine_note
+    call *tracer + TRACER_TRY_NOTE
+    test %al, %al
+    jz 1f
+    ret
+1:  mov tracer + TRACER_NOTE, %rax
+    jmp call_tracer
+    .size routine_note, . - routine_note
+
+    routine routine_claim
+    mov tracer + TRACER_CLAIM, %rax
+call_tracer:
+    save_registers
+    push %rdx
+    push %rdx
+    mov %rcx, %rdi
+    call *%rax
+    pop %rdx
+    pop %rdx
+    restore_and_return
+    .size routine_claim, . - routine_claim
 
     plain_access routine_fetch, I1
     plain_access routine_data, D1

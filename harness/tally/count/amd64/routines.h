@@ -17,8 +17,17 @@
 #define CACHE_HINT_TABLE 24
 #define CACHE_STRUCT_SIZE 48
 
+/* And of `tracer`. */
+#define TRACER_CLAIM 8
+#define TRACER_NOTE 16
+#define TRACER_TRY_NOTE 24
+
 #ifndef __ASSEMBLER__
-#include "harness/tally/count/cache.h"
+#include "harness/tally/count/tracer.h"
+
+_Static_assert(offsetof(struct tracer, claim) == TRACER_CLAIM && offsetof(struct tracer, note) == TRACER_NOTE &&
+                   offsetof(struct tracer, try_note) == TRACER_TRY_NOTE,
+               "routines.S must know where the tracer's functions are");
 
 _Static_assert(__builtin_offsetof(struct cache, sets) == CACHE_SETS &&
                    __builtin_offsetof(struct cache, hints) == CACHE_HINT_TABLE &&
@@ -36,4 +45,7 @@ routine routine_fetch, routine_data;
 
 /* For lines of 64 bytes, with 8 ways in the first level and 16 in the last. */
 routine routine_fetch_avx2, routine_data_avx2;
+
+/* These pass rcx to the tracer, and leave rdx as it is, whatever it holds. */
+routine routine_claim, routine_note;
 #endif

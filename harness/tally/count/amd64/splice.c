@@ -11,12 +11,13 @@
 /* Valgrind allows a translation 60,000 bytes. Each step and each access takes at least 8 of them. */
 enum { MAX_SIZE = 65536, MAX_STEPS = MAX_SIZE / 8, MARKER_BASE = 0x7a110000 };
 
-enum step_kind { STEP_COUNT, STEP_WORK, STEP_ACCESS, STEP_CONDITIONAL, STEP_INDIRECT };
+enum step_kind { STEP_COUNT, STEP_WORK, STEP_UNIT, STEP_ACCESS, STEP_CONDITIONAL, STEP_INDIRECT };
 
 struct step {
     enum step_kind kind;
     union {
         ULong *counter;
+        UInt unit;
         struct {
             const struct access *accesses;
             UInt access_count;
@@ -58,6 +59,8 @@ static void add_batch(IRSB *block, const struct batch *batch)
         add_step((struct step){STEP_COUNT, .counter = batch->counters[i]});
     if (batch->work)
         add_step((struct step){STEP_WORK, .work = batch->work, .costly = batch->costly});
+    if (batch->unit)
+        add_step((struct step){STEP_UNIT, .unit = batch->unit});
 
     /* Each marker brings one value, and serves the accesses up to the next that needs another. */
     tl_assert(access_count + batch->access_count <= MAX_STEPS);
@@ -114,6 +117,8 @@ static void do_steps(struct rewrite *rewrite, UInt end, enum reg value)
             steps_count(translation, step->counter);
         else if (step->kind == STEP_WORK)
             steps_work(translation, step->work, step->costly);
+        else if (step->kind == STEP_UNIT)
+            steps_unit(translation, step->unit);
         else if (step->kind == STEP_ACCESS)
             for (UInt i = 0; i < step->access_count;)
                 i += steps_access(translation, step->accesses + i, step->access_count - i, value);

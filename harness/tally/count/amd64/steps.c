@@ -5,6 +5,7 @@
 #include "harness/tally/count/options.h"
 #include "harness/tally/count/predictor.h"
 #include "harness/tally/count/stalls.h"
+#include "harness/tally/count/tracer.h"
 
 enum condition { IF_NOT_EQUAL = 0x85, IF_ABOVE = 0x87 };
 
@@ -114,6 +115,34 @@ void steps_work(struct translation *translation, UInt work, UInt costly)
         add_constant(hot, pointed_to(hot, RAX, &estimate.work[COST_COSTLY]), costly);
 }
 
+static void call_tracer(struct code *code, routine *const *function, UInt argument)
+{
+    code_constant(code, RCX, argument);
+    code_memory(code, CALL, 0, static_word(function));
+}
+
+static void call_note(struct code *code, UInt tag)
+{
+    static routine *const note = routine_note;
+    if (tag)
+        call_tracer(code, &note, tag);
+}
+
+void steps_unit(struct translation *translation, UInt unit)
+{
+    static routine *const claim = routine_claim;
+    struct code *hot = &translation->hot;
+    struct memory row = recent_word(translation, &recent.row);
+    code_memory(hot, WIDE | LOAD, RAX, row);
+    code_memory(hot, LOAD, RCX, recent_word(translation, &recent.context));
+    code_memory(hot, COMPARE, RCX, memory_at(RAX, unit * sizeof(struct cell)));
+    start_detour(translation, IF_NOT_EQUAL);
+    call_tracer(&translation->cold, &claim, unit);
+    code_memory(&translation->cold, WIDE | LOAD, RAX, row);
+    end_detour(translation);
+    code_memory(hot, WIDE | INCREMENT, 0, memory_at(RAX, unit * sizeof(struct cell) + offsetof(struct cell, runs)));
+}
+
 static void call_routine(struct code *code, const struct access *access, enum reg base)
 {
     if (access->base)
@@ -123,6 +152,7 @@ static void call_routine(struct code *code, const struct access *access, enum re
     code_constant(code, RAX,
                   ((Addr)access->misses - (Addr)ROUTINE_MISSES_ORIGIN) << ACCESS_BITS | access->flags | access->size);
     code_memory(code, CALL, 0, static_word(&routines[access->level]));
+    call_note(code, access->tag);
 }
 
 static void note_use(struct code *code, const struct cache *cache)
@@ -264,6 +294,7 @@ void steps_conditional(struct translation *translation, const struct branch *bra
     code_constant(cold, RDX, branch->site);
     code_constant(cold, RCX, (Addr)branch->misses);
     code_memory(cold, CALL, 0, static_word(&learn));
+    call_note(cold, branch->tag);
     end_detour(translation);
 }
 
@@ -301,4 +332,10 @@ void steps_indirect(struct translation *translation, const struct branch *branch
     with_byte(hot, WIDE | ADD_WITH_CARRY_SMALL, recent_word(translation, &recent.mispredictions), 0);
     code_registers(hot, WIDE | NEGATE, 0, RAX);
     with_byte(hot, WIDE | ADD_WITH_CARRY_SMALL, pointed_to(hot, RCX, branch->misses), 0);
+    if (!branch->tag)
+        return;
+    code_registers(hot, WIDE | NEGATE, 0, RAX);
+    start_detour(translation, IF_NOT_EQUAL);
+    call_note(&translation->cold, branch->tag);
+    end_detour(translation);
 }

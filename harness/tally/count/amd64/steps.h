@@ -31,6 +31,7 @@ void steps_anchor(struct translation *translation);
 
 void steps_count(struct translation *translation, ULong *counter);
 void steps_work(struct translation *translation, UInt work, UInt costly);
+void steps_unit(struct translation *translation, UInt unit);
 
 /* Makes the first of @limit accesses, and any after it that come cheaply with it, and returns how many.
  * @base is the register that holds the base of those that have one. */

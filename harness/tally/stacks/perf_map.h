@@ -1,0 +1,16 @@
+/* The names that a runtime gives its generated code by writing to perf-PID.map. They are taken as they are written,
+ * since later code may have the same address. */
+#pragma once
+
+#include "pub_tool_basics.h"
+
+struct mapped_code {
+    Addr start, end;
+    UInt position;
+    Bool is_runtime; /* a helper of the runtime's, and no function of the program's */
+};
+
+/* Call after each system call. @result is minus errno for a failure. */
+void perf_map_note_call(UWord number, const UWord *arguments, Word result);
+
+Bool perf_map_find(Addr address, struct mapped_code *code);
