@@ -6,6 +6,7 @@
 
 struct pin_options {
     Bool enabled, clock, entropy;
+    Bool repeats_work; /* as a framework's loop does, which then looks as if it spun for any sleeper */
     Long clock_rate, cpus;
     Long server_port; /* or 0 without a server */
     Long sleep_limit; /* milliseconds, or 0 */

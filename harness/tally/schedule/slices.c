@@ -82,10 +82,15 @@ void slices_resume(ThreadId thread)
         guest_set_countdown(thread, ticks);
 }
 
+/* With the top of the stack, where a loop that calls a function may keep its counter, as any in Go does. */
 static ULong hash_registers(ThreadId thread)
 {
-    ULong words[(sizeof(VexGuestArchState) - GUEST_FIRST_REGISTER) / sizeof(ULong)], hash = 0;
-    VG_(get_shadow_regs_area)(thread, (UChar *)words, 0, GUEST_FIRST_REGISTER, sizeof words);
+    enum { REGISTER_BYTES = sizeof(VexGuestArchState) - GUEST_FIRST_REGISTER, STACK_BYTES = 256 };
+    ULong words[(REGISTER_BYTES + STACK_BYTES) / sizeof(ULong)] = {0}, hash = 0;
+    VG_(get_shadow_regs_area)(thread, (UChar *)words, 0, GUEST_FIRST_REGISTER, REGISTER_BYTES);
+    const void *stack = program_memory(VG_(get_SP)(thread), STACK_BYTES);
+    if (stack)
+        VG_(memcpy)((UChar *)words + REGISTER_BYTES, stack, STACK_BYTES);
     for (UInt i = 0; i < LENGTH(words); i++)
         hash = (hash << 5 | hash >> 59) * 0x9e3779b97f4a7c15 + words[i];
     return hash;
@@ -108,7 +113,7 @@ static Bool is_spinning(ThreadId thread)
 static void fall_behind(Bool spins)
 {
     Long until = queue_next_runnable(), sleeper = VG_MIN(slice.others_due, next_timer());
-    if (until == NEVER && spins)
+    if (until == NEVER && spins && !pin_options.repeats_work)
         until = VG_MIN(sleeper, self->time + scaled(SPIN_TICK_TIME * slice.look_interval));
     if (until == NEVER || until < self->time)
         return;

@@ -71,6 +71,7 @@ static void read_timed(void)
 void stopwatch_start(void)
 {
     enabled &= pin_options.enabled;
+    pin_options.repeats_work = enabled;
     if (enabled && timed_path)
         read_timed();
 }
