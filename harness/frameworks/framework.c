@@ -5,9 +5,7 @@
 #include <math.h>
 
 static const struct framework *const frameworks[] = {
-    &criterion_framework,
-    &google_benchmark_framework,
-    &libtest_framework,
+    &criterion_framework, &google_benchmark_framework, &libtest_framework, &catch2_framework, &go_framework,
 };
 
 const struct framework *framework_find(const char *name, GError **error)

@@ -41,11 +41,12 @@ void bench_case_free(struct bench_case *bench_case);
 char *program_row(const struct program *program, const char *name);
 
 struct compilation {
-    char **command;        /* the user's */
-    const char *directory; /* where it runs */
-    const char *products;  /* an empty folder outside the checkout; a program that is put there can be run */
-    GTree *variables;      /* the benchmark's own, which commands get too */
-    GPtrArray *programs;   /* struct program */
+    char **command;                  /* the user's */
+    const char *directory;           /* where it runs */
+    const char *products;            /* an empty folder outside the checkout; a program that is put there can be run */
+    GTree *variables;                /* the benchmark's own, which commands get too */
+    const struct checkout *checkout; /* see checkout_real_path() */
+    GPtrArray *programs;             /* struct program */
 
     /* Runs a command natively, in the caller's environment, and returns its stdout. Fails unless it exits with 0. */
     char *(*run)(struct compilation *compilation, char **arguments, GError **error);
@@ -114,11 +115,17 @@ bool invocation_install(struct invocation *invocation, const char *name, GError 
 /* For discover(): runs it natively, and then puts the program's arguments back. Fails on a signal or a timeout. */
 bool invocation_run(struct invocation *invocation, GError **error);
 
+/* Likewise, but a crash is only an exit status of 128 and its signal. */
+bool invocation_try(struct invocation *invocation, GError **error);
+
 /* Fails unless the last run ended with a status that the benchmark expects. */
 bool invocation_check_exit(const struct invocation *invocation, GError **error);
 
 /* For discover(): whether any case whose name begins with @start may be selected. Others need not be found. */
 bool invocation_wants(const struct invocation *invocation, const char *start);
+
+/* For discover(): the name of the one case that is selected, if it is named outright; else NULL. */
+const char *invocation_sole_name(const struct invocation *invocation);
 
 /* A regular expression, in any usual dialect, for just this text. */
 char *pattern_quote(const char *text);
@@ -129,7 +136,7 @@ struct bench_case *cases_add(GPtrArray *cases, const struct program *program, co
 /* Which cases one run may be given. Their counts must not depend on what else it was given. */
 enum sharing {
     SHARE_NOTHING,
-    SHARE_SELECTOR, /* those with the same selector, which cannot be run apart anyway */
+    SHARE_SELECTOR, /* those with the same selector, which cannot be run apart anyway; timed runs take any */
     SHARE_PROGRAM,  /* any of one program, to pay for its start once; if that run fails, each gets its own */
 };
 
@@ -157,6 +164,7 @@ struct framework {
 };
 
 /* Each is in the file of its name, and in the table of framework.c. */
+extern const struct framework catch2_framework, go_framework;
 extern const struct framework google_benchmark_framework;
 extern const struct framework criterion_framework, libtest_framework; /* both in rust.c */
 

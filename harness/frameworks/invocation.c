@@ -101,6 +101,15 @@ bool invocation_wants(const struct invocation *invocation, const char *start)
            start_selected(title, invocation->globs);
 }
 
+const char *invocation_sole_name(const struct invocation *invocation)
+{
+    char **globs = invocation->globs;
+    g_autofree char *row = program_row(invocation->program, "");
+    g_autofree char *start = g_strconcat(invocation->stage->benchmark->name, "/", row, NULL);
+    bool is_sole = globs && globs[0] && !globs[1] && !strpbrk(*globs, "*?[\\") && g_str_has_prefix(*globs, start);
+    return is_sole && (*globs)[strlen(start)] ? *globs + strlen(start) : NULL;
+}
+
 static bool write_bytes(const struct invocation *invocation, const char *name, const char *bytes, gssize size,
                         GError **error)
 {
@@ -164,6 +173,17 @@ bool invocation_run(struct invocation *invocation, GError **error)
     start_afresh(invocation);
     if (!stage_prepare(invocation->stage, &launch, error) || !stage_run(invocation->stage, &launch, error))
         return false;
+    take_outcome(invocation);
+    return true;
+}
+
+bool invocation_try(struct invocation *invocation, GError **error)
+{
+    g_autoptr(GError) problem = NULL;
+    if (!invocation_run(invocation, &problem) && !invocation->stage->last_run.crashed) {
+        g_propagate_error(error, g_steal_pointer(&problem));
+        return false;
+    }
     take_outcome(invocation);
     return true;
 }

@@ -41,7 +41,7 @@ static GPtrArray *choose_companions(const struct trial *leader)
         return companions;
     for (guint seen = 0; ++place < trials->len && seen < MOST_COMPANIONS;) {
         struct trial *trial = trials->pdata[place];
-        if (!trials_may_share(leader, trial) || !trial_needs_samples(trial) || trial->times_alone ||
+        if (!trials_may_share(leader, trial, false) || !trial_needs_samples(trial) || trial->times_alone ||
             trial_needs_samples(trial->partner) != trial_needs_samples(leader->partner))
             continue;
         seen++;

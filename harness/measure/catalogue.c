@@ -62,6 +62,7 @@ static bool find_programs(struct catalogue *catalogue, struct trial *trial, char
     own.compilation.directory = directory;
     own.compilation.products = products;
     own.compilation.variables = benchmark->variables;
+    own.compilation.checkout = side->checkout;
     own.compilation.run = compile;
     side->settings->progress("Building", benchmark->name, 0, 0);
     bool built = catalogue->framework->build(&own.compilation, error);

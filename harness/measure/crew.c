@@ -13,13 +13,14 @@ void shared_count_free(struct shared_count *shared)
     g_free(shared);
 }
 
-bool trials_may_share(const struct trial *one, const struct trial *other)
+bool trials_may_share(const struct trial *one, const struct trial *other, bool in_counting)
 {
     const struct bench_case *first = one->benchmark->bench_case, *second = other->benchmark->bench_case;
     if (!second || first->program != second->program)
         return false;
     enum sharing sharing = one->benchmark->catalogue->framework->sharing;
-    return sharing == SHARE_PROGRAM || (sharing == SHARE_SELECTOR && g_str_equal(first->selector, second->selector));
+    return sharing == SHARE_PROGRAM ||
+           (sharing == SHARE_SELECTOR && (!in_counting || g_str_equal(first->selector, second->selector)));
 }
 
 /* Trials are counted in order, so neighbours go to different crews, or one would wait for the other. */
@@ -47,7 +48,8 @@ void crews_form(const GPtrArray *trials)
     for (guint first = 0, next; first < trials->len; first = next) {
         g_autoptr(GPtrArray) sharing = g_ptr_array_new();
         g_ptr_array_add(sharing, trials->pdata[first]);
-        for (next = first + 1; next < trials->len && trials_may_share(sharing->pdata[0], trials->pdata[next]); next++)
+        for (next = first + 1; next < trials->len && trials_may_share(sharing->pdata[0], trials->pdata[next], true);
+             next++)
             g_ptr_array_add(sharing, trials->pdata[next]);
         if (sharing->len > 1)
             form(sharing);

@@ -20,7 +20,7 @@ struct shared_count {
 void shared_count_free(struct shared_count *shared);
 
 /* Whether the framework lets the two share a run. */
-bool trials_may_share(const struct trial *one, const struct trial *other);
+bool trials_may_share(const struct trial *one, const struct trial *other, bool in_counting);
 
 /* Divides the trials of one catalogue into crews, so that each core has one. */
 void crews_form(const GPtrArray *trials);

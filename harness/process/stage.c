@@ -176,7 +176,7 @@ static bool run_checked(struct stage *stage, struct launcher *launcher, const st
     bool ran = launcher_run(launcher, launch, &outcome, error);
     stage->last_run.seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     checkout_leave(stage->conditions->checkout);
-    stage->last_run.exit_status = outcome.ending == ENDED_EXIT ? outcome.code : 0;
+    stage->last_run.exit_status = outcome.ending == ENDED_SIGNAL ? 128 + outcome.code : outcome.code & UINT8_MAX;
     if (!ran || (outcome.ending == ENDED_EXIT && (!good_exits || good_exits[outcome.code])))
         return ran;
 
