@@ -12,6 +12,7 @@
 struct descent {
     const struct call_context *owner;   /* the nearest of the user's, which may be itself */
     const struct call_context *library; /* the frame that best says what the owner called */
+    const struct call_context *waker;   /* of the thread that ended a wait: its nearest frame of the user's */
     const struct call_context *heir;    /* of the user's frames only: the edited call that led here */
     const struct call_context *via;     /* the next of the user's frames after that call */
 };
@@ -87,10 +88,17 @@ static int telling(const struct side *side, const struct call_context *owner, co
 static void find_owner(struct side *side, const struct call_context *context)
 {
     struct descent *descent = &side->descents[context->index];
-    descent->owner = seat_of(side, context)->own ? context : owner_below(side, context);
-    if (!descent->owner || descent->owner == context)
+    const struct descent *below = context->caller ? &side->descents[context->caller->index] : NULL;
+    if (below && (below->waker || context->site->kind == SITE_WAKING)) {
+        *descent = (struct descent){below->owner, below->library, .waker = below->waker};
+        if (!below->waker || seat_of(side, context)->own)
+            descent->waker = context;
         return;
-    const struct call_context *earlier = side->descents[context->caller->index].library;
+    }
+    descent->owner = seat_of(side, context)->own ? context : owner_below(side, context);
+    if (!below || !descent->owner || descent->owner == context)
+        return;
+    const struct call_context *earlier = below->library;
     bool better = telling(side, descent->owner, context) > telling(side, descent->owner, earlier);
     descent->library = better ? context : earlier;
 }
@@ -166,6 +174,8 @@ static struct charge charge_of(const struct side *side, const struct call_contex
     const struct descent *descent = &side->descents[context->index];
     const struct call_context *payer = descent->owner, *callee = descent->library;
     const struct call_context *end = context->site->kind == SITE_KERNEL ? context : NULL;
+    const struct call_context *waker =
+        descent->waker && descent->waker->site->kind != SITE_WAKING ? descent->waker : NULL;
     if (!payer)
         return (struct charge){.suspect = suspect_of(side, context)};
     if (side->descents[payer->index].heir && passes_blame(suspect_of(side, payer))) {
@@ -174,8 +184,9 @@ static struct charge charge_of(const struct side *side, const struct call_contex
         payer = side->descents[payer->index].heir;
     }
     const struct seat *seat = seat_of(side, payer);
-    struct charge charge = {seat->suspect,         seat->source, seat->place, suspect_of(side, callee),
-                            suspect_of(side, end), {0}};
+    struct charge charge = {seat->suspect, seat->source, seat->place, suspect_of(side, callee),
+                            .end = suspect_of(side, end)};
+    charge.waker = suspect_of(side, waker);
     charge.end = charge.end == charge.callee ? NULL : charge.end;
     return charge;
 }
@@ -183,7 +194,7 @@ static struct charge charge_of(const struct side *side, const struct call_contex
 static void charge_side(struct side *side, GHashTable *charges)
 {
     array_foreach (const struct call_context *context, side->evidence->contexts->all) {
-        if (seat_of(side, context)->own)
+        if (side->descents[context->index].owner == context)
             find_heir(side, context);
         double cost = formula_apply(&side->metric, context->self);
         if (cost == 0)

@@ -15,6 +15,7 @@ struct charge {
     uint64_t place;
     const struct suspect *callee; /* what the line called; NULL for its own code */
     const struct suspect *end;    /* the user's function or the system call that this led to; may be NULL */
+    const struct suspect *waker;  /* the user's function that another thread was in when it ended this wait; likewise */
     double cost[OLD_AND_NEW];
 };
 

@@ -10,8 +10,8 @@
 static void add_event_if_shared(struct explanation *explanation, const struct evidence *sides, const char *event)
 {
     struct formula formula;
-    if (!g_str_equal(event, CALLS_EVENT) && formula_find(sides[OLD].counts, event, &formula) &&
-        formula_find(sides[NEW].counts, event, &formula) &&
+    if (!g_str_equal(event, CALLS_EVENT) && !g_str_equal(event, SIXTEENTHS_EVENT) &&
+        formula_find(sides[OLD].counts, event, &formula) && formula_find(sides[NEW].counts, event, &formula) &&
         !g_ptr_array_find_with_equal_func(explanation->events, event, g_str_equal, NULL))
         g_ptr_array_add(explanation->events, g_strdup(event));
 }
@@ -23,6 +23,7 @@ static bool choose_events(struct explanation *explanation, const struct evidence
     array_foreach (const char *event, offered)
         add_event_if_shared(explanation, sides, event);
     add_event_if_shared(explanation, sides, "est_cycles");
+    add_event_if_shared(explanation, sides, "est_wall_ns");
     if (events->len == 0)
         return fail(error, ERROR_MEASUREMENT, "%s and %s have no event in common", sides[OLD].label, sides[NEW].label);
     explanation->totals = g_malloc0_n(events->len, sizeof *explanation->totals);
@@ -79,6 +80,8 @@ static GArray *add_side(struct explanation *explanation, int side, const struct 
     for (guint event = 0; event < events; event++) {
         formula_for(evidence, explanation->events->pdata[event], &formulas[event]);
         explanation->totals[event][side] = formula_apply(&formulas[event], counts->totals);
+        if (formulas[event].divisor == 1)
+            explanation->totals[event][side] = floor(explanation->totals[event][side]);
     }
 
     struct formula calls;
@@ -95,6 +98,7 @@ static GArray *add_side(struct explanation *explanation, int side, const struct 
         g_array_set_size(all_pieces, explanation->functions->len);
         struct pieces *pieces = &g_array_index(all_pieces, struct pieces, entry->index);
         pieces->entries[traits.piece] += formula_apply(&calls, function->self);
+        entry->present[side] = true;
         entry->inlined[side] |= function->inlined;
         double cost = formula_apply(&formulas[explanation->metric], function->self);
         if (cost > pieces->costliest && !traits.unnamed && !g_str_equal(function->file, PROFILE_UNKNOWN)) {
@@ -106,17 +110,15 @@ static GArray *add_side(struct explanation *explanation, int side, const struct 
     return all_pieces;
 }
 
-/* Code that only ever ran inlined was used, but nothing tells how often. */
-static void forget_inlined_calls(struct explanation *explanation)
+/* Code that was on the stack without being entered was inlined, or has a symbol only in a separate debug file. */
+static void forget_uncounted_calls(struct explanation *explanation, int side)
 {
     array_foreach (struct explained_function *function, explanation->functions)
-        for (int side = OLD; side <= NEW; side++)
-            if (function->inlined[side] && function->calls[side] == 0)
-                function->calls[side] = NAN;
+        if (function->present[side] && function->calls[side] == 0)
+            function->calls[side] = NAN;
     array_foreach (struct explained_edge *edge, explanation->edges)
-        for (int side = OLD; side <= NEW; side++)
-            if (edge->callee->inlined[side] && edge->calls[side] == 0)
-                edge->calls[side] = NAN;
+        if (edge->calls[side] == 0 && (edge->callee->inlined[side] || isnan(edge->callee->calls[side])))
+            edge->calls[side] = NAN;
 }
 
 static char *describe_caches(const struct profile *counts)
@@ -151,6 +153,7 @@ bool explanation_add_counts(struct explanation *explanation, const struct eviden
     if (!choose_events(explanation, sides, metric, error) || !check_caches(explanation, sides, error))
         return false;
 
+    explanation->iterations = evidence_divisor(&sides[NEW]);
     g_autoptr(GArray) old = add_side(explanation, OLD, &sides[OLD]);
     g_autoptr(GArray) new = add_side(explanation, NEW, &sides[NEW]);
     if (profile_event(sides[OLD].counts, CALLS_EVENT) >= 0 && profile_event(sides[NEW].counts, CALLS_EVENT) >= 0) {
@@ -159,7 +162,8 @@ bool explanation_add_counts(struct explanation *explanation, const struct eviden
         settle_calls(explanation, NEW, (struct pieces *)new->data, new->len);
     }
     graph_add(explanation, sides);
-    forget_inlined_calls(explanation);
+    for (int side = OLD; sides[NEW].has_stacks && side <= NEW; side++)
+        forget_uncounted_calls(explanation, side);
     stripped_mark_unknown(explanation);
     return true;
 }

@@ -99,6 +99,8 @@ static char *callee_text(const struct line *line)
     const struct charge *charge = rise(line->cost) < 0 ? line->most_fallen : line->most_risen;
     if (!charge || !charge->callee || rise(line->cost) == 0)
         return NULL;
+    if (charge->waker)
+        return g_strconcat(charge->callee->short_name, ", waiting for ", charge->waker->short_name, NULL);
     return g_strjoin(" > ", charge->callee->short_name, charge->end ? charge->end->short_name : NULL, NULL);
 }
 

@@ -43,6 +43,7 @@ struct explained_function {
     const char *object;
     guint index; /* in order of first mention, whatever the sorting */
     bool unnamed;
+    bool present[OLD_AND_NEW];
     bool inlined[OLD_AND_NEW]; /* somewhere */
     double calls[OLD_AND_NEW];
     double inclusive[OLD_AND_NEW];  /* recursion counts once; unknown for unnamed code */
@@ -78,6 +79,8 @@ struct explanation {
     GPtrArray *events; /* those of both sides, and est_cycles; empty without counts */
     guint metric;      /* the event that is being explained */
     double (*totals)[OLD_AND_NEW];
+    double iterations;     /* of the new side; all counts are for one */
+    bool with_other_flags; /* than those of the run that counts */
     bool has_calls, has_graph;
     GPtrArray *functions; /* struct explained_function */
     GPtrArray *edges;     /* struct explained_edge */

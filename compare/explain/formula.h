@@ -9,7 +9,8 @@ struct formula {
     int count;
     double divisor;
     struct {
-        int column, weight;
+        int column;
+        double weight;
     } terms[FORMULA_TERM_LIMIT];
 };
 

@@ -114,7 +114,7 @@ static char *own_name(struct sources *sources, int side, const char *file)
 
     const char *installed = g_strrstr(file, "-packages/");
     const char *ending = installed ? installed + strlen("-packages/") : file;
-    return root->real && !g_path_is_absolute(ending) ? name_ending_with(sources, side, ending) : NULL;
+    return root->real && !strchr("/.<", *ending) ? name_ending_with(sources, side, ending) : NULL;
 }
 
 static struct source_file *find_or_add(struct sources *sources, int side, const char *file)

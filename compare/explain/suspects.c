@@ -44,8 +44,7 @@ static bool looks_like_library(const struct site *site, const char *short_name)
     for (size_t i = 0; i < G_N_ELEMENTS(library_prefixes); i++)
         if (g_str_has_prefix(short_name, library_prefixes[i]))
             return true;
-    return g_str_has_prefix(site->file, "/usr/") || g_str_has_prefix(site->file, "/rustc/") ||
-           strstr(site->file, "/.cargo/");
+    return is_system_source(site->file) || strstr(site->file, "/.cargo/");
 }
 
 /* A file in the checkout is the user's. In a program of the user's that names no such file, names have to tell. */

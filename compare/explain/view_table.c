@@ -111,9 +111,9 @@ static void append_left_out(GString *out, const struct explanation *explanation,
 static guint count_shown(const struct explanation *explanation, const GPtrArray *functions,
                          const struct view_options *options, enum ranking ranking)
 {
-    if (options->top >= 0)
-        return options->top ? MIN(functions->len, (guint)options->top) : functions->len;
-    guint shown = MIN(functions->len, DEFAULT_TOP);
+    if (options->top == 0)
+        return functions->len;
+    guint shown = MIN(functions->len, options->top < 0 ? DEFAULT_TOP : (guint)options->top);
     bool wants_all = options->function || explanation->sampled_pairs;
     while (shown && !wants_all && !has_moved(explanation, functions->pdata[shown - 1], ranking))
         shown--;

@@ -5,7 +5,7 @@
 
 char *cell_exact(double number)
 {
-    return isnan(number) ? g_strdup("-") : number_exact(round(number * 100) / 100);
+    return isnan(number) ? g_strdup("-") : number_exact(fabs(number) < 100 ? round(number * 100) / 100 : round(number));
 }
 
 char *cell_brief(double number)

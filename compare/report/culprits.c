@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define INDENT "  "
+#define QUOTE_LEAD "    | "
 #define LINE_LIMIT 3
 #define ENOUGH_SHARE 0.9
 #define SMALLEST_SHARE 0.1
@@ -87,14 +88,15 @@ static void add_line(struct grid *grid, const struct culprit *culprit, const str
     g_autofree char *harmless = text_harmless(source);
     int room = LAST_COLUMN_WIDTH - text_width(text->str) - (int)strlen(" | ");
     bool beside = room >= MIN(text_width(harmless), 2 * NARROWEST_TEXT);
-    g_autofree char *quoted = text_shorten(harmless, beside ? MAX(room, NARROWEST_TEXT) : LAST_COLUMN_WIDTH - 6);
+    g_autofree char *quoted =
+        text_cut(harmless, beside ? MAX(room, NARROWEST_TEXT) : LAST_COLUMN_WIDTH - (int)strlen(QUOTE_LEAD));
     if (*quoted && beside)
         g_string_append_printf(text, " | %s", quoted);
 
     grid_take(grid, culprit_rise_text(culprit, line->cost));
     grid_add_headings(grid, (const char *[]){"", text->str, NULL});
     if (*quoted && !beside) {
-        g_string_printf(text, "    | %s", quoted);
+        g_string_printf(text, QUOTE_LEAD "%s", quoted);
         grid_add_headings(grid, (const char *[]){"", "", text->str, NULL});
     }
 }
@@ -135,11 +137,13 @@ void culprits_append(GString *out, const GPtrArray *culprits)
     if (!culprits->len)
         return;
     g_autoptr(grid) grid = grid_new("rrl");
-    const struct culprit *first = culprits->pdata[0];
+    const char *metric = NULL;
     bool any_touched = false;
-    grid_add_headings(grid,
-                      (const char *[]){first->metric, "", first->lines->len ? "Function and line" : "Function", NULL});
     array_foreach (const struct culprit *culprit, culprits) {
+        if (g_strcmp0(metric, culprit->metric) != 0)
+            grid_add_headings(
+                grid, (const char *[]){culprit->metric, "", culprit->file ? "Function and line" : "Function", NULL});
+        metric = culprit->metric;
         grid_take(grid, culprit_rise_text(culprit, culprit->cost));
         grid_take(grid, culprit_relative_text(culprit));
         grid_take(grid, function_text(culprit));

@@ -95,6 +95,13 @@ char *text_shorten(const char *text, int width)
     return g_strconcat(head, ELLIPSIS, tail, NULL);
 }
 
+char *text_cut(const char *text, int width)
+{
+    if (text_width(text) <= width)
+        return g_strdup(text);
+    return g_strdup_printf("%.*s" ELLIPSIS, (int)(skip_columns(text, width - (int)strlen(ELLIPSIS)) - text), text);
+}
+
 void text_append_wrapped(GString *out, const char *lead, const char *text)
 {
     int indent = text_width(lead);

@@ -17,6 +17,9 @@ int text_width(const char *text);
 /* At most @width columns, with "..." for the middle. */
 char *text_shorten(const char *text, int width);
 
+/* The same, with "..." for the end. */
+char *text_cut(const char *text, int width);
+
 /* Appends @lead and @text, broken at spaces to fit the page, with later lines indented as far as @lead reaches. */
 void text_append_wrapped(GString *out, const char *lead, const char *text);
 

@@ -39,12 +39,17 @@ void frame_sort_children(struct frame *frame)
     g_ptr_array_sort(frame->children, by_name);
 }
 
+/* That of one iteration has a fraction. */
+static json_t *cost_to_json(double cost)
+{
+    return json_from_number(fmax(round(cost * 1000) / 1000, 0));
+}
+
 static void save(json_t *frames, int depth, const struct frame *frame)
 {
-    json_array_append_new(frames, json_pack("[ioooo*]", depth, json_from_text(frame->name),
-                                            json_from_number(fmax(round(frame->self[OLD]), 0)),
-                                            json_from_number(fmax(round(frame->self[NEW]), 0)),
-                                            frame->own ? json_true() : NULL));
+    json_array_append_new(frames,
+                          json_pack("[ioooo*]", depth, json_from_text(frame->name), cost_to_json(frame->self[OLD]),
+                                    cost_to_json(frame->self[NEW]), frame->own ? json_true() : NULL));
 }
 
 static double all_changes(const struct frame *frame)

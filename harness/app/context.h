@@ -22,7 +22,7 @@ struct context {
     const char *suite_path;
     char **globs;   /* NULL for all benchmarks */
     char **columns; /* the metrics that a history shows; NULL for the usual ones */
-    bool stacks;    /* whether flame graphs are worth a run under Callgrind */
+    bool stacks;    /* whether flame graphs will be drawn */
     struct measuring measuring;
     struct rules rules;
 

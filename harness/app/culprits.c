@@ -1,60 +1,84 @@
 #include "harness/app/culprits.h"
 
 #include "compare/explain/estimated_stacks.h"
-#include "compare/explain/ranking.h"
 #include "harness/app/explaining.h"
 
-/* Counts are taken to explain a change in time only if they rose by at least this part of it. */
+/* One figure is taken to explain the change in another only if it moved by at least this part of it. */
 #define EXPLAINED_SHARE 0.25
 
-/* Fills in how to look for the cause. False if functions have no part in it, as with a larger file. */
-static bool choose_evidence(const struct row *row, bool stacks, struct inquiry *inquiry)
+/* Counts that go wrong apart from each other. Of each family, only the first that failed is explained. */
+static const char *family_of(const char *metric)
 {
-    double slowdown = 0;
-    bool from_running = false;
-    changes_foreach (change, row) {
-        if (change->verdict != VERDICT_REGRESSED || !change->gates)
-            continue;
-        const struct metric *metric = metric_find(change->metric);
-        if (metric && counted_by_function(metric) && !inquiry->metric)
-            inquiry->metric = metric->name;
-        if (metric && metric->is_time)
-            slowdown = fmax(slowdown, change->relative.value);
-        from_running |= !g_str_equal(change->metric, "size_bytes");
-    }
-
-    static const char *const stand_ins[] = {"Ir", "est_cycles"};
-    for (size_t i = 0; from_running && !inquiry->metric && i < G_N_ELEMENTS(stand_ins); i++) {
-        const struct change *change = row_change(row, stand_ins[i]);
-        if (change && change->relative.value > EXPLAINED_SHARE * slowdown)
-            inquiry->metric = stand_ins[i];
-    }
-    inquiry->counts = inquiry->metric;
-    inquiry->samples = !inquiry->metric && slowdown > 0;
-    inquiry->plan = (struct profile_plan){
-        .detail = PROFILE_LINES,
-        .graph = stacks || inquiry->benchmark->function ? GRAPH_ALWAYS : GRAPH_FOR_CALLS,
-        .graph_of_instructions = g_strcmp0(inquiry->metric, "Ir") == 0,
-    };
-    return inquiry->counts || inquiry->samples;
+    return g_str_has_prefix(metric, "alloc")   ? "allocations"
+           : g_str_equal(metric, "peak_bytes") ? "memory"
+           : g_str_equal(metric, "syscalls")   ? "calls"
+                                               : "work";
 }
 
-static void keep_within(struct explanation *explanation, const char *root)
+struct questions {
+    GArray *inquiries;
+    GPtrArray *rows; /* that each is about */
+};
+
+static void ask(struct questions *questions, struct row *row, struct inquiry inquiry, const char *metric)
 {
-    g_autoptr(GPtrArray) reached = explanation_find(explanation, root);
-    array_foreach (const struct explained_function *function, reached)
-        array_foreach (const struct explained_edge *edge, function->callees)
-            if (!g_ptr_array_find(reached, edge->callee, NULL))
-                g_ptr_array_add(reached, edge->callee);
-    explanation_sort(explanation, RANK_SELF);
-    g_ptr_array_set_size(explanation->culprits, 0);
-    array_foreach (const struct explained_function *function, explanation->functions) {
-        const double *cost = function->self[explanation->metric];
-        if (rise(cost) > 0 && g_ptr_array_find(reached, function, NULL))
-            g_ptr_array_add(
-                explanation->culprits,
-                culprit_new(function->name, explanation->events->pdata[explanation->metric], cost[OLD], cost[NEW]));
+    inquiry.metric = metric;
+    inquiry.counts = metric;
+    inquiry.samples = !metric;
+    g_array_append_val(questions->inquiries, inquiry);
+    g_ptr_array_add(questions->rows, row);
+}
+
+/* Asks nothing if functions have no part in the change, as with a larger file. */
+static void ask_about(struct questions *questions, struct row *row, const struct trial *trial)
+{
+    const struct simulator *simulator = trial->side->settings->simulator;
+    struct inquiry inquiry = {trial->benchmark, row->new->region, .direction = 1};
+    g_autoptr(GHashTable) families = g_hash_table_new(g_str_hash, g_str_equal);
+    double time_change = 0;
+    bool from_running = false;
+    changes_foreach (change, row) {
+        bool moved = row->verdict == VERDICT_IMPROVED ? change->verdict == VERDICT_IMPROVED
+                                                      : change->verdict >= VERDICT_ACCEPTED;
+        if (!moved || !change->gates)
+            continue;
+        inquiry.direction = change->direction < 0 ? -1 : 1;
+        const struct metric *metric = metric_find(change->metric);
+        if (metric && simulator && counted_by_function(metric, simulator->engine) &&
+            g_hash_table_add(families, (char *)family_of(metric->name)))
+            ask(questions, row, inquiry, metric->name);
+        if (metric && metric->is_time)
+            time_change = fmax(time_change, inquiry.direction * change->relative.value);
+        from_running |= !g_str_equal(change->metric, "size_bytes");
     }
+    if (g_hash_table_size(families) || !from_running)
+        return;
+
+    static const char *const stand_ins[] = {"Ir", "est_cycles", "est_wall_ns"};
+    for (size_t i = 0; i < G_N_ELEMENTS(stand_ins); i++) {
+        const struct change *change = row_change(row, stand_ins[i]);
+        if (change && inquiry.direction * change->relative.value > EXPLAINED_SHARE * time_change) {
+            ask(questions, row, inquiry, stand_ins[i]);
+            return;
+        }
+    }
+    if (time_change > 0 && inquiry.direction > 0)
+        ask(questions, row, inquiry, NULL);
+}
+
+static bool shows_same_change(const struct row *row, const struct explanation *explanation, const char *metric)
+{
+    double change = row_change(row, metric)->difference / MAX(row->new->per, 1);
+    return !explanation->with_other_flags ||
+           !(rise(explanation->totals[explanation->metric]) / change < EXPLAINED_SHARE);
+}
+
+static bool is_named(const struct row *row, const struct culprit *culprit)
+{
+    array_foreach (const struct culprit *named, row->functions)
+        if (g_str_equal(named->name, culprit->name))
+            return true;
+    return false;
 }
 
 static void attach(struct row *row, struct explanation *explanation, const struct inquiry *inquiry)
@@ -63,55 +87,41 @@ static void attach(struct row *row, struct explanation *explanation, const struc
         row_footnote(row, "no functions are named, as the run for them failed: %s", explanation->error);
         return;
     }
-    if (inquiry->counts) {
-        g_autoptr(frame) root = estimated_stacks_new(explanation);
-        row->flames = flames_new(inquiry->metric, root);
+    if (inquiry->counts && !shows_same_change(row, explanation, inquiry->metric)) {
+        row_footnote(row, "no functions are named: with the flags that make its runtime name them, %s moves less",
+                     inquiry->metric);
+        return;
     }
-    if (inquiry->benchmark->function && explanation->has_graph)
-        keep_within(explanation, inquiry->benchmark->function);
-    if (!inquiry->counts && !explanation->culprits->len)
-        explanation_blame_time(explanation, 1);
-    if (explanation->culprits->len && (row->new->region || (inquiry->counts && inquiry->benchmark->function)))
-        row_footnote(row, "the functions' figures are those of the whole run, of which this row is a part");
-    g_ptr_array_unref(row->functions);
-    row->functions = g_ptr_array_ref(explanation->culprits);
+    if (inquiry->counts && !row->flames) {
+        g_autoptr(frame) estimate = explanation->stacks ? NULL : estimated_stacks_new(explanation);
+        row->flames = flames_new(inquiry->metric, estimate ? estimate : explanation->stacks);
+    }
+    if (inquiry->samples)
+        explanation_blame_time(explanation, inquiry->direction);
+    if (inquiry->samples && inquiry->region && explanation->culprits->len)
+        row_footnote(row, "the functions' times are those of the whole run, of which this row is a part");
+
+    /* A second metric is listed only if it has other news. */
+    GPtrArray *culprits = explanation->culprits;
+    if (culprits->len && !is_named(row, culprits->pdata[0]))
+        while (culprits->len)
+            g_ptr_array_add(row->functions, g_ptr_array_steal_index(culprits, 0));
 }
 
-/* The regions of one benchmark share a run. Returns the index of @inquiry. */
-static guint add_once(GArray *inquiries, const struct inquiry *inquiry)
+void comparison_name_culprits(struct comparison *comparison, struct side *old, struct side *new, bool all_changes)
 {
-    for (guint i = 0; i < inquiries->len; i++) {
-        const struct inquiry *earlier = &g_array_index(inquiries, struct inquiry, i);
-        if (earlier->benchmark == inquiry->benchmark && g_strcmp0(earlier->metric, inquiry->metric) == 0)
-            return i;
-    }
-    return g_array_append_vals(inquiries, inquiry, 1)->len - 1;
-}
-
-struct question {
-    struct row *row;
-    guint inquiry;
-};
-
-void comparison_name_culprits(struct comparison *comparison, struct side *old, struct side *new, bool stacks)
-{
-    g_autoptr(GHashTable) old_trials = trials_by_name(old);
-    g_autoptr(GHashTable) new_trials = trials_by_name(new);
+    g_autoptr(GHashTable) old_trials = trials_by_name(old), new_trials = trials_by_name(new);
     g_autoptr(GArray) inquiries = g_array_new(false, false, sizeof(struct inquiry));
-    g_autoptr(GArray) questions = g_array_new(false, false, sizeof(struct question));
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
     array_foreach (struct row *row, comparison->rows) {
-        if (row->verdict != VERDICT_REGRESSED || !row->new || !g_hash_table_contains(old_trials, row->new->name))
-            continue;
-        const struct trial *trial = g_hash_table_lookup(new_trials, row->new->name);
-        struct inquiry inquiry = {.benchmark = trial ? trial->benchmark : NULL, .direction = 1};
-        if (trial && choose_evidence(row, stacks, &inquiry))
-            g_array_append_vals(questions, &(struct question){row, add_once(inquiries, &inquiry)}, 1);
+        bool is_wanted = row->verdict == VERDICT_REGRESSED ||
+                         (all_changes && (row->verdict == VERDICT_IMPROVED || row->verdict == VERDICT_ACCEPTED));
+        const struct trial *trial = is_wanted && row->new ? g_hash_table_lookup(new_trials, row->new->name) : NULL;
+        if (trial && g_hash_table_contains(old_trials, row->new->name))
+            ask_about(&(struct questions){inquiries, rows}, row, trial);
     }
 
     g_autoptr(GPtrArray) explanations = inquiries_answer(old, new, inquiries, (const char *[]){"old", "new"}, NULL);
-    for (guint i = 0; explanations && i < questions->len; i++) {
-        const struct question *question = &g_array_index(questions, struct question, i);
-        attach(question->row, explanations->pdata[question->inquiry],
-               &g_array_index(inquiries, struct inquiry, question->inquiry));
-    }
+    for (guint i = 0; explanations && i < rows->len; i++)
+        attach(rows->pdata[i], explanations->pdata[i], &g_array_index(inquiries, struct inquiry, i));
 }

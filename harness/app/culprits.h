@@ -8,6 +8,6 @@
  * that account for the change. It uses counts where they rose, and else samples. Changes no verdict: if that run
  * fails, the row gets a note. Both sides are built; their results may have gone to @comparison.
  *
- * Rows explained by counts get a flame graph too. It is flat unless @stacks pays for a run under Callgrind.
+ * Rows explained by counts get a flame graph too. With @all_changes, improved and accepted rows are explained as well.
  */
-void comparison_name_culprits(struct comparison *comparison, struct side *old, struct side *new, bool stacks);
+void comparison_name_culprits(struct comparison *comparison, struct side *old, struct side *new, bool all_changes);

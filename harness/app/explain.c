@@ -69,18 +69,24 @@ static GPtrArray *explain_files(const struct explain_request *request, GError **
     return g_steal_pointer(&explanations);
 }
 
-static bool check_metric(const char *typed, enum simulated simulated, GError **error)
+static bool check_metric(const char *typed, const struct simulator *simulator, GError **error)
 {
     const struct metric *metric = metric_choose(typed, error);
     if (!metric)
         return false;
-    if (!counted_by_function(metric))
-        return fail(error, ERROR_INPUT, "--metric takes one of Cachegrind's counts or est_cycles, not '%s'", typed);
-    enum simulated needed = g_str_equal(metric->name, "Ir")           ? SIMULATE_NONE
-                            : g_str_equal(metric->name, "est_cycles") ? SIMULATE_ALL
-                            : metric->name[0] == 'B'                  ? SIMULATE_BRANCH
-                                                                      : SIMULATE_CACHE;
-    return (simulated & needed) == needed || fail(error, ERROR_INPUT, "--sim leaves out %s", metric->name);
+    if (!counted_by_function(metric, &tally_engine))
+        return fail(error, ERROR_INPUT,
+                    "--metric takes one of Cachegrind's counts, est_cycles, est_wall_ns, allocs, alloc_bytes, "
+                    "peak_bytes or syscalls, not '%s'",
+                    typed);
+    if (!counted_by_function(metric, simulator->engine))
+        return fail(error, ERROR_INPUT, "only the engine tally can explain %s", metric->name);
+    enum simulated needed = g_str_has_prefix(metric->name, "est_") ? SIMULATE_ALL
+                            : metric->name[0] == 'B'               ? SIMULATE_BRANCH
+                            : g_pattern_match_simple("D*", metric->name) || g_pattern_match_simple("I?mr", metric->name)
+                                ? SIMULATE_CACHE
+                                : SIMULATE_NONE;
+    return (simulator->simulated & needed) == needed || fail(error, ERROR_INPUT, "--sim leaves out %s", metric->name);
 }
 
 /* Refuses now what would otherwise fail after all the runs. */
@@ -93,7 +99,7 @@ static bool check_plan(const struct explain_request *request, const struct setti
         return fail(error, ERROR_INPUT, "--keep and --metric need counts; use --measure both");
     if (request->view.ranking == RANK_TIME && !settings->samples)
         return fail(error, ERROR_INPUT, "--sort time needs --measure time or --measure both");
-    if (metric && !check_metric(metric, settings->simulator->simulated, error))
+    if (metric && !check_metric(metric, settings->simulator, error))
         return false;
     if (keep && (g_mkdir_with_parents(keep, 0777) != 0 || access(keep, W_OK | X_OK) != 0))
         return fail_errno(error, ERROR_INPUT, "--keep: cannot write to %s", keep);
@@ -102,17 +108,15 @@ static bool check_plan(const struct explain_request *request, const struct setti
 
 static struct inquiry inquiry_of(const struct explain_request *request, const struct trial *trial)
 {
-    const char *metric = request->metric, *keep = request->keep;
     return (struct inquiry){
         .benchmark = trial->benchmark,
-        .metric = metric,
+        .with_regions = true,
+        .metric = request->metric ? metric_find_typed(request->metric)->name : NULL,
         .counts = trial->side->settings->simulator,
         .samples = trial->side->settings->samples,
+        .without_graph = request->no_graph,
         .probe = request->probe,
-        .plan = {.detail = PROFILE_LINES,
-                 .graph = request->no_graph ? GRAPH_NEVER : GRAPH_ALWAYS,
-                 .graph_of_instructions = !metric || metric_find_typed(metric) == metric_find("Ir"),
-                 .keep = keep},
+        .keep = request->keep,
     };
 }
 
@@ -188,7 +192,8 @@ static bool conclude(const struct explain_request *request, GPtrArray *explanati
             explanation_footnote(explanation, "no function '%s' ran", view->function);
     }
     return failed || (found && probed) ||
-           fail(error, ERROR_INPUT, "found no function '%s' on either side; is it misspelled, inlined or stripped?",
+           fail(error, ERROR_INPUT,
+                "found no function '%s' on either side; is it misspelled, stripped, or inlined without -g?",
                 found ? request->probe : view->function);
 }
 

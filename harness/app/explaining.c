@@ -4,11 +4,14 @@
 #include "harness/process/interrupt.h"
 
 #include <math.h>
+#include <string.h>
 
-bool counted_by_function(const struct metric *metric)
+bool counted_by_function(const struct metric *metric, const struct engine *engine)
 {
-    /* The table lists Cachegrind's 13 counts and then their weighted sum. */
-    return metric >= metric_find("Ir") && metric <= metric_find("est_cycles");
+    static const char *const with_stacks[] = {"allocs", "alloc_bytes", "peak_bytes", "syscalls", "est_wall_ns", NULL};
+    /* The table lists Cachegrind's 13 counts and then est_cycles. */
+    return (metric >= metric_find("Ir") && metric <= metric_find("est_cycles")) ||
+           (engine->certifies && g_strv_contains(with_stacks, metric->name));
 }
 
 struct source_root source_root_of(const struct side *side)
@@ -45,19 +48,52 @@ static bool may_go_on(struct explanation *explanation, struct subject *const *pa
 static void note_doubts(struct explanation *explanation, struct subject *const *pair)
 {
     const struct result *results[] = {pair[OLD]->trial->result, pair[NEW]->trial->result};
-    for (int side = OLD; side <= NEW; side++) {
-        if (pair[side]->graph_refusal)
-            explanation_footnote(explanation, "no inclusive costs or callers, since they come from Callgrind: %s",
-                                 pair[side]->graph_refusal);
+    for (int side = OLD; side <= NEW; side++)
         array_foreach (const char *text, results[side]->causes)
             explanation_footnote(explanation, "counts can vary from run to run: %s", text);
-    }
     const char *function = pair[NEW]->trial->benchmark->function;
-    if (function)
+    if (function && !pair[NEW]->scopes)
         explanation_footnote(explanation, "this is the whole run; the benchmark counts only the inclusive cost of '%s'",
                              function);
+    if (explanation->iterations != 1)
+        explanation_footnote(explanation, "counts are for one of %.0f iterations", explanation->iterations);
+    if (g_str_equal(explanation->events->pdata[explanation->metric], "est_wall_ns"))
+        explanation_footnote(explanation, "each thread's work and waits count, also where they overlap");
+    explanation->with_other_flags = pair[OLD]->runtimes || pair[NEW]->runtimes;
+    if (explanation->with_other_flags)
+        explanation_footnote(explanation, "the runtime was told to name its code, which moves the counts");
     if (g_strcmp0(fields_get(results[OLD]->hashes, HASH_OUTPUT), fields_get(results[NEW]->hashes, HASH_OUTPUT)))
         explanation_footnote(explanation, "the two sides' outputs differ");
+}
+
+/* Returns false if the metric is none of the profiles'. What else is missing becomes the explanation's error. */
+static bool add_counts(struct explanation *explanation, const struct inquiry *inquiry, struct subject *const *pair,
+                       struct evidence *sides, GError **error)
+{
+    g_autofree char *scope = scope_of_row(inquiry->benchmark, inquiry->region);
+    g_autoptr(GPtrArray) flat = g_ptr_array_new_with_free_func((GDestroyNotify)contexts_free);
+    for (int side = OLD; side <= NEW; side++) {
+        const struct subject *subject = pair[side];
+        if (!subject->scopes)
+            g_ptr_array_add(flat, contexts_of_flat_profile(subject->counts));
+        sides[side].contexts =
+            subject->scopes ? g_hash_table_lookup(subject->scopes, scope) : flat->pdata[flat->len - 1];
+        const char *absence = inquiry->metric ? fields_get(subject->trial->result->absent, inquiry->metric) : NULL;
+        if (!sides[side].contexts || absence) {
+            explanation->error = g_strdup_printf("%s side: %s", subject->role, absence ? absence : "nothing ran in it");
+            return true;
+        }
+        sides[side].has_stacks = subject->scopes;
+        sides[side].counts = subject->scopes ? sides[side].contexts->profile : subject->counts;
+        sides[side].graph = inquiry->without_graph ? NULL : sides[side].counts;
+        sides[side].iterations = inquiry->region ? 0 : subject->trial->result->per;
+    }
+    if (!explanation_add_counts(explanation, sides, inquiry->metric, error))
+        return false;
+    struct source_root roots[] = {source_root_of(pair[OLD]->trial->side), source_root_of(pair[NEW]->trial->side)};
+    explanation_add_blame(explanation, sides, roots, inquiry->direction);
+    note_doubts(explanation, pair);
+    return true;
 }
 
 static void add_sampled_pair(struct subject *const pair[2], void *explanation)
@@ -143,24 +179,14 @@ static struct explanation *answer(const struct inquiry *inquiry, struct subject 
                                   GError **error)
 {
     struct evidence sides[OLD_AND_NEW];
-    for (int side = OLD; side <= NEW; side++) {
-        const struct subject *subject = pair[side];
-        sides[side] = (struct evidence){labels[side], subject->trial->benchmark->command, subject->counts,
-                                        .graph = subject->graph ? subject->graph : subject->counts};
-    }
-    g_autoptr(explanation) explanation = explanation_new(inquiry->benchmark->name, sides);
-    bool counted = pair[OLD]->counts && pair[NEW]->counts;
-    if (take_failure(explanation, pair) && counted) {
-        if (!explanation_add_counts(explanation, sides, inquiry->metric, error))
-            return NULL;
-        g_autoptr(contexts) old = contexts_of_flat_profile(pair[OLD]->counts);
-        g_autoptr(contexts) new = contexts_of_flat_profile(pair[NEW]->counts);
-        sides[OLD].contexts = old;
-        sides[NEW].contexts = new;
-        struct source_root roots[] = {source_root_of(pair[OLD]->trial->side), source_root_of(pair[NEW]->trial->side)};
-        explanation_add_blame(explanation, sides, roots, inquiry->direction);
-        note_doubts(explanation, pair);
-    }
+    for (int side = OLD; side <= NEW; side++)
+        sides[side] = (struct evidence){.label = labels[side], .command = pair[side]->trial->benchmark->command};
+    g_autofree char *title = g_strjoin("/", inquiry->benchmark->name, inquiry->region, NULL);
+    g_autoptr(explanation) explanation = explanation_new(title, sides);
+    bool counted = subject_is_counted(pair[OLD]) && subject_is_counted(pair[NEW]);
+    if (take_failure(explanation, pair) && counted && inquiry->counts &&
+        !add_counts(explanation, inquiry, pair, sides, error))
+        return NULL;
     if (inquiry->samples && may_go_on(explanation, pair))
         add_samples(explanation, pair);
     if (inquiry->probe && may_go_on(explanation, pair))
@@ -170,40 +196,93 @@ static struct explanation *answer(const struct inquiry *inquiry, struct subject 
     return g_steal_pointer(&explanation);
 }
 
+/* The runs of one benchmark. */
+struct runs {
+    struct subject *pair[OLD_AND_NEW];
+    GPtrArray *scopes;
+    bool counts;
+};
+
+static void runs_free(void *data)
+{
+    struct runs *runs = data;
+    for (int side = OLD; side <= NEW; side++)
+        subject_free(runs->pair[side]);
+    g_ptr_array_unref(runs->scopes);
+    g_free(runs);
+}
+
+static struct runs *runs_new(const struct inquiry *inquiry, GHashTable *const *trials)
+{
+    struct runs *runs = g_new0(struct runs, 1);
+    runs->scopes = g_ptr_array_new_with_free_func(g_free);
+    struct profile_plan plan = {inquiry->with_regions ? NULL : runs->scopes, inquiry->keep};
+    for (int side = OLD; side <= NEW; side++)
+        runs->pair[side] = subject_new(g_hash_table_lookup(trials[side], inquiry->benchmark->name),
+                                       side == OLD ? "old" : "new", &plan);
+    return runs;
+}
+
 /* Pair by pair, so that an interruption leaves whole answers; but one side first where checkouts have to take turns. */
-static void simulate_all(const GPtrArray *subjects, const GArray *inquiries, bool by_side)
+static void simulate_all(const GPtrArray *all, bool by_side)
 {
     g_autoptr(GPtrArray) simulated = g_ptr_array_new();
-    for (guint turn = 0; turn < subjects->len; turn++) {
-        guint side = by_side ? turn >= inquiries->len : turn % OLD_AND_NEW;
-        guint inquiry = by_side ? turn - side * inquiries->len : turn / OLD_AND_NEW;
-        if (g_array_index(inquiries, struct inquiry, inquiry).counts)
-            g_ptr_array_add(simulated, subjects->pdata[side * inquiries->len + inquiry]);
+    for (guint turn = 0; turn < OLD_AND_NEW * all->len; turn++) {
+        guint side = by_side ? turn >= all->len : turn % OLD_AND_NEW;
+        const struct runs *runs = all->pdata[by_side ? turn - side * all->len : turn / OLD_AND_NEW];
+        if (runs->counts)
+            g_ptr_array_add(simulated, runs->pair[side]);
     }
     subjects_simulate(simulated);
+}
+
+/* @inquiry, and one for each region that it asks about, by name. */
+static GArray *inquiries_within(const struct inquiry *inquiry, struct subject *const *pair)
+{
+    GArray *inquiries = g_array_append_vals(g_array_new(false, false, sizeof *inquiry), inquiry, 1);
+    g_autofree char *own = scope_of_row(inquiry->benchmark, NULL);
+    if (!inquiry->with_regions || !g_str_equal(own, SCOPE_WHOLE) || !pair[OLD]->scopes || !pair[NEW]->scopes)
+        return inquiries;
+    g_autoptr(GList) scopes = g_list_sort(g_hash_table_get_keys(pair[NEW]->scopes), (GCompareFunc)strcmp);
+    for (const GList *scope = scopes; scope; scope = scope->next) {
+        if (!g_str_has_prefix(scope->data, SCOPE_REGION) || !g_hash_table_contains(pair[OLD]->scopes, scope->data))
+            continue;
+        struct inquiry part = {inquiry->benchmark, (char *)scope->data + strlen(SCOPE_REGION),
+                               .metric = inquiry->metric, .counts = true, .without_graph = inquiry->without_graph};
+        g_array_append_val(inquiries, part);
+    }
+    return inquiries;
 }
 
 GPtrArray *inquiries_answer(struct side *old, struct side *new, const GArray *inquiries, const char *const labels[2],
                             GError **error)
 {
-    g_autoptr(GPtrArray) subjects = g_ptr_array_new_with_free_func((GDestroyNotify)subject_free);
-    for (int side = OLD; side <= NEW; side++) {
-        g_autoptr(GHashTable) trials = trials_by_name(side == OLD ? old : new);
-        for (guint i = 0; i < inquiries->len; i++) {
-            const struct inquiry *inquiry = &g_array_index(inquiries, struct inquiry, i);
-            const struct trial *trial = g_hash_table_lookup(trials, inquiry->benchmark->name);
-            g_ptr_array_add(subjects, subject_new(trial, side == OLD ? "old" : "new", &inquiry->plan));
+    g_autoptr(GHashTable) old_trials = trials_by_name(old), new_trials = trials_by_name(new);
+    g_autoptr(GHashTable) by_benchmark = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(runs_free);
+    items_foreach (const struct inquiry, inquiry, inquiries) {
+        struct runs *runs = g_hash_table_lookup(by_benchmark, inquiry->benchmark);
+        if (!runs) {
+            runs = runs_new(inquiry, (GHashTable *[]){old_trials, new_trials});
+            g_hash_table_insert(by_benchmark, (void *)inquiry->benchmark, runs);
+            g_ptr_array_add(all, runs);
         }
+        runs->counts |= inquiry->counts;
+        if (inquiry->counts)
+            g_ptr_array_add(runs->scopes, scope_of_row(inquiry->benchmark, inquiry->region));
     }
-    simulate_all(subjects, inquiries, !new->checkout->namespaces);
+    simulate_all(all, !new->checkout->namespaces);
 
     g_autoptr(GPtrArray) explanations = g_ptr_array_new_with_free_func((GDestroyNotify)explanation_free);
-    for (guint i = 0; i < inquiries->len; i++) {
-        struct subject *pair[] = {subjects->pdata[i], subjects->pdata[inquiries->len + i]};
-        struct explanation *explanation = answer(&g_array_index(inquiries, struct inquiry, i), pair, labels, error);
-        if (!explanation)
-            return NULL;
-        g_ptr_array_add(explanations, explanation);
+    items_foreach (const struct inquiry, inquiry, inquiries) {
+        const struct runs *runs = g_hash_table_lookup(by_benchmark, inquiry->benchmark);
+        g_autoptr(GArray) parts = inquiries_within(inquiry, runs->pair);
+        items_foreach (const struct inquiry, part, parts) {
+            struct explanation *explanation = answer(part, runs->pair, labels, error);
+            if (!explanation)
+                return NULL;
+            g_ptr_array_add(explanations, explanation);
+        }
     }
     return g_steal_pointer(&explanations);
 }

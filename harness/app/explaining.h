@@ -5,14 +5,17 @@
 #include "harness/measure/profiles.h"
 #include "parsers/model/metric.h"
 
-/* What to find out about one benchmark. */
+/* What to find out about one row. Inquiries about one benchmark share its runs. */
 struct inquiry {
     const struct benchmark *benchmark;
+    const char *region; /* NULL for the benchmark's own row */
+    bool with_regions;  /* each region that the runs reach is then explained too, after that row */
     const char *metric; /* NULL for Ir */
     int direction;      /* see explanation_add_blame() */
     bool counts, samples;
+    bool without_graph;
     const char *probe; /* a function, or NULL */
-    struct profile_plan plan;
+    const char *keep;  /* see struct profile_plan */
 };
 
 /*
@@ -22,8 +25,8 @@ struct inquiry {
 GPtrArray *inquiries_answer(struct side *old, struct side *new, const GArray *inquiries, const char *const labels[2],
                             GError **error);
 
-/* Whether engines tell this metric function by function. */
-bool counted_by_function(const struct metric *metric);
+/* Whether @engine tells this metric function by function. */
+bool counted_by_function(const struct metric *metric, const struct engine *engine);
 
 struct source_root source_root_of(const struct side *side);
 

@@ -109,12 +109,12 @@ const struct command explain_command = {
     .own_options =
         (const struct option[]){
             {"function", 0, "NAME", "Show this function's callers and source lines"},
-            {"metric", 0, "COUNT", "The count to explain, such as D1mr or est_cycles (default Ir)"},
+            {"metric", 0, "COUNT", "The count to explain, such as D1mr or alloc_bytes (default Ir)"},
             {"sort", 0, "KEY", "By the change in self (default), inclusive, calls or time"},
             {"top", 0, "N", "List N functions, or all for 0 (default: 20 in a table, all in JSON)"},
             {"probe", 0, "FUNCTION", "Count and time its native calls with uprobes"},
-            {"no-graph", 0, NULL, "Skip the slow Callgrind run that gives inclusive costs and callers"},
-            {"keep", 0, "DIR", "Save the raw profiles, for KCachegrind"},
+            {"no-graph", 0, NULL, "Leave out inclusive costs and callers"},
+            {"keep", 0, "DIR", "Save the profiles, for KCachegrind"},
             {"format", 0, "FORMAT", "For stdout: table (default), json, svg or folded"},
             {"output", 'o', "[FORMAT:]FILE", "Also write this .txt, .json, .svg or .folded file; repeatable"},
             {NULL, 0, NULL, NULL},

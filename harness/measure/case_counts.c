@@ -179,7 +179,7 @@ static struct count_run *count_for_profile(struct trial *trial, const struct req
     const struct framework *framework = trial->benchmark->catalogue->framework;
     struct request first = *request, second = adapt(framework, request, 1);
     first.detail = PROFILE_TOTALS;
-    first.raw = NULL;
+    first.stacks = NULL;
     first.keep = NULL;
     g_autoptr(GArray) timed = g_array_new(FALSE, FALSE, sizeof(guint64));
     g_autoptr(count_run) totals = count_alone(trial, &first, timed, error);
@@ -208,7 +208,8 @@ struct count_run *case_simulate(struct trial *trial, const struct request *reque
         fail(error, ERROR_NOT_COUNTED, "only the engine tally can count a framework's benchmarks");
         return NULL;
     }
-    struct count_run *run = (request->detail == PROFILE_TOTALS ? count : count_for_profile)(trial, request, error);
+    bool is_profile = request->detail != PROFILE_TOTALS || request->stacks;
+    struct count_run *run = (is_profile ? count_for_profile : count)(trial, request, error);
     case_stage_natively(trial, NULL);
     return run;
 }

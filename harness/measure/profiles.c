@@ -1,5 +1,7 @@
 #include "harness/measure/profiles.h"
 
+#include "harness/frameworks/framework.h"
+#include "harness/measure/profiles_stacks.h"
 #include "harness/measure/reusing.h"
 #include "harness/measure/worlds.h"
 #include "harness/simulate/profile_cache.h"
@@ -12,12 +14,22 @@
 
 #define KEPT_NAME_LIMIT 120
 
+char *scope_of_row(const struct benchmark *benchmark, const char *region)
+{
+    if (region)
+        return g_strconcat(SCOPE_REGION, region, NULL);
+    if (benchmark->bench_case)
+        return g_strdup_printf(SCOPE_REGION TIMED_REGION, 0);
+    return g_strdup(benchmark->function ? SCOPE_FUNCTION : SCOPE_WHOLE);
+}
+
 struct subject *subject_new(const struct trial *trial, const char *role, const struct profile_plan *plan)
 {
     struct subject *subject = g_new(struct subject, 1);
     *subject = (struct subject){.trial = trial_new(trial->side, trial->benchmark), .role = role, .plan = *plan};
     subject->trial->wanted_iterations = trial->wanted_iterations;
     subject->trial->stretch = trial->stretch;
+    subject->runtimes = runtimes_expected(trial->benchmark, trial->result->manifest);
     trial_follow_world(subject->trial, trial);
     return subject;
 }
@@ -25,8 +37,7 @@ struct subject *subject_new(const struct trial *trial, const char *role, const s
 static void drop_profiles(struct subject *subject)
 {
     g_clear_pointer(&subject->counts, profile_free);
-    g_clear_pointer(&subject->graph, profile_free);
-    g_clear_pointer(&subject->graph_refusal, g_free);
+    g_clear_pointer(&subject->scopes, g_hash_table_unref);
 }
 
 void subject_free(struct subject *subject)
@@ -64,57 +75,16 @@ static void remove_kept_after(const char *prefix, unsigned last)
     }
 }
 
-static struct count_run *simulate(const struct subject *subject, struct request request, GError **error)
+static bool wants_whole_run(const struct subject *subject)
 {
-    g_autofree char *prefix = kept_prefix(subject, request.engine);
-    request.keep = prefix;
-    struct count_run *run = subject->trial->side->executor->simulate(subject->trial, &request, error);
-    if (run)
-        remove_kept_after(prefix, run->profiles->len);
-    return run;
+    g_autofree char *own = scope_of_row(subject->trial->benchmark, NULL);
+    const GPtrArray *scopes = subject->plan.scopes;
+    return scopes ? g_ptr_array_find_with_equal_func((GPtrArray *)scopes, SCOPE_WHOLE, g_str_equal, NULL)
+                  : g_str_equal(own, SCOPE_WHOLE);
 }
 
-/* NULL unless the subject's counts are exact, and so belong to its key and its manifest. */
-static char *cached_name(const struct subject *subject, const struct request *request)
+static bool take_outcome(struct trial *trial, const struct count_run *run, GError **error)
 {
-    GTree *hashes = subject->trial->result->hashes;
-    if (!fields_get(hashes, HASH_KEY) || !subject->trial->side->settings->memory || subject->plan.keep)
-        return NULL;
-    g_autofree char *all =
-        g_strdup_printf("%s %s %s %s %d", fields_get(hashes, HASH_KEY), fields_get(hashes, HASH_INSIDE),
-                        fields_get(hashes, HASH_OUTSIDE), request->engine->name, request->simulated);
-    return strong_digest_of(all, strlen(all));
-}
-
-static struct profile *recall(const struct subject *subject, const struct request *request)
-{
-    g_autofree char *name = cached_name(subject, request);
-    return name ? profile_cache_recall(name, request->detail) : NULL;
-}
-
-static void remember(const struct subject *subject, const struct request *request)
-{
-    g_autofree char *name = cached_name(subject, request);
-    if (name)
-        profile_cache_keep(name, request->raw);
-}
-
-static bool take_counts(struct trial *trial, const struct request *request, void *data, GError **error)
-{
-    struct subject *subject = data;
-    const char *purpose = request->detail == PROFILE_LINES ? "lines" : "functions";
-    if (subject->counts)
-        return true;
-    if (trial_recall(trial, purpose)) {
-        if (!trial->side->executor->inspect(trial, error))
-            return false;
-        subject->counts = recall(subject, request);
-        if (subject->counts)
-            return true;
-        trial_restart(trial);
-    }
-
-    g_autoptr(count_run) run = simulate(subject, *request, error);
     if (!run || !trial->side->executor->inspect(trial, error))
         return false;
     trial->result->stability = run->certificate.pinned ? STABILITY_EXACT : STABILITY_UNCHECKED;
@@ -123,35 +93,97 @@ static bool take_counts(struct trial *trial, const struct request *request, void
     array_foreach (const char *cause, run->certificate.causes)
         result_add_cause(trial->result, cause);
     fields_set_all(trial->result->hashes, region_find(run->rows, NULL)->hashes);
-    trial_remember(trial, purpose);
-    remember(subject, request);
+    fields_set_all(trial->result->absent, region_find(run->rows, NULL)->absent);
+    return true;
+}
+
+/* With an engine that has no stacks. */
+static bool take_counts(struct trial *trial, const struct request *usual, void *data, GError **error)
+{
+    struct subject *subject = data;
+    if (subject->counts)
+        return true;
+    struct request request = *usual;
+    g_autofree char *prefix = kept_prefix(subject, request.engine);
+    request.detail = PROFILE_LINES;
+    request.keep = prefix;
+    g_autoptr(count_run) run = trial->side->executor->simulate(trial, &request, error);
+    if (!take_outcome(trial, run, error))
+        return false;
+    remove_kept_after(prefix, run->profiles->len);
     subject->counts = simulation_sum(run->profiles, error);
     return subject->counts;
 }
 
-/* The counts stand without it, so a failure here is only noted. */
-static void take_graph(struct subject *subject, struct request request)
+/* NULL unless the subject's counts are exact, and so belong to its key and its manifest. */
+static char *cached_name(const struct subject *subject)
 {
-    const struct profile_plan *plan = &subject->plan;
-    bool counts_calls = profile_event(subject->counts, CALLS_EVENT) >= 0;
-    if (request.engine == &callgrind_engine || plan->graph == GRAPH_NEVER ||
-        (plan->graph == GRAPH_FOR_CALLS && counts_calls))
-        return;
+    GTree *hashes = subject->trial->result->hashes;
+    if (!fields_get(hashes, HASH_KEY) || !subject->trial->side->settings->memory)
+        return NULL;
+    g_autofree char *all = g_strjoin(" ", fields_get(hashes, HASH_KEY), fields_get(hashes, HASH_INSIDE),
+                                     fields_get(hashes, HASH_OUTSIDE), NULL);
+    return strong_digest_of(all, strlen(all));
+}
 
-    request.engine = &callgrind_engine;
-    request.detail = PROFILE_FUNCTIONS;
-    if (plan->graph_of_instructions)
-        request.simulated = SIMULATE_NONE;
-    subject->graph = recall(subject, &request);
-    if (subject->graph)
-        return;
-    g_autoptr(GError) problem = NULL;
-    g_autoptr(count_run) run = simulate(subject, request, &problem);
-    subject->graph = run ? simulation_sum(run->profiles, &problem) : NULL;
-    if (subject->graph)
-        remember(subject, &request);
-    else
-        subject->graph_refusal = g_strdup(problem->message);
+static char *purpose_of(const struct stacks_wish *wish)
+{
+    return g_strdup_printf("stacks %d %u", wish->outside, wish->runtimes);
+}
+
+static GString *recall_stacks(struct subject *subject, const struct stacks_wish *wish)
+{
+    struct trial *trial = subject->trial;
+    g_autofree char *purpose = purpose_of(wish);
+    if (!trial_recall(trial, purpose))
+        return NULL;
+    g_autofree char *name = trial->side->executor->inspect(trial, NULL) ? cached_name(subject) : NULL;
+    GString *files = name ? profile_cache_recall(name) : NULL;
+    if (!files)
+        trial_restart(trial);
+    return files;
+}
+
+/* Runs once more if a runtime turns up that was not told to name its code. */
+static GString *simulate_stacks(struct subject *subject, struct request request, struct stacks_wish wish,
+                                GError **error)
+{
+    struct trial *trial = subject->trial;
+    g_autoptr(GString) files = wish.files = g_string_new(NULL);
+    request.stacks = &wish;
+    g_autoptr(count_run) run = trial->side->executor->simulate(trial, &request, error);
+    subject->runtimes |= run ? runtimes_of_profiles(run->profiles) : 0;
+    if (subject->runtimes != wish.runtimes)
+        return simulate_stacks(subject, request, (struct stacks_wish){wish.outside, subject->runtimes, NULL}, error);
+    if (!take_outcome(trial, run, error))
+        return NULL;
+
+    g_autofree char *purpose = purpose_of(&wish);
+    trial_remember(trial, purpose);
+    g_autofree char *name = cached_name(subject);
+    if (name)
+        profile_cache_keep(name, files);
+    return g_steal_pointer(&files);
+}
+
+static bool keep_stacks(const struct subject *subject, const struct engine *format, GError **error)
+{
+    g_autofree char *prefix = kept_prefix(subject, format), *path = g_strconcat(prefix, ".1", NULL);
+    remove_kept_after(prefix, 1);
+    return !prefix || subject_keep_stacks(subject, path, format == &callgrind_engine, error);
+}
+
+static bool take_stacks(struct trial *trial G_GNUC_UNUSED, const struct request *request, void *data, GError **error)
+{
+    struct subject *subject = data;
+    if (subject->scopes)
+        return true;
+    struct stacks_wish wish = {wants_whole_run(subject), subject->runtimes, NULL};
+    g_autoptr(GString) files = recall_stacks(subject, &wish);
+    if (!files)
+        files = simulate_stacks(subject, *request, wish, error);
+    return files && subject_read_stacks(subject, files, error) && keep_stacks(subject, &callgrind_engine, error) &&
+           keep_stacks(subject, &cachegrind_engine, error);
 }
 
 struct progress {
@@ -168,14 +200,11 @@ static void simulate_subject(void *item, int cpu, void *data)
     settings->progress("Profiling", trial->benchmark->name, progress->done, progress->total);
 
     struct request request = side_request(trial->side);
-    request.detail = subject->plan.detail;
     request.cpu = cpu;
     request.records_inputs = true;
-    g_autoptr(GString) raw = settings->memory ? g_string_new(NULL) : NULL;
-    request.raw = raw;
-    if (trial_open(trial) && trial_simulate(trial, request, take_counts, subject))
-        take_graph(subject, request);
-    else if (trial->uncountable && trial_alive(trial))
+    bool simulated = trial_open(trial) &&
+                     trial_simulate(trial, request, request.engine->certifies ? take_stacks : take_counts, subject);
+    if (!simulated && trial->uncountable && trial_alive(trial))
         result_fail(trial->result, STATUS_FAILED, fields_get(trial->result->absent, ALL_COUNTS));
     trial_close(trial);
     progress->done++;

@@ -4,24 +4,24 @@
 #include "harness/measure/trial.h"
 #include "harness/native/probe.h"
 #include "harness/native/sampler.h"
-
-enum graph_wish { GRAPH_NEVER, GRAPH_FOR_CALLS, GRAPH_ALWAYS };
+#include "parsers/profile/stacks.h"
 
 struct profile_plan {
-    enum profile_detail detail;
-    enum graph_wish graph;      /* GRAPH_FOR_CALLS: only if the engine does not count calls itself */
-    bool graph_of_instructions; /* nothing else is wanted of Callgrind, which is then several times faster */
-    const char *keep;           /* a folder for the raw profiles, or NULL */
+    const GPtrArray *scopes; /* char *: see scope_of_row(); NULL for all rows */
+    const char *keep;        /* a folder for profiles in Valgrind's formats, or NULL */
 };
+
+/* The part of a run that a row counts. @region is NULL for the benchmark's own row. */
+char *scope_of_row(const struct benchmark *benchmark, const char *region);
 
 /* One benchmark on one side. It has a trial of its own, so that no failure here can change a verdict. */
 struct subject {
     struct trial *trial; /* failures, causes of varying counts and the output's hash go into its result */
     const char *role;    /* "old" or "new" */
     struct profile_plan plan;
-    struct profile *counts; /* the sum over all processes, from the chosen engine */
-    struct profile *graph;  /* the same from Callgrind; NULL if not wanted, or if @counts are Callgrind's */
-    char *graph_refusal;
+    GHashTable *scopes;     /* from tally: see stacks_read() */
+    struct profile *counts; /* from another engine: the sum over all processes */
+    unsigned runtimes;      /* see struct stacks_wish */
     struct sampling *sampling;
     struct probe *probe;
     GError *probe_refusal;
@@ -33,7 +33,12 @@ typedef struct subject subject;
 struct subject *subject_new(const struct trial *trial, const char *role, const struct profile_plan *plan);
 void subject_free(struct subject *subject);
 
-/* Fills the counts and graphs of @subjects, in parallel. */
+static inline bool subject_is_counted(const struct subject *subject)
+{
+    return subject->scopes || subject->counts;
+}
+
+/* Fills the scopes or the counts of @subjects, in parallel. */
 void subjects_simulate(GPtrArray *subjects);
 
 /* Called after each pair of native runs. */

@@ -90,7 +90,7 @@ static bool make_ready(struct subject *subject, const char *function, GError **e
             return false;
     if (function && !set_probes(subject, function, error))
         return false;
-    return subject->counts || programs_inspect(trial, error);
+    return subject_is_counted(subject) || programs_inspect(trial, error);
 }
 
 static double share_done(const struct session *session, double pairs, double seconds)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/process/stage.h"
+#include "harness/simulate/stacks_wish.h"
 #include "harness/simulate/valgrind.h"
 #include "parsers/profile/reader.h"
 
@@ -35,8 +36,8 @@ struct request {
     unsigned clock_rate;   /* how many times faster the clock runs for the same work; 0 for the usual rate */
     unsigned draw;         /* which accidents of the run tally is to pick; see draws.h */
     int cpu;               /* the one CPU to run on, or -1 */
-    GString *raw;          /* if set, it ends up with the text of each raw profile, and a NUL after each */
     const char *keep;      /* if set, the raw profiles are copied to this path with ".1", ".2" and so on appended */
+    const struct stacks_wish *stacks; /* or NULL; only for an engine that certifies */
 
     /* For a framework. */
     bool stopwatch;    /* notes the counts at each read of a clock */
@@ -62,6 +63,9 @@ extern const struct engine tally_engine, cachegrind_engine, callgrind_engine;
 
 /* With a NULL @name, tally where it was built and else cachegrind. */
 const struct engine *engine_find(const char *name, GError **error);
+
+/* The paths of the files in @folder whose names start with @prefix, in the order of their numbers. */
+GPtrArray *engine_outputs(const char *folder, const char *prefix);
 
 /* For adapters. */
 void argument_add(GPtrArray *arguments, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -4,10 +4,7 @@
 #include "parsers/model/digest.h"
 
 #include <fcntl.h>
-#include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #define PART "profiles"
 #define LIMIT_BYTES (512 << 20)
@@ -20,16 +17,7 @@ void profile_cache_keep(const char *name, const GString *files)
         cache_write(PART, name, content->str, content->len, LIMIT_BYTES);
 }
 
-static bool add_text(struct profile *sum, const char *text, enum profile_detail detail)
-{
-    int file = memfd_create("profile", MFD_CLOEXEC);
-    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", file);
-    g_autoptr(profile) process = write(file, text, strlen(text)) > 0 ? profile_read(path, detail, NULL) : NULL;
-    close(file);
-    return process && profile_add(sum, process, NULL);
-}
-
-struct profile *profile_cache_recall(const char *name, enum profile_detail detail)
+GString *profile_cache_recall(const char *name)
 {
     g_autofree char *folder = cache_folder(PART), *content = NULL;
     g_autofree char *path = folder ? g_build_filename(folder, name, NULL) : NULL;
@@ -39,10 +27,6 @@ struct profile *profile_cache_recall(const char *name, enum profile_detail detai
     g_autofree char *digest = strong_digest_of(content + STRONG_DIGEST_DIGITS, size - STRONG_DIGEST_DIGITS);
     if (!g_str_has_prefix(content, digest))
         return NULL;
-    g_autoptr(profile) sum = profile_new();
-    for (gsize at = STRONG_DIGEST_DIGITS; at < size; at += strlen(content + at) + 1)
-        if (!add_text(sum, content + at, detail))
-            return NULL;
     utimensat(AT_FDCWD, path, NULL, 0);
-    return g_steal_pointer(&sum);
+    return g_string_new_len(content + STRONG_DIGEST_DIGITS, (gssize)(size - STRONG_DIGEST_DIGITS));
 }

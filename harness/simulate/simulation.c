@@ -88,6 +88,7 @@ static bool launch_at(struct stage *stage, const struct request *request, struct
     if (!fields_get(variables, "LD_PRELOAD"))
         fields_set(variables, "LD_PRELOAD", "");
     draw_vary_environment(variables, request, private);
+    stacks_add_variables(request->stacks, variables);
     g_auto(GStrv) environment = environment_to_strings(variables);
     g_auto(GStrv) with_port = stage->benchmark->server ? server_environment(environment, SIMULATED_PORT) : NULL;
     g_autoptr(GPtrArray) arguments = command_line(stage, request, library, private);
@@ -128,37 +129,16 @@ static bool launch_in_turn(struct stage *stage, const struct request *request, s
 
 static bool keep_copy(const char *path, const struct request *request, unsigned number, GError **error)
 {
-    g_autofree char *text = NULL, *target = request->keep ? g_strdup_printf("%s.%u", request->keep, number) : NULL;
+    g_autofree char *text = NULL, *target = g_strdup_printf("%s.%u", request->keep, number);
     gsize size;
-    if (!g_file_get_contents(path, &text, &size, error))
-        return false;
-    if (request->raw)
-        g_string_append_len(g_string_truncate(request->raw, number > 1 ? request->raw->len : 0), text,
-                            (gssize)size + 1);
-    return !target || g_file_set_contents(target, text, (gssize)size, error);
-}
-
-static int compare_names(const void *a, const void *b)
-{
-    return strverscmp(*(char *const *)a, *(char *const *)b);
-}
-
-static GPtrArray *output_paths(const char *folder)
-{
-    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));)
-        if (g_str_has_prefix(name, OUTPUT_PREFIX))
-            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
-    g_ptr_array_sort(paths, compare_names);
-    return paths;
+    return g_file_get_contents(path, &text, &size, error) && g_file_set_contents(target, text, (gssize)size, error);
 }
 
 static GPtrArray *collect(const char *folder, const struct request *request, const struct valgrind_log *log,
                           GError **error)
 {
     static const char lost[] = "a process was killed, or the disk was full, before all its work was counted";
-    g_autoptr(GPtrArray) paths = output_paths(folder);
+    g_autoptr(GPtrArray) paths = engine_outputs(folder, OUTPUT_PREFIX);
     if (!paths->len || (!request->engine->certifies && paths->len != valgrind_log_processes(log))) {
         fail(error, ERROR_MEASUREMENT, "%s", lost);
         return NULL;
@@ -178,9 +158,12 @@ static GPtrArray *collect(const char *folder, const struct request *request, con
             return NULL;
         }
         g_ptr_array_add(profiles, profile);
-        if ((request->keep || request->raw) && !keep_copy(paths->pdata[i], request, i + 1, error))
+        if (request->keep && !keep_copy(paths->pdata[i], request, i + 1, error))
             return NULL;
     }
+
+    if (!stacks_collect(request->stacks, folder, error))
+        return NULL;
 
     /* A stock engine says nothing of a run, so the log speaks for it; see certificate.h. */
     GPtrArray *descriptions = ((struct profile *)profiles->pdata[0])->descriptions;

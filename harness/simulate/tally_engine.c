@@ -46,6 +46,7 @@ static void add_tally_options(GPtrArray *arguments, const struct request *reques
         [PROFILE_TOTALS] = "totals", [PROFILE_FUNCTIONS] = "functions", [PROFILE_LINES] = "lines"};
     add_tool(arguments, library);
     argument_add(arguments, "--detail=%s", details[request->detail]);
+    stacks_add_options(request->stacks, arguments, private);
     argument_add(arguments, "--pin=yes");
     if (request->world == WORLD_REAL)
         argument_add(arguments, "--seal=no");

@@ -130,6 +130,7 @@ static void leave(struct settling *settling, const struct call_context *context)
     if (context->caller) {
         struct level *callee = level_from_top(settling, 0), *caller = level_from_top(settling, 1);
         struct profile_call *call = profile_call(settling->profile, caller->function, callee->function);
+        call->line = context->caller->site->line;
         call->count += settling->calls_column < 0 ? 0 : context->self[settling->calls_column];
         costs_add(call->inclusive, callee->inclusive, events);
         costs_add(caller->inclusive, callee->inclusive, events);

@@ -8,7 +8,14 @@ enum site_kind {
     SITE_INLINED, /* native code that the compiler put into its caller */
     SITE_SCRIPT,  /* a function that a runtime interprets, or compiles as it runs */
     SITE_KERNEL,  /* no code of the program: a system call, or a wait */
+    SITE_WAKING,  /* after a wait: the frames from here on are those of the thread that ended it */
 };
+
+/* Where the compiler's own libraries have their sources. */
+static inline bool is_system_source(const char *file)
+{
+    return g_str_has_prefix(file, "/usr/") || g_str_has_prefix(file, "/rustc/");
+}
 
 /* One line of one function. Its strings come from profile_intern(). */
 struct site {

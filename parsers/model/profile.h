@@ -11,6 +11,9 @@
 /* The column in which tally counts entries to a function. */
 #define CALLS_EVENT "Calls"
 
+/* The column in which its stacks have est_cycles, in sixteenths. */
+#define SIXTEENTHS_EVENT "est_sixteenths"
+
 /* One object, file and name, as the profiler spelled them. All three come from profile_intern(). */
 struct profile_function {
     const char *object;
@@ -25,6 +28,7 @@ struct profile_call {
     struct profile_function *caller;
     struct profile_function *callee;
     int64_t count;
+    uint64_t line; /* in the caller, of one of the calls; 0 if unknown */
     int64_t inclusive[];
 };
 

@@ -43,7 +43,7 @@ two_builds() {
 @test "a function called 100 million times is counted exactly, in small files" {
     need_tally
     compile explain/lookup
-    benchgrind explain --commands './lookup 1' './lookup 100000000' --sim none --no-graph --keep kept -o out.json
+    benchgrind explain --commands './lookup 1' './lookup 100000000' --sim none --keep kept -o out.json
     calls out.json EQ 1 100000000
     [ "$(du -sk kept | cut -f1)" -lt 10000 ]
 }
@@ -56,7 +56,7 @@ two_builds() {
     for metric in Ir est_cycles; do
         holds explained.json ".benchmarks[0].totals.$metric == $(jq ".benchmarks[0].metrics.$metric | {old, new}" compared.json)"
     done
-    holds explained.json '.benchmarks[0].functions[0] | .name == "EQ" and .inclusive.new >= .Ir.new'
+    holds explained.json '.benchmarks[0].functions[0] | .name == "EQ" and .inclusive.new >= .est_cycles.new'
     holds explained.json '[.benchmarks[0].functions[] | select(.inclusive.new)] | all(.inclusive.new >= .est_cycles.new)'
 }
 
@@ -99,12 +99,12 @@ two_builds() {
     holds out.json '[.benchmarks[0].functions[]?.name] | index("fibonacci") == null'
 }
 
-@test "a fork that Callgrind would miscount leaves right calls and no graph" {
+@test "a forked child's calls and stacks are added to its parent's" {
     need_tally
     compile explain/lookup
     benchgrind explain --commands './lookup 100 fork' './lookup 200 fork' -o out.json
     calls out.json EQ 200 400
-    holds out.json '.benchmarks[0] | (.functions | all(.inclusive == null)) and (.notes[0] | test("no inclusive"))'
+    holds out.json '.benchmarks[0].functions | INDEX(.name) | .search.inclusive.new == .search.Ir.new + .EQ.Ir.new'
 }
 
 @test "a side that fails is reported with its stderr, and no function" {
@@ -188,7 +188,7 @@ END
     cc -I"$SOURCE_DIR/harness/include" -DROUNDS=120 region.c -o new
     run -1 benchgrind compare --commands ./old ./new --measure counts -o out.json
     holds out.json '.benchmarks | map(select(.verdict == "regressed").functions[0].name) == ["main"]'
-    contains "$output" 'whole run'
+    holds out.json '.benchmarks[1] | (.functions[0].Ir | .new - .old) == .metrics.Ir.difference'
 }
 
 @test "a row that regressed in time alone names functions by sampling" {

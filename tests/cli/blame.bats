@@ -1,0 +1,89 @@
+#!/usr/bin/env bats
+# Which function and line a regression is blamed on, in each language and for each kind of row and metric.
+load common
+load measuring
+
+# sides PROGRAM BUILD COMMAND [KEYS]: makes the checkouts old and new. The new one lacks each "SLOW:" comment's marker.
+sides() {
+    need_tally
+    mkdir old new
+    cp "$SOURCE_DIR/tests/programs/blame/$1" old
+    sed -E 's@(//|#) SLOW: @@' "old/$1" >"new/$1"
+    printf 'build: %s\nbenchmarks: [{name: b, command: %s, %s}]\n' "$2" "$3" "${4-}" | tee {old,new}/benchgrind.yaml
+}
+
+regress() {
+    run -1 benchgrind compare --dirs old new --measure counts -o out.json "$@"
+}
+
+# blames ROW FUNCTION_PATTERN TEXT CALLEE_PATTERN: the first culprit, and the line of it that rose most.
+blames() {
+    holds out.json ".benchmarks[$1] | (.culprits // .functions)[0] | .own and (.name | test(\"$2\")) and
+        (.lines | max_by(to_entries | map(.value | objects | select(has(\"old\") and has(\"new\")) | .new - .old) | max) |
+            .touched and (.text | contains(\"$3\")) and (.callee // \"\" | test(\"$4\")))"
+}
+
+@test "a copy in an inlined C++ template is blamed on its line, with either compiler and with LTO" {
+    need c++
+    sides cart.cc 'c++ -O2 -g -flto cart.cc -o cart' ./cart
+    regress -o out.md -o out.html
+    blames 0 'Cart.*::total' 'auto copy = items' 'std::vector::vector'
+    for report in "$output" "$(cat out.md)"; do
+        contains "$report" 'shop::Cart::total (inlined)'
+        contains "$report" '* cart.cc:12 in std::vector::vector'
+    done
+    contains "$(cat out.html)" 'auto copy = items;'
+
+    need clang++
+    sed -i 's/c++ -O2 -g -flto/clang++ -O2 -g/' {old,new}/benchgrind.yaml
+    benchgrind explain --dirs old new -o out.json
+    blames 0 'Cart.*::total' 'auto copy = items' 'std::vector::vector'
+}
+
+@test "without debug information the standard library is still told from the program" {
+    need c++
+    sides cart.cc 'c++ -O0 cart.cc -o cart' ./cart
+    benchgrind explain --dirs old new -o out.json
+    holds out.json '.benchmarks[0].culprits[0] | (.name | test("Cart.*::total")) and .lines[0].callee == "std::vector::vector"'
+}
+
+@test "each metric has its own culprit, and the gate names that of the one that failed" {
+    sides wasteful.c 'cc -O1 -g -pthread wasteful.c -o wasteful' ./wasteful
+    while read -r metric function text callee; do
+        benchgrind explain --dirs old new --metric "$metric" -o out.json
+        blames 0 "^$function\$" "$text" "$callee"
+    done <<'END'
+allocs churn malloc .*
+alloc_bytes hoard malloc .*
+peak_bytes hoard memset memset
+syscalls chatter getppid syscall.getppid
+est_wall_ns await mutex_lock waiting.for.doze
+END
+    regress --threshold Ir=off --threshold est_cycles=off --threshold est_wall_ns=off --threshold peak_bytes=off
+    holds out.json '.benchmarks[0].functions[0] | .name == "hoard" and .alloc_bytes.new > 4000000'
+}
+
+@test "each region is explained by what ran inside it, and adds up to its row" {
+    sides parts.c "cc -O1 -g -I$SOURCE_DIR/harness/include parts.c -o parts" ./parts
+    regress
+    holds out.json '.benchmarks | map([.region, [.functions[].name]]) == [[null, ["big"]], ["big", ["big"]], ["small", ["small"]]]'
+    benchgrind explain --dirs old new -o explained.json
+    [ "$(jq -c '[.benchmarks[].totals.Ir]' explained.json)" = "$(jq -c '[.benchmarks[].metrics.Ir | {old, new}]' out.json)" ]
+
+    benchgrind compare --dirs new old --measure counts -o faster.html -o out.json
+    holds out.json '.benchmarks[2] | .verdict == "improved" and .functions[0].name == "small" and .stacks.metric == "Ir"'
+}
+
+@test "Python's functions and lines are named" {
+    need /usr/bin/python3
+    sides cart.py true '/usr/bin/python3 -S cart.py'
+    benchgrind explain --dirs old new -o out.json
+    blames 0 '^Cart.total$' 'copy.deepcopy' '^deepcopy$'
+}
+
+@test "Rust's functions are named through inlined iterators" {
+    need rustc
+    sides cart.rs 'rustc -O -g cart.rs' ./cart
+    benchgrind explain --dirs old new -o out.json
+    blames 0 'Cart.*::total' 'items.clone()' 'clone'
+}
