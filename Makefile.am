@@ -2,6 +2,8 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -DPKGLIBEXECDIR='"$(pkglibexecdir)"'
 AM_CFLAGS = -std=c11 $(WARNING_FLAGS) $(SANITIZER_FLAGS) $(DEPS_CFLAGS)
 ARFLAGS = cr
+# The portable archive sets this, for the programs that have a process to themselves.
+STATIC_LINK_FLAGS =
 LDADD = libbenchgrind.a $(DEPS_LIBS) -lm
 
 bin_PROGRAMS =

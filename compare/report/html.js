@@ -53,6 +53,11 @@
   };
   document.querySelectorAll('.table').forEach(addFilter);
 
+  /* With :has() in the style, a long page takes several times as long to load. */
+  for (const [child, parent, name] of [['.spark', 'table', 'with-sparks'], ['td.bad', 'tr', 'failing']])
+    for (const element of document.querySelectorAll(`.table ${child}`))
+      element.closest(parent).classList.add(name);
+
   for (const heading of document.querySelectorAll('th')) {
     const button = document.createElement('button');
     button.append(...heading.childNodes);
