@@ -7,14 +7,17 @@
 
 enum { FIRST_BITS = 10 };
 
+/* Its public wrapper, am_shadow_alloc(), has another type from one release of Valgrind to the next. */
+SysRes VG_(am_mmap_anon_float_valgrind)(SizeT size);
+
 void *reserve_zeroes(SizeT size)
 {
-    void *memory = VG_(am_shadow_alloc)(size);
-    if (!memory) {
+    SysRes memory = VG_(am_mmap_anon_float_valgrind)(size);
+    if (sr_isError(memory)) {
         VG_(fmsg)("tally has no memory left for call stacks\n");
         VG_(exit)(1);
     }
-    return memory;
+    return (void *)sr_Res(memory);
 }
 
 void release_zeroes(void *memory, SizeT size)
