@@ -6,6 +6,9 @@
 /* Misses that cost less than this share of the old instructions explain nothing. */
 #define TELLING_SHARE 0.005
 
+/* Layout has been seen to move time by some tens of percent, and no further. */
+#define MOST_LAYOUT_FACTOR 1.5
+
 static const struct miss_group {
     const char *name;
     const char *metrics[4];
@@ -123,6 +126,13 @@ static bool time_stood_still(const struct change *time, const struct change *ins
            fabs(time->relative.value) < time->threshold;
 }
 
+static const char *cause_of_unseen(const struct change *time)
+{
+    return fabs(log1p(time->relative.value)) < log(MOST_LAYOUT_FACTOR)
+               ? "which may be luck of code layout, or time that counts do not see"
+               : "so it is time that counts do not see: a device, a peer outside the run, or a trait of this machine";
+}
+
 void note_disagreement(struct row *row)
 {
     static const char *const amounts[] = {"fewer", "as many", "more"};
@@ -136,15 +146,15 @@ void note_disagreement(struct row *row)
     bool timed = (time && time->direction) || time_stood_still(time, instructions);
     int counted = instructions->direction, estimated = estimate ? estimate->direction : 0;
     int effect = timed ? time->direction : estimated;
-    if (effect == counted || (!timed && (!effect || knows_costs(row))))
+    const struct change *waiting = row_change(row, "est_wall_ns");
+    bool is_waiting = timed && !counted && !estimated && waiting && waiting->direction == effect;
+    if (effect == counted || is_waiting || (!timed && (!effect || knows_costs(row))))
         return;
 
     g_autofree char *misses = blame_misses(row, effect ? effect : -counted, instructions->old.value);
     if (timed && !counted && (estimate ? estimated != effect : !misses))
-        row_footnote(row,
-                     "counts and time disagree: %s with unchanged counts, which may be luck of code layout, "
-                     "or time that counts do not see (the kernel, waiting)%s",
-                     effects[effect + 1], isnan(time->pairs) ? ", or noise between separate runs" : "");
+        row_footnote(row, "counts and time disagree: %s with unchanged counts, %s%s", effects[effect + 1],
+                     cause_of_unseen(time), isnan(time->pairs) ? ", or noise between separate runs" : "");
     else
         row_footnote(row, "%s%s instructions, but %s%s%s", timed ? "counts and time disagree: " : "",
                      amounts[counted + 1], timed ? "" : "estimated to be ", effects[effect + 1], misses ? misses : "");

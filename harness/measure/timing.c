@@ -1,8 +1,10 @@
 #include "harness/measure/timing.h"
 
+#include "harness/measure/layout.h"
 #include "harness/measure/region_rows.h"
 
 #include <float.h>
+#include <math.h>
 
 #define BUDGET_RUNS 300
 #define BUDGET_SECONDS 60
@@ -14,6 +16,9 @@
 #define FEWEST_RUNS 5
 #define RUNS_PER_PASS 10
 
+/* Of the time that pairs take, the most that goes into fresh copies of their code. */
+#define COPYING_SHARE 0.25
+
 struct session {
     struct trial *trials[2];
     unsigned size;
@@ -23,7 +28,21 @@ struct session {
     char *first_outputs[2];
     GPtrArray *regions[2]; /* struct result, with the samples so far */
     unsigned runs;
+    double copying_seconds;
 };
+
+/* Both runs of a pair get the same size of environment. The kernel gives each its own addresses. */
+static void vary_layouts(struct session *session, double share, bool afresh)
+{
+    g_autoptr(GTimer) timer = g_timer_new();
+    unsigned first = g_random_int_range(0, session->size);
+    for (unsigned i = 0; session->size > 1 && i < session->size; i++) {
+        struct trial *trial = session->trials[(first + i) % session->size];
+        if (trial->stage)
+            layout_vary(trial, share, afresh);
+    }
+    session->copying_seconds += g_timer_elapsed(timer, NULL);
+}
 
 /* Runs each trial once. False if one failed. */
 static bool run_round(struct session *session)
@@ -102,6 +121,8 @@ static bool sample(struct session *session)
     double share = 0;
     while (share < 1) {
         settings->progress("Timing", session->trials[0]->benchmark->name, timing->position + share, timing->total);
+        vary_layouts(session, g_random_double(),
+                     session->copying_seconds <= COPYING_SHARE * g_timer_elapsed(timer, NULL));
         /* Regions are read after each run, and the first shows whether there are any. */
         bool is_series = session->size == 1 && settings->runs && session->runs && !session->regions[0]->len;
         session->trials[0]->series = is_series ? settings->runs - session->runs : 0;
@@ -164,6 +185,7 @@ static void run_session(struct session *session)
     for (unsigned i = 0; i < session->size; i++)
         session->regions[i] = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
     bool complete = sample(session);
+    vary_layouts(session, NAN, false);
     array_foreach (char **events, passes)
         complete = complete && sample_pass(session, events);
     for (unsigned i = 0; i < session->size; i++) {

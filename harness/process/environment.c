@@ -123,10 +123,9 @@ GTree *environment_of_build(const struct checkout *checkout, GTree *extra, const
     return variables;
 }
 
-void environment_pad(GTree *variables, double share)
+char *environment_padding(double share)
 {
-    g_autofree char *padding = g_strnfill((gsize)(share * PAGE_BYTES), 'x');
-    fields_set(variables, "BENCHGRIND_PADDING", padding);
+    return g_strnfill((gsize)(share * PAGE_BYTES), 'x');
 }
 
 char **environment_to_strings(GTree *variables)

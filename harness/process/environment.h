@@ -20,5 +20,7 @@ char *environment_describe_build(const char *command, GTree *extra);
 /* Sorted NAME=VALUE strings. */
 char **environment_to_strings(GTree *variables);
 
-/* Adds a variable that moves the stack by @share of a page. */
-void environment_pad(GTree *variables, double share);
+#define PADDING_VARIABLE "BENCHGRIND_PADDING"
+
+/* A value for that variable, which moves the stack by @share of a page. */
+char *environment_padding(double share);

@@ -90,6 +90,7 @@ void draw_vary_environment(GTree *variables, const struct request *request, cons
 {
     if (!request->draw)
         return;
-    environment_pad(variables, share(request->draw, 5));
+    g_autofree char *padding = environment_padding(share(request->draw, 5));
+    fields_set(variables, PADDING_VARIABLE, padding);
     vary_collectors(variables, share(request->draw, 2), private);
 }

@@ -114,6 +114,15 @@ find_luck() {
     says "luck was not ruled out, since the new side's draws ended early: in draw 1, the command exited"
 }
 
+@test "both runs of a pair have the same size of environment, and each pair another" {
+    # shellcheck disable=SC2016 # for the benchmark's shell
+    local command='echo ${#BENCHGRIND_PADDING} >>'"$HOME/sizes"
+    benchgrind compare --measure time --threshold time=off --warmup 0 --runs 6 --shell --commands "$command" "$command #"
+    [ "$(wc -l <~/sizes)" = 12 ]
+    [ "$(paste - - <~/sizes | awk '$1 == $2' | wc -l)" = 6 ]
+    [ "$(sort -u ~/sizes | wc -l)" -gt 3 ]
+}
+
 @test "saved draws decide between files" {
     local old='{name: "a", stability: "exact", counts: {Ir: 1000000}, draws: {Ir: [range(8) | 1000000 + . % 2 * 90000]}}'
     local new='{name: "a", stability: "exact", counts: {Ir: 1090000}, draws: {Ir: [range(8) | 1090000 - . % 2 * 90000]}}'

@@ -97,6 +97,8 @@ timed() {
 @test "a sure change in time with unchanged counts may be layout luck" {
     judge 1 "$(timed 100000 100 100)" "$(timed 100000 100 108)"
     says "slower with unchanged counts, which may be luck of code layout"
+    judge 1 "$(timed 100000 100 100)" "$(timed 100000 100 1600)"
+    says "slower with unchanged counts, so it is time that counts do not see"
 }
 
 @test "the counter that moves with the slow runs is named" {
