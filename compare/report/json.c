@@ -23,6 +23,7 @@ const struct change_key change_numbers[] = {
     {"luck_low", offsetof(struct change, luck_low)},
     {"luck_high", offsetof(struct change, luck_high)},
     {"threshold", offsetof(struct change, threshold)},
+    {"limit", offsetof(struct change, limit)},
     {"drift", offsetof(struct change, drift)},
     {NULL, 0},
 };
@@ -30,6 +31,7 @@ const struct change_key change_numbers[] = {
 const struct change_key change_flags[] = {
     {"gates", offsetof(struct change, gates)},
     {"drifted", offsetof(struct change, drifted)},
+    {"past_limit", offsetof(struct change, past_limit)},
     {"within_noise", offsetof(struct change, within_noise)},
     {"averaged", offsetof(struct change, averaged)},
     {"scaled", offsetof(struct change, scaled)},

@@ -163,6 +163,7 @@ static void judge_row(struct row *row, struct judge judge)
     note_disagreement(row);
     note_circumstances(row);
     judge_outcome(row, &judge);
+    judge_limits(row, &judge);
     judge_redefinition(row, &judge);
 }
 
@@ -243,7 +244,10 @@ GPtrArray *rows_describe(const struct results *results)
     array_foreach (const struct result *result, results->rows) {
         struct row *row = row_new(NULL, result);
         judge_row(row, (struct judge){.rules = &(struct rules){0}});
-        if (row->verdict == VERDICT_NEW)
+        /* A limit is noted here, and only a comparison fails by it. */
+        if (row->verdict != VERDICT_FAILED)
+            row->outcome = OVERALL_PASS;
+        if (row->verdict != VERDICT_FAILED && row->verdict != VERDICT_SKIPPED)
             row->verdict = VERDICT_NONE;
         g_ptr_array_add(rows, row);
     }

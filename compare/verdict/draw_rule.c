@@ -8,14 +8,7 @@
 static const unsigned looks[] = {2, 4, 6, ASSURED_DRAWS, 12, 16, 24, 32, 48, 64};
 
 /* Luck can hide a change as well as make one, so this share of the threshold already asks for a look. */
-#define PROMPTING_SHARE 0.5
-
-/*
- * Luck that has only two outcomes shows no spread until the other one comes up. At worst, each draw repeats the first
- * with a chance of a quarter. Where a side's own draws reach the other's, luck is known to be about, and it takes more.
- */
-#define FEWEST_IF_APART 4
-#define FEWEST_IF_MINGLED 6
+#define PROMPTING_SHARE 0.25
 
 /* Within this share of the threshold, the mean decides on which side of it a shift is. */
 #define INDIFFERENCE 0.25
@@ -73,11 +66,12 @@ static struct look take_look(struct draws old, struct draws new, unsigned size, 
     return (struct look){luck, mean, new_least > old_most || new_most < old_least};
 }
 
-static enum verdict decide(const struct look *look, double allowance, bool first_reached, double risk)
+static enum verdict decide(const struct look *look, double allowance, int first_reached, double risk)
 {
     unsigned draws = look->luck.used;
     double size = fabs(look->mean.value), margin = mean_margin(look->mean, MISS_RISK);
-    if (look->luck.reach && draws >= (look->apart ? FEWEST_IF_APART : FEWEST_IF_MINGLED) &&
+    bool is_plain = look->apart && look->luck.reach == first_reached;
+    if (look->luck.reach && draws >= (is_plain ? FEWEST_IF_APART : FEWEST_IF_MINGLED) &&
         size >= mean_margin(look->mean, risk / G_N_ELEMENTS(looks)) && size - margin >= (1 - INDIFFERENCE) * allowance)
         return look->luck.reach > 0 ? VERDICT_REGRESSED : VERDICT_IMPROVED;
     if (!look->luck.reach && (!first_reached || draws >= FEWEST_IF_APART) &&
@@ -99,7 +93,7 @@ static enum verdict conclude(const struct look *look, bool first_reached, double
 struct luck luck_judge(struct draws old, struct draws new, struct threshold threshold, double risk)
 {
     unsigned size = MIN(size_of(old), size_of(new));
-    bool first_reached = count_reach(old.first, new.first, threshold);
+    int first_reached = count_reach(old.first, new.first, threshold);
     struct threshold prompt = {.fraction = PROMPTING_SHARE * threshold.fraction, .floor = threshold.floor};
     if (size < looks[0] && !threshold.gates)
         return (struct luck){0};

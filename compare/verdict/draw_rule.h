@@ -4,6 +4,14 @@
 #include "compare/verdict/row.h"
 #include "parsers/model/thresholds.h"
 
+/*
+ * Luck that has only two outcomes shows no spread until the other one comes up. At worst, each draw repeats the first
+ * with a chance of a quarter. Where a side's own draws reach the other's, or the first disagrees, luck is known to be
+ * about, and it takes more.
+ */
+#define FEWEST_IF_APART 4
+#define FEWEST_IF_MINGLED 6
+
 /* One side's count. */
 struct draws {
     double first;

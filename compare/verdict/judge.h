@@ -62,6 +62,12 @@ void note_disagreement(struct row *row);
 /* Applies the acceptances, and sets the row's verdict, outcome and trailers. */
 void judge_outcome(struct row *row, const struct judge *judge);
 
+/* Fails the row if its new side is past a limit. */
+void judge_limits(struct row *row, const struct judge *judge);
+
+/* How many draws @result needs in all, to show that luck did not take @metric past its limit; 0 if it needs no more. */
+unsigned draws_wanted_for_limit(const struct result *result, const char *metric);
+
 /* Settles the row, and returns true, if the change replaces a definition that gives no verdict by one that does. */
 bool judge_superseded(struct row *row, const struct judge *judge);
 

@@ -120,7 +120,8 @@ unsigned draws_wanted(const struct result *old, const struct result *new, const 
             continue;
         if (luck.verdict == VERDICT_REGRESSED)
             return 0;
-        wanted = MAX(wanted, luck.wanted);
+        unsigned for_limit = draws_wanted_for_limit(new, change->metric);
+        wanted = MAX(wanted, MAX(luck.wanted, for_limit));
     }
     return wanted;
 }

@@ -8,11 +8,6 @@ static void offer_trailer(struct row *row, const struct rules *rules, const char
         g_ptr_array_add(row->trailers, g_steal_pointer(&trailer));
 }
 
-static double fraction_of(const struct change *change)
-{
-    return isnan(change->relative.value) ? INFINITY : change->relative.value;
-}
-
 static bool share_trailer(const struct change *a, const struct change *b)
 {
     const struct metric *first = metric_find(a->metric), *second = metric_find(b->metric);
@@ -22,12 +17,12 @@ static bool share_trailer(const struct change *a, const struct change *b)
 /* A bound that should hold when the change is measured again: the far end of its interval, or its drift. */
 static double bound_for(const struct row *row, const struct change *change)
 {
-    bool fell = fraction_of(change) < 0 && !change->drifted;
+    bool fell = change_fraction(change) < 0 && !change->drifted;
     double bound = change->drifted ? change->drift : 0;
     changes_foreach (other, row)
         if (share_trailer(change, other) && !isnan(other->difference))
-            bound = fell ? fmin(bound, fmin(fraction_of(other), other->relative.low))
-                         : fmax(bound, fmax(fraction_of(other), other->relative.high));
+            bound = fell ? fmin(bound, fmin(change_fraction(other), other->relative.low))
+                         : fmax(bound, fmax(change_fraction(other), other->relative.high));
     return bound;
 }
 
@@ -64,7 +59,7 @@ bool row_is_settled(const struct row *row, const struct rules *rules, bool overt
 {
     bool open = false;
     changes_foreach (change, row) {
-        if (!change->gates || (change->reach && rules_accept(rules, row->new, change->metric, fraction_of(change))))
+        if (!change->gates || (change->reach && rules_accept(rules, row->new, change->metric, change_fraction(change))))
             continue;
         if (change->verdict == VERDICT_REGRESSED)
             return true;
@@ -81,7 +76,7 @@ static enum overall settle_change(struct row *row, struct change *change, const 
     bool doubted = rules->strict && change->verdict == VERDICT_INCONCLUSIVE;
     if (!change->gates || !(moved || doubted || is_suspect(change, rules)))
         return OVERALL_PASS;
-    if (rules_accept(rules, row->new, change->metric, fraction_of(change))) {
+    if (rules_accept(rules, row->new, change->metric, change_fraction(change))) {
         change->verdict = VERDICT_ACCEPTED;
         return OVERALL_PASS;
     }

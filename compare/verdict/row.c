@@ -53,6 +53,7 @@ struct change *row_add_change(struct row *row, const char *metric, enum metric_k
         .luck_low = NAN,
         .luck_high = NAN,
         .threshold = NAN,
+        .limit = NAN,
         .drift = NAN,
     };
     g_array_append_val(row->changes, change);
@@ -95,6 +96,11 @@ void row_fail(struct row *row, const char *format, ...)
     va_start(arguments, format);
     add_footnote(row, format, arguments);
     va_end(arguments);
+}
+
+double change_fraction(const struct change *change)
+{
+    return isnan(change->relative.value) ? INFINITY : change->relative.value;
 }
 
 double relative_change(double old, double new)

@@ -37,6 +37,7 @@ struct change {
     double draws;               /* only for an exact count that was drawn again: how often */
     double luck_low, luck_high; /* the range of its relative change over all draws */
     double threshold;
+    double limit;             /* for its total on the new side */
     double drift;             /* the fraction that it has moved since its last accepted change */
     const char *drift_commit; /* that change; it belongs to the rules */
     enum verdict verdict;
@@ -45,6 +46,7 @@ struct change {
     bool gates;     /* its verdict counts towards the row's */
     bool drifted;   /* past its drift threshold */
     bool collapsed; /* Ir fell so far that a gate doubts whether the benchmark still runs */
+    bool past_limit;
     bool within_noise;
     bool averaged; /* the change is the mean over the draws, while old and new are the first */
     bool scaled;   /* from a counter that ran part of the time */
@@ -82,6 +84,9 @@ struct change *row_next_change(const struct row *row, const struct change *chang
 
 /* NULL if neither side has @metric. */
 struct change *row_change(const struct row *row, const char *metric);
+
+/* Its relative change, which is infinite where there is none to be had. */
+double change_fraction(const struct change *change);
 
 /* Equal footnotes are kept once. */
 void row_footnote(struct row *row, const char *format, ...) G_GNUC_PRINTF(2, 3);

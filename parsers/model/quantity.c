@@ -73,6 +73,47 @@ bool duration_parse(const char *text, double *seconds, GError **error)
     return true;
 }
 
+static double factor_of(const char *suffix, enum metric_unit unit)
+{
+    static const struct {
+        enum metric_unit unit;
+        const char *const names[4];
+        double factor;
+    } suffixes[] = {
+        {UNIT_EVENTS, {"k"}, 1e3},
+        {UNIT_EVENTS, {"m"}, 1e6},
+        {UNIT_EVENTS, {"g"}, 1e9},
+        {UNIT_EVENTS, {"t"}, 1e12},
+        {UNIT_BYTES, {"b", "bytes"}, 1},
+        {UNIT_BYTES, {"kb"}, 1e3},
+        {UNIT_BYTES, {"mb"}, 1e6},
+        {UNIT_BYTES, {"gb"}, 1e9},
+        {UNIT_BYTES, {"tb"}, 1e12},
+        {UNIT_BYTES, {"kib", "ki", "k"}, 0x1p10},
+        {UNIT_BYTES, {"mib", "mi", "m"}, 0x1p20},
+        {UNIT_BYTES, {"gib", "gi", "g"}, 0x1p30},
+        {UNIT_BYTES, {"tib", "ti", "t"}, 0x1p40},
+        {UNIT_NANOSECONDS, {"ns"}, 1},
+        {UNIT_NANOSECONDS, {"us", "\u00b5s", "\u03bcs"}, 1e3},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++)
+        if (suffixes[i].unit == unit && g_strv_contains(suffixes[i].names, suffix))
+            return suffixes[i].factor;
+    return unit == UNIT_NANOSECONDS ? round(1e9 * unit_seconds(suffix)) : NAN;
+}
+
+bool amount_parse(const char *text, enum metric_unit unit, double *amount, GError **error)
+{
+    static const char *const examples[] = {[UNIT_EVENTS] = "an amount such as 5000, 20k or 1.5M",
+                                           [UNIT_BYTES] = "a size such as 200MiB or 1.5GB",
+                                           [UNIT_NANOSECONDS] = "a time such as 50ms, 300us or 2s"};
+    g_autofree char *lower = g_strstrip(g_ascii_strdown(text, -1));
+    const char *suffix = lower;
+    double number;
+    *amount = take_number(&suffix, &number) ? number * (*suffix ? factor_of(suffix, unit) : 1) : NAN;
+    return isfinite(*amount) || refuse(text, examples[unit], error);
+}
+
 static bool is_power_of_two(guint64 number)
 {
     return number && !(number & (number - 1));

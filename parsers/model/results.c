@@ -46,6 +46,7 @@ struct result *result_new(const char *name)
         .absent = fields_new(),
         .hashes = fields_new(),
         .thresholds = fields_new(),
+        .limits = fields_new(),
         .gates = true,
     };
     return result;
@@ -72,6 +73,7 @@ void result_free(struct result *result)
     g_tree_unref(result->absent);
     g_tree_unref(result->hashes);
     g_tree_unref(result->thresholds);
+    g_tree_unref(result->limits);
     g_free(result);
 }
 
@@ -298,7 +300,7 @@ struct result *result_copy(const struct result *from)
                       &copy->stderr_tail, &copy->backtrace, &copy->engine, &copy->group};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = g_strdup(*texts[i]);
-    GTree **maps[] = {&copy->params, &copy->absent, &copy->hashes, &copy->thresholds};
+    GTree **maps[] = {&copy->params, &copy->absent, &copy->hashes, &copy->thresholds, &copy->limits};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         *maps[i] = fields_copy(*maps[i]);
 

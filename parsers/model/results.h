@@ -85,6 +85,7 @@ struct result {
     GTree *absent;
     GTree *hashes;
     GTree *thresholds; /* from the suite; see thresholds.h */
+    GTree *limits;     /* see limits.h */
     bool gates;        /* false under "gate: false" */
 };
 

@@ -1,6 +1,7 @@
 #include "parsers/model/results_json.h"
 
 #include "parsers/model/json_rows.h"
+#include "parsers/model/limits.h"
 #include "parsers/model/spelling.h"
 #include "parsers/model/thresholds.h"
 
@@ -173,13 +174,13 @@ static bool read_samples(json_t *row, struct result *result, GError **error)
     return true;
 }
 
-static bool read_thresholds(json_t *row, struct result *result, GError **error)
+static bool read_by_metric(json_t *row, const char *key, metric_setter *set, GTree *fields, GError **error)
 {
     g_autoptr(GTree) typed = fields_new();
-    if (!read_fields(row, "thresholds", typed, error))
+    if (!read_fields(row, key, typed, error))
         return false;
     fields_foreach (node, typed)
-        if (!thresholds_restore(result->thresholds, field_key(node), field_value(node), error))
+        if (!set(fields, field_key(node), field_value(node), error))
             return false;
     return true;
 }
@@ -198,7 +199,9 @@ static bool read_row(json_t *row, struct result *result, GError **error)
            read_unsigned(row, "per", &result->per, error) &&
            read_unsigned(row, "count_runs", &result->count_runs, error) && read_counts(row, result, error) &&
            read_samples(row, result, error) && read_fields(row, "absent", result->absent, error) &&
-           read_fields(row, "hashes", result->hashes, error) && read_thresholds(row, result, error) &&
+           read_fields(row, "hashes", result->hashes, error) &&
+           read_by_metric(row, "thresholds", thresholds_restore, result->thresholds, error) &&
+           read_by_metric(row, "limits", limits_set, result->limits, error) &&
            read_flag(row, "gate", &result->gates, error);
 }
 

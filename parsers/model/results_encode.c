@@ -80,6 +80,7 @@ json_t *result_to_json(const struct result *result)
     json_put(row, "absent", json_from_fields(result->absent));
     json_put(row, "hashes", json_from_fields(result->hashes));
     json_put(row, "thresholds", json_from_fields(result->thresholds));
+    json_put(row, "limits", json_from_fields(result->limits));
     json_put(row, "gate", result->gates ? NULL : json_false());
     return row;
 }

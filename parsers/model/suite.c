@@ -20,6 +20,7 @@ struct benchmark *benchmark_new(void)
         .variables = fields_new(),
         .good_exits = {true},
         .thresholds = fields_new(),
+        .limits = fields_new(),
         .gates = true,
     };
     return benchmark;
@@ -43,6 +44,7 @@ void benchmark_free(struct benchmark *benchmark)
     g_free(benchmark->artifact);
     g_free(benchmark->function);
     g_tree_unref(benchmark->thresholds);
+    g_tree_unref(benchmark->limits);
     g_free(benchmark);
 }
 
@@ -55,7 +57,7 @@ struct benchmark *benchmark_of_row(const struct benchmark *whole, const char *ro
     char **texts[] = {&part->command, &part->input, &part->directory, &part->setup, &part->prepare, &part->cleanup};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = g_strdup(*texts[i]);
-    GTree *maps[] = {part->params, part->variables, part->thresholds};
+    GTree *maps[] = {part->params, part->variables, part->thresholds, part->limits};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         g_tree_ref(maps[i]);
     return part;
@@ -147,6 +149,9 @@ struct result *benchmark_result(const struct benchmark *benchmark)
     fields_set(result->hashes, HASH_DEFINITION, definition);
     fields_set_all(result->params, benchmark->params);
     fields_set_all(result->thresholds, benchmark->thresholds);
+    fields_foreach (node, benchmark->limits)
+        if (!benchmark->whole || metric_is_total(field_key(node)))
+            fields_set(result->limits, field_key(node), field_value(node));
     /* Its samples are those of the whole program, which is not what it is to judge. */
     for (size_t i = 0; benchmark->function && i < metric_count; i++)
         if (metrics[i].is_time)

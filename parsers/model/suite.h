@@ -27,6 +27,7 @@ struct benchmark {
     bool real_clock;
     bool real_entropy;
     GTree *thresholds; /* the suite's, then its own */
+    GTree *limits;     /* likewise */
     bool gates;
 
     const char *framework; /* one of framework_names */
@@ -69,7 +70,7 @@ struct benchmark *benchmark_of_row(const struct benchmark *whole, const char *ro
 /* Sets the framework that @name spells. Fails if the benchmark has a setting that does not go with one. */
 bool benchmark_use_framework(struct benchmark *benchmark, const char *name, GError **error);
 
-/* Hashes all that decides what runs; thresholds and limits do not. */
+/* Hashes all that decides what runs; thresholds, limits and timeouts do not. */
 char *benchmark_digest(const struct benchmark *benchmark);
 
 /* Whether the two run the same and succeed on the same terms. Only their names and what gates them may differ. */

@@ -11,6 +11,9 @@ struct threshold {
     double floor; /* the metric's, unless a threshold of 0% asks for every change */
 };
 
+/* Stores in @fields what is @typed for @metric, if both are valid. */
+typedef bool metric_setter(GTree *fields, const char *metric, const char *typed, GError **error);
+
 /* Checks what the user typed and stores it under the metric's proper name. */
 bool thresholds_set(GTree *thresholds, const char *metric, const char *percent, GError **error);
 

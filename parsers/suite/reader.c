@@ -12,6 +12,7 @@
 enum {
     SUITE_BUILD,
     SUITE_THRESHOLDS,
+    SUITE_LIMITS,
     SUITE_DRIFT,
     SUITE_ENV,
     SUITE_TIMEOUT,
@@ -25,6 +26,7 @@ static const char *const suite_keys[SUITE_KEYS + 1] = {
     [SUITE_DRIFT] = "drift",           [SUITE_ENV] = "env",
     [SUITE_TIMEOUT] = "timeout",       [SUITE_VARIANTS] = "variants",
     [SUITE_BENCHMARKS] = "benchmarks", [SUITE_SHARED] = "shared",
+    [SUITE_LIMITS] = "limits",
 };
 
 enum {
@@ -41,6 +43,7 @@ enum {
     TIMEOUT,
     EXIT,
     THRESHOLDS,
+    LIMITS,
     ARTIFACT,
     FUNCTION,
     GATE,
@@ -66,6 +69,7 @@ static const char *const benchmark_keys[BENCHMARK_KEYS + 1] = {
     [TIMEOUT] = "timeout",
     [EXIT] = "exit",
     [THRESHOLDS] = "thresholds",
+    [LIMITS] = "limits",
     [ARTIFACT] = "artifact",
     [FUNCTION] = "function",
     [GATE] = "gate",
@@ -173,6 +177,8 @@ static bool read_settings(struct reader *reader, yaml_node_t **values, struct be
            read_duration(scope, values[TIMEOUT], "timeout", &benchmark->timeout, error) &&
            read_exits(scope, values[EXIT], benchmark->good_exits, error) &&
            read_thresholds(scope, values[THRESHOLDS], benchmark->thresholds, error) &&
+           read_limits(scope, reader->top[SUITE_LIMITS], benchmark->limits, error) &&
+           read_limits(scope, values[LIMITS], benchmark->limits, error) &&
            read_whole_number(scope, values[CPUS], "cpus", MAX_CPUS, &benchmark->cpus, error) &&
            read_whole_number(scope, values[PER], "per", G_MAXINT, &benchmark->per, error) &&
            read_flag(scope, values[GATE], "gate", &benchmark->gates, error) &&

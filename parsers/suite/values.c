@@ -1,5 +1,6 @@
 #include "parsers/suite/values.h"
 
+#include "parsers/model/limits.h"
 #include "parsers/model/quantity.h"
 #include "parsers/model/spelling.h"
 #include "parsers/model/thresholds.h"
@@ -60,29 +61,45 @@ bool read_duration(const struct scope *scope, yaml_node_t *node, const char *key
     return duration_parse(text, seconds, error) || document_place(scope->document, node, error);
 }
 
-bool read_thresholds(const struct scope *scope, yaml_node_t *node, GTree *thresholds, GError **error)
+static bool read_by_metric(const struct scope *scope, yaml_node_t *node, const char *key, metric_setter *set,
+                           GTree *own, GError **error)
 {
-    g_autoptr(GArray) entries = node ? document_entries(scope->document, node, "thresholds", error) : NULL;
+    g_autoptr(GArray) entries = node ? document_entries(scope->document, node, key, error) : NULL;
     if (!entries)
         return !node;
 
-    g_autoptr(GTree) own = fields_new();
     for (guint i = 0; i < entries->len; i++) {
         const struct entry *entry = &g_array_index(entries, struct entry, i);
         /* Between braces, YAML reads "0,5%" as a value and another key. */
         if (g_ascii_isdigit(*entry->key) && node_is_null(entry->value))
             return document_fail(scope->document, entry->key_node, error,
                                  "',%s' looks like a decimal comma; write a point", entry->key);
-        g_autofree char *percent = NULL;
-        if (!read_text(scope, entry->value, entry->key, EXPAND_TEXT, &percent, error))
+        g_autofree char *value = NULL;
+        if (!read_text(scope, entry->value, entry->key, EXPAND_TEXT, &value, error))
             return false;
-        if (!(scope->stored ? thresholds_restore : thresholds_set)(own, entry->key, percent, error))
+        if (!set(own, entry->key, value, error))
             return document_place(scope->document, entry->key_node, error);
         if ((guint)g_tree_nnodes(own) <= i)
             return document_fail(scope->document, entry->key_node, error, "repeated key '%s'", entry->key);
     }
-    thresholds_override(thresholds, own);
     return true;
+}
+
+bool read_thresholds(const struct scope *scope, yaml_node_t *node, GTree *thresholds, GError **error)
+{
+    g_autoptr(GTree) own = fields_new();
+    bool valid =
+        read_by_metric(scope, node, "thresholds", scope->stored ? thresholds_restore : thresholds_set, own, error);
+    thresholds_override(thresholds, own);
+    return valid;
+}
+
+bool read_limits(const struct scope *scope, yaml_node_t *node, GTree *limits, GError **error)
+{
+    g_autoptr(GTree) own = fields_new();
+    bool valid = read_by_metric(scope, node, "limits", limits_set, own, error);
+    fields_set_all(limits, own);
+    return valid;
 }
 
 static bool read_variable_list(const struct scope *scope, yaml_node_t *node, GTree *variables, GError **error)

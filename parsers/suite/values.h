@@ -25,6 +25,7 @@ bool read_whole_number(const struct scope *scope, yaml_node_t *node, const char 
 
 bool read_duration(const struct scope *scope, yaml_node_t *node, const char *key, double *seconds, GError **error);
 bool read_thresholds(const struct scope *scope, yaml_node_t *node, GTree *thresholds, GError **error);
+bool read_limits(const struct scope *scope, yaml_node_t *node, GTree *limits, GError **error);
 bool read_variables(const struct scope *scope, yaml_node_t *node, GTree *variables, GError **error);
 bool read_exits(const struct scope *scope, yaml_node_t *node, bool *good_exits, GError **error);
 bool read_shared(const struct scope *scope, yaml_node_t *node, GPtrArray *paths, GError **error);

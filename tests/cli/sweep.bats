@@ -320,6 +320,7 @@ END
     steps 3000
     run -1 benchgrind sweep --measure counts -o ~/out.json
     holds ~/out.json ".breaks == [] and [.steps[].commit] == [\"$(git rev-parse HEAD)\"]"
-    [ "$(builds)" = 2 ]
+    # Each commit once alone, and once for the draws that confirm the step.
+    [ "$(builds)" = 4 ]
     lacks "$(git log -p refs/notes/benchgrind; jq '.results, .manifests, .local_manifests' ~/out.json)" "$HOME"
 }

@@ -116,7 +116,7 @@ static bool open_head(struct gate *gate, GError **error)
     if (!suite || !read_base_suite(gate, error) || !lend_benchmarks(gate, suite, error))
         return false;
     if (policy_impose(suite, gate->base_suite))
-        remark(gate, "This change edits thresholds, 'gate:' or 'drift:'; the base's apply until it is merged.");
+        remark(gate, "This change edits thresholds, limits, 'gate:' or 'drift:'; the base's apply until it is merged.");
     gate->rules.drift_thresholds = suite->drift;
 
     gate->base_build = g_strdup(gate->base_suite->build);

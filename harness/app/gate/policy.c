@@ -19,6 +19,7 @@ bool policy_impose(struct suite *head, const struct suite *base)
         if (!original)
             continue;
         overruled |= impose_fields(&benchmark->thresholds, original->thresholds);
+        overruled |= impose_fields(&benchmark->limits, original->limits);
         overruled |= benchmark->gates != original->gates;
         benchmark->gates = original->gates;
     }

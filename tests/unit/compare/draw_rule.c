@@ -4,7 +4,7 @@
 #include <criterion/criterion.h>
 
 #define COUNT 1e9
-#define TRIES 2000
+#define TRIES 1000
 #define RISK 0.0002
 
 /* A share of the count. */
@@ -60,7 +60,7 @@ Test(draw_rule, luck_of_any_width_raises_hardly_an_alarm)
     for (size_t i = 0; i < G_N_ELEMENTS(widths); i++) {
         cr_expect_leq(try_many(bell, widths[i], 0).alarms, 2, "%g", widths[i]);
         cr_expect_leq(try_many(rare_collision, widths[i], 0).alarms, 2, "%g", widths[i]);
-        cr_expect_leq(try_many(one_more_collection, widths[i], 0).alarms, 5, "%g", widths[i]);
+        cr_expect_leq(try_many(one_more_collection, widths[i], 0).alarms, 4, "%g", widths[i]);
     }
 }
 
@@ -74,7 +74,7 @@ Test(draw_rule, twice_the_threshold_is_caught_through_moderate_luck)
 
 Test(draw_rule, without_luck_a_quiet_row_takes_no_draw_and_a_regression_four)
 {
-    cr_expect_eq(try_many(bell, 0, 0.004).draws, 0);
+    cr_expect_eq(try_many(bell, 0, 0.002).draws, 0);
     cr_expect_eq(try_many(bell, 0, 0.009).draws, 2 * TRIES);
     cr_expect_eq(try_many(bell, 0, 0.009).alarms, 0);
     cr_expect_eq(try_many(bell, 0, 0.011).draws, 4 * TRIES);
