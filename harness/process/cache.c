@@ -59,13 +59,19 @@ static void trim(char *folder, size_t limit)
     }
 }
 
+char *cache_lend(const char *part, size_t expected, size_t limit)
+{
+    char *folder = cache_folder(part);
+    if (folder && g_random_double() * (double)limit < (double)(expected + BLOCK_BYTES) * TRIMS_PER_LIMIT)
+        trim(folder, limit);
+    return folder;
+}
+
 void cache_write(const char *part, const char *name, const char *content, size_t size, size_t limit)
 {
-    g_autofree char *folder = cache_folder(part);
+    g_autofree char *folder = cache_lend(part, size, limit);
     if (!folder)
         return;
-    if (g_random_double() * (double)limit < (double)(size + BLOCK_BYTES) * TRIMS_PER_LIMIT)
-        trim(folder, limit);
     g_autofree char *path = g_build_filename(folder, name, NULL), *parent = g_path_get_dirname(path);
     mkdir(parent, 0700);
     g_file_set_contents_full(path, content, (gssize)size,

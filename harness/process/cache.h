@@ -6,5 +6,8 @@
 /* Makes the folder @part of the cache, for this user alone. NULL if that fails. */
 char *cache_folder(const char *part);
 
-/* Writes a whole file or none, and now and then removes the least recently used ones of @part beyond @limit bytes. */
+/* The same, for about @expected bytes to be added. Now and then removes the least recently used files beyond @limit. */
+char *cache_lend(const char *part, size_t expected, size_t limit);
+
+/* Writes a whole file or none, within that limit. */
 void cache_write(const char *part, const char *name, const char *content, size_t size, size_t limit);

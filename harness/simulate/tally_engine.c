@@ -1,3 +1,4 @@
+#include "harness/process/cache.h"
 #include "harness/process/installation.h"
 #include "harness/simulate/engine.h"
 #include "harness/simulate/inputs.h"
@@ -10,6 +11,9 @@
 #define TALLY_PLATFORM ""
 #define TALLY_VALGRIND_VERSION ""
 #endif
+
+#define TRANSLATIONS_OF_A_RUN (8 << 20)
+#define TRANSLATIONS_LIMIT (1 << 30)
 
 #define PLATFORM_SUFFIX "-" TALLY_PLATFORM
 
@@ -48,6 +52,9 @@ static void add_tally_options(GPtrArray *arguments, const struct request *reques
     argument_add(arguments, "--detail=%s", details[request->detail]);
     stacks_add_options(request->stacks, arguments, private);
     argument_add(arguments, "--pin=yes");
+    g_autofree char *translations = cache_lend("translations", TRANSLATIONS_OF_A_RUN, TRANSLATIONS_LIMIT);
+    if (translations)
+        argument_add(arguments, "--translations=%s", translations);
     if (request->world == WORLD_REAL)
         argument_add(arguments, "--seal=no");
     else

@@ -6,6 +6,7 @@
 #include "harness/tally/count/pages.h"
 #include "harness/tally/pin.h"
 #include "harness/tally/report.h"
+#include "harness/tally/reuse/translations.h"
 #include "harness/tally/stacks/stacks.h"
 #include "harness/tally/watch/watch.h"
 
@@ -153,6 +154,7 @@ void image_finish(void)
     foreach_output (output)
         if (!output->write(output->path, VKI_O_WRONLY | VKI_O_CREAT | (output->is_stream ? VKI_O_APPEND : VKI_O_TRUNC)))
             VG_(fmsg)("tally cannot write %s, so the counts of this process are lost\n", output->path);
+    translations_save();
 }
 
 /* A search of PATH tries many names that do not exist, and writing the file for each would be slow. */

@@ -6,6 +6,7 @@
 #include "harness/tally/image.h"
 #include "harness/tally/pin.h"
 #include "harness/tally/report.h"
+#include "harness/tally/reuse/translations.h"
 #include "harness/tally/stacks/stacks.h"
 #include "harness/tally/watch/meter.h"
 #include "harness/tally/watch/watch.h"
@@ -17,7 +18,7 @@ static IRSB *(*count_block)(IRSB *block) = calls_instrument;
 static Bool take_option(const HChar *argument)
 {
     return options_take(argument) || pin_take_option(argument) || watch_take_option(argument) ||
-           stacks_take_option(argument);
+           stacks_take_option(argument) || translations_take_option(argument);
 }
 
 static void print_usage(void)
@@ -26,6 +27,7 @@ static void print_usage(void)
     pin_print_usage();
     watch_print_usage();
     stacks_print_usage();
+    translations_print_usage();
 }
 
 static void resume(ThreadId thread, ULong blocks)
@@ -59,6 +61,7 @@ static void start(void)
     pin_start(image_finish);
     watch_start();
     stacks_start();
+    translations_start(count_block != calls_instrument);
     VG_(track_start_client_code)(resume);
     VG_(track_pre_deliver_signal)(before_handler);
 }
@@ -71,6 +74,7 @@ static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestL
     watch_instrument(counted, extents);
     stacks_instrument(counted, extents);
     pin_instrument(counted);
+    translations_note(counted);
     return counted;
 }
 

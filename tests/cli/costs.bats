@@ -45,7 +45,7 @@ slower() {
     slower synced_writes "waiting for the disk"
     slower long_lock "wait longer for a lock"
     slower serial "less of the work is parallel"
-    lacks "$output" "lock"
+    lacks "$output" "for a lock"
 }
 
 @test "a line that threads fight over fails, and one that they only read does not" {

@@ -26,10 +26,17 @@ static struct place whole_program = {.file = UNKNOWN, .function = UNKNOWN};
 static OSet *places;
 static DedupPoolAlloc *names;
 
-/* Numbered in order of first use, so that the counters fill few of the host's cache lines. */
+/* Numbered alike in every run, the smallest first, so that the usual counters fill few of the host's cache lines. */
+static UShort shape_numbers[3][SIDE][SIDE][SIDE];
 static struct shape shapes[MAX_SHAPES];
 static ULong shape_runs[MAX_SHAPES];
-static UInt shape_count;
+
+struct shape_set {
+    UShort numbers[MAX_SHAPES];
+    Bool has[MAX_SHAPES];
+    UInt count;
+};
+static struct shape_set used, asked_for;
 
 static Word compare_names(const HChar *left, const HChar *right)
 {
@@ -45,8 +52,21 @@ static Word compare_places(const void *left_place, const void *right_place)
     return order ? order : (Word)left->line - (Word)right->line;
 }
 
+static void number_shapes(void)
+{
+    UInt number = 0;
+    for (UInt size = 0; size < SIDE; size++)
+        for (UInt writes = 0; writes <= size; writes++)
+            for (UInt reads = 0; reads <= size - writes; reads++)
+                for (UInt branch = 0; branch < 3; branch++) {
+                    shapes[number] = (struct shape){size - writes - reads, reads, writes, branch == 1, branch == 2, 0};
+                    shape_numbers[branch][size - writes - reads][reads][writes] = number++;
+                }
+}
+
 void costs_start(void)
 {
+    number_shapes();
     places = VG_(OSetGen_Create)(0, compare_places, VG_(malloc), "tally.places", VG_(free));
     names = VG_(newDedupPA)(16384, 1, VG_(malloc), "tally.names", VG_(free));
 }
@@ -104,17 +124,34 @@ Bool costs_is_call(Addr address)
     return options.count_calls && VG_(get_fnname_if_entry)(VG_(current_DiEpoch)(), address, &function);
 }
 
+static void add_shape(struct shape_set *set, UShort number)
+{
+    if (!set->has[number])
+        set->numbers[set->count++] = number;
+    set->has[number] = True;
+}
+
+struct shape_numbers costs_take_shapes(void)
+{
+    struct shape_numbers taken = {asked_for.numbers, asked_for.count};
+    while (asked_for.count)
+        asked_for.has[asked_for.numbers[--asked_for.count]] = False;
+    return taken;
+}
+
+void costs_use_shapes(struct shape_numbers given)
+{
+    for (UInt i = 0; i < given.count; i++)
+        add_shape(&used, given.numbers[i]);
+}
+
 static ULong *whole_program_runs(struct shape shape)
 {
-    static UShort numbers[3][SIDE][SIDE][SIDE];
-
     tl_assert(shape.fetches + shape.reads + shape.writes <= SHAPE_MAX_ACCESSES);
-    UShort *number = &numbers[shape.conditionals + 2 * shape.indirects][shape.fetches][shape.reads][shape.writes];
-    if (!*number) {
-        shapes[shape_count] = shape;
-        *number = ++shape_count;
-    }
-    return &shape_runs[*number - 1];
+    UShort number = shape_numbers[shape.conditionals + 2 * shape.indirects][shape.fetches][shape.reads][shape.writes];
+    add_shape(&used, number);
+    add_shape(&asked_for, number);
+    return &shape_runs[number];
 }
 
 ULong *costs_runs(struct place *place, struct shape shape)
@@ -148,8 +185,8 @@ void costs_visit(void (*visit)(const struct place *place, const ULong counts[EVE
     ULong counts[EVENT_COUNT];
     if (options.detail == DETAIL_TOTALS) {
         VG_(memcpy)(counts, whole_program.counts, sizeof counts);
-        for (UInt i = 0; i < shape_count; i++)
-            add_references(counts, shapes[i], shape_runs[i]);
+        for (UInt i = 0; i < used.count; i++)
+            add_references(counts, shapes[used.numbers[i]], shape_runs[used.numbers[i]]);
         visit(&whole_program, counts, data);
     }
 
@@ -164,7 +201,8 @@ void costs_visit(void (*visit)(const struct place *place, const ULong counts[EVE
 
 void costs_reset(void)
 {
-    VG_(memset)(shape_runs, 0, shape_count * sizeof *shape_runs);
+    for (UInt i = 0; i < used.count; i++)
+        shape_runs[used.numbers[i]] = 0;
     VG_(memset)(whole_program.counts, 0, sizeof whole_program.counts);
 
     VG_(OSetGen_ResetIter)(places);

@@ -54,6 +54,17 @@ Bool costs_is_call(Addr address);
 /* The counter that code of @shape at @place must add its runs to. */
 ULong *costs_runs(struct place *place, struct shape shape);
 
+struct shape_numbers {
+    const UShort *numbers;
+    UInt count;
+};
+
+/* The shapes of the whole program that costs_runs() was asked for since the last call; valid until it is next asked. */
+struct shape_numbers costs_take_shapes(void);
+
+/* Makes their counters count, for code that another run translated. */
+void costs_use_shapes(struct shape_numbers given);
+
 /* Calls @visit with each place and its counts so far, ordered by file, function and line. */
 void costs_visit(void (*visit)(const struct place *place, const ULong counts[EVENT_COUNT], void *data), void *data);
 

@@ -10,6 +10,8 @@
 #include "harness/tally/count/pages.h"
 #include "harness/tally/count/predictor.h"
 
+#include "pub_tool_libcbase.h"
+
 enum { LINE_BITS = 6, SECOND_LEVEL_BITS = 14, TLB_PAGES = 2048, PREFETCH_REACH = 3 << LINE_BITS };
 enum { CONTEXT_BITS = 14, LONG_HISTORY = 24 };
 
@@ -49,22 +51,23 @@ KEEPS_REGISTERS Bool stalls_miss(UWord access, Addr address, UWord missed_last_l
 
 KEEPS_REGISTERS void stalls_conditional(UWord unused, UWord also_unused, UInt site, ULong *misses)
 {
-    static const UChar next_states[] = {0, 0, 1, 2, 1, 2, 3, 3};
     static UShort contexts[1 << CONTEXT_BITS]; /* a tag above a counter */
     (void)unused, (void)also_unused;
 
-    UInt taken = recent.history & 1, history = recent.history >> 1;
-    UChar *counter = &predictor_counters(site)[history & PREDICTOR_HISTORY_MASK];
+    UInt history = recent.history, taken = history & 1;
+    UChar *counter = &predictor_counters(site)[history >> 1 & PREDICTOR_HISTORY_MASK];
     UInt state = *counter;
     *counter = state + 2 * taken - 1;
     *misses += (state >> 1) ^ taken;
 
-    ULong hash = ((ULong)(history << (32 - LONG_HISTORY)) << 16 ^ site) * 0x9e3779b97f4a7c15;
-    UShort *context = &contexts[hash >> (64 - CONTEXT_BITS)], tag = hash >> 34 & 0xfffc;
-    UInt known = *context ^ tag;
-    Bool is_known = known < 4;
-    recent.mispredictions += ((is_known ? known : state) >> 1) ^ taken;
-    *context = tag | next_states[4 * taken + (is_known ? known : 2 - taken)];
+    /* The host cannot foresee any of this, so tables stand in for branches. A context that is new counts as state 4. */
+    static const UChar next_states[] = {0, 1, 0, 2, 1, 3, 2, 3, 1, 2};
+    UInt hash = ((history >> 1 << (32 - LONG_HISTORY)) + site) * 0x9e3779b1;
+    hash = (hash ^ hash >> 15) * 0x85ebca6b;
+    UShort *context = &contexts[hash >> (32 - CONTEXT_BITS)];
+    UInt tag = hash >> 2 & 0xfffc, known = VG_MIN(*context ^ tag, 4);
+    *context = tag | next_states[2 * known + taken];
+    recent.mispredictions += ((0xc | (state & 2) << 3) >> known & 1) ^ taken;
 }
 
 void stalls_indirect(UInt path_factor, Addr target, UWord missed)

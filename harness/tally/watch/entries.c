@@ -34,7 +34,7 @@ static void note_symbol(const struct symbol *symbol, void *data)
     entry.roles.mark = stopwatch_find_mark(symbol->name);
     if (VG_STREQ(symbol->name, "PyThread_acquire_lock_timed"))
         clock_expect_idle_reads();
-    if (entry.roles.allocator || entry.roles.function || entry.roles.untimed_wait || entry.roles.go || entry.roles.mark)
+    if (entries_has_role(entry.roles))
         VG_(addToXA)(object->entries, &entry);
     object->has_allocator |= entry.roles.allocator != NULL;
 }

@@ -13,5 +13,10 @@ struct entry_roles {
     UInt mark; /* the stopwatch's, or 0 */
 };
 
+static inline Bool entries_has_role(struct entry_roles roles)
+{
+    return roles.allocator || roles.function || roles.untimed_wait || roles.go || roles.mark;
+}
+
 /* What starts in the block of guest code of @size bytes at @start. */
 struct entry_roles entries_in(Addr start, SizeT size);

@@ -93,6 +93,17 @@ static Bool counts_regions(void)
     return enabled && options.detail == DETAIL_TOTALS;
 }
 
+Bool watch_is_enabled(void)
+{
+    return enabled;
+}
+
+Bool watch_adds_to(const VexGuestExtents *extents)
+{
+    return enabled && (entries_has_role(entries_in(extents->base[0], extents->len[0])) || function_is_go());
+}
+
+/* What this adds beyond the cases of watch_adds_to() must follow from the block's bytes alone. */
 void watch_instrument(IRSB *block, const VexGuestExtents *extents)
 {
     if (!enabled)

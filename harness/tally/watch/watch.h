@@ -12,6 +12,11 @@ void watch_print_usage(void);
 /* Call once the options are read. Takes the core's pre_thread_ll_create event. */
 void watch_start(void);
 
+Bool watch_is_enabled(void);
+
+/* Whether watch_instrument() adds something to that block which its bytes alone do not decide. */
+Bool watch_adds_to(const VexGuestExtents *extents);
+
 /* Edits the instrumented @block in place, at its start and its end. All counts must be up to date at both. */
 void watch_instrument(IRSB *block, const VexGuestExtents *extents);
 

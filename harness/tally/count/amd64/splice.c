@@ -211,7 +211,8 @@ Int __wrap_emit_AMD64Instr(UWord a, UWord b, UWord c, UWord d, UWord e, UWord f,
 }
 
 VexTranslateResult __real_LibVEX_Translate(VexTranslateArgs *request);
-VexTranslateResult __wrap_LibVEX_Translate(VexTranslateArgs *request)
+
+VexTranslateResult splice_translate(VexTranslateArgs *request)
 {
     step_count = steps_done = access_count = instruction_count = 0;
     VexTranslateResult result = __real_LibVEX_Translate(request);

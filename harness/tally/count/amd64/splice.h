@@ -13,3 +13,6 @@ Bool splice_start(void);
 
 /* Returns a copy of @block that will count its events once it is assembled. */
 IRSB *splice_instrument(IRSB *block);
+
+/* Stands in for LibVEX_Translate(). */
+VexTranslateResult splice_translate(VexTranslateArgs *request);
