@@ -1,10 +1,7 @@
 #include "harness/tally/reuse/packs.h"
 
+#include "harness/tally/run/core.h"
 #include "harness/tally/run/kernel.h"
-
-#include "pub_tool_vki.h"
-
-#include "pub_tool_aspacemgr.h"
 
 #include <linux/fs.h>
 #include <linux/mman.h>
@@ -53,7 +50,8 @@ static SizeT arena_used;
 
 void packs_start(void)
 {
-    arena = VG_(am_shadow_alloc)(ARENA_SIZE);
+    SysRes memory = VG_(am_mmap_anon_float_valgrind)(ARENA_SIZE);
+    arena = sr_isError(memory) ? NULL : (UChar *)sr_Res(memory);
 }
 
 static void *allocate(SizeT size, SizeT alignment)

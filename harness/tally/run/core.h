@@ -15,5 +15,8 @@ Bool VG_(is_exiting)(ThreadId thread);
 SysRes VG_(do_sys_sigprocmask)(ThreadId thread, Int how, vki_sigset_t *wanted, vki_sigset_t *old);
 SysRes VG_(do_sys_sigaction)(Int signal, const vki_sigaction_toK_t *wanted, vki_sigaction_fromK_t *old);
 
+/* Its public wrapper, am_shadow_alloc(), has another type from one release of Valgrind to the next. */
+SysRes VG_(am_mmap_anon_float_valgrind)(SizeT size);
+
 /* NULL for a call that Valgrind will refuse. */
 const void *vgModuleLocal_get_linux_syscall_entry(UInt number);

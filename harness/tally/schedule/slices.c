@@ -117,7 +117,9 @@ static void fall_behind(Bool spins)
         until = VG_MIN(sleeper, self->time + scaled(SPIN_TICK_TIME * slice.look_interval));
     if (until == NEVER || until < self->time)
         return;
-    elapsed_note_wait(WAIT_SPIN, until + 1 - self->time, NULL);
+    /* Registers that stand still are only a hint, which must not make the program seem slower. */
+    if (!spins)
+        elapsed_note_wait(WAIT_SPIN, until + 1 - self->time, NULL);
     clock_spend(until + 1 - self->time);
 }
 

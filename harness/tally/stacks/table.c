@@ -2,13 +2,12 @@
 
 #include "harness/tally/run/kernel.h"
 
+#include "harness/tally/run/core.h"
+
 #include "pub_tool_aspacemgr.h"
 #include "pub_tool_libcassert.h"
 
 enum { FIRST_BITS = 10 };
-
-/* Its public wrapper, am_shadow_alloc(), has another type from one release of Valgrind to the next. */
-SysRes VG_(am_mmap_anon_float_valgrind)(SizeT size);
 
 void *reserve_zeroes(SizeT size)
 {
