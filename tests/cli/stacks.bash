@@ -27,7 +27,7 @@ folded() {
         }
         $1 == "events" { for (i = 2; i <= NF; i++) if ($i == column) at = i + 2 }
         $1 == "code" && !$3 { names[$2] = "[generated]" }
-        $1 == "source" { names[$2] = placed($5, $3) }
+        $1 == "source" { names[$2] = ($6 ? names[$6] ";" : "") placed($5, $3) }
         $1 == "label" { names[$2] = $3; gsub(/%20/, " ", names[$2]) }
         $1 == "root" { stacks[$2] = $3; for (i = 4; i <= NF; i++) stacks[$2] = $i < stacks[$2] ? $i "," stacks[$2] : stacks[$2] "," $i }
         $1 == "frame" { stacks[$2] = stacks[$3] ";" names[$4] }
@@ -62,5 +62,7 @@ totals_of() {
 
 # adds_up COUNTS STACKS
 adds_up() {
-    grep -q '^summary [1-9]' "$2" && diff <(totals_of "$1") <(totals_of "$2")
+    local hidden='^$'
+    ! grep -q '^desc: allocations: hidden' "$1" || hidden=^alloc
+    grep -q '^summary [1-9]' "$2" && diff <(totals_of "$1") <(totals_of "$2" | grep -v "$hidden")
 }

@@ -105,3 +105,57 @@ counted() {
     [ "$(folded stacks Calls | cost_of '^;other callers;.*work$')" = 5019 ]
     [ "$(grep -c '^frame' stacks)" -lt 100 ]
 }
+
+@test "an exception ends the calls that it leaves" {
+    need c++
+    c++ -O2 -g -o throw "$SOURCE_DIR/tests/programs/stacks/throw.cc"
+    trace ./throw
+    [ "$(calls_of_work)" = "guarded;Guard::~Guard;work 3,work 3" ]
+}
+
+@test "a goroutine keeps its callers when it waits, grows, panics or is preempted" {
+    need go
+    go build -o routines "$SOURCE_DIR/tests/programs/stacks/routines.go"
+    trace ./routines
+    folded stacks Calls >calls
+    for expected in 'producer;main.send=50' consumer=50 grow=1000 'hog;main.spin=1' hog=1; do
+        [ "$(cost_of "main.main.*;main.${expected%=*};main.work$" <calls)" = "${expected#*=}" ]
+    done
+}
+
+@test "Python's functions and lines are frames" {
+    need python3
+    python=$(python3 -c 'import sys; print(sys.executable if sys.version_info >= (3, 11) else "")')
+    [ "$python" ] || skip "python3 is older than 3.11"
+    trace "$python" -I -S "$SOURCE_DIR/tests/programs/stacks/calls.py"
+    folded stacks Calls lines >calls
+    for expected in 34=1 '35;gr%C3%B6%C3%9Fe:14=30' '36;produce:19=20' 41=1 '43;Shop.__init__:30=100'; do
+        [ "$(cost_of ";<module>:46;main:${expected%=*};spin:6$" <calls)" = "${expected#*=}" ]
+    done
+    [ "$(cost_of ';main:39;fail:24;fail:22$' <calls)" = 50 ]
+    folded stacks Ir lines >by_line
+    [ "$(cost_of ';main:34;spin:9' <by_line)" -gt "$(($(cost_of ';main:34' <by_line) / 2))" ]
+}
+
+@test "JavaScript's functions are frames, by the names in Node's perf map" {
+    need node
+    cp "$SOURCE_DIR/tests/programs/stacks/calls.js" 'the calls.js'
+    trace node --perf-basic-prof --interpreted-frames-native-stack --no-turbo-inlining 'the calls.js'
+    grep -q "^source [0-9]* 2 $PWD/the%20calls.js spin$" stacks
+    folded stacks Ir >costs
+    [ "$(cost_of ';main;weigh;spin' <costs)" -gt "$(($(cost_of ';main' <costs) / 2))" ]
+    [ "$(cost_of ';main;spin' <costs)" -gt 0 ]
+    [ "$(cost_of ';later;spin' <costs)" -gt 0 ]
+    [ "$(cost_of ';fail;.*spin' <costs)" = 0 ]
+}
+
+@test "Java's methods and lines are frames, whether interpreted, compiled or inlined" {
+    need javac
+    javac -J-XX:TieredStopAtLevel=1 -d . "$SOURCE_DIR/tests/programs/stacks/Calls.java"
+    trace java -Xbatch -XX:+UseSerialGC -XX:-UsePerfData -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints shop.Calls
+    grep -q '^source [0-9]* 8 shop/Calls.java shop.Calls.spin [0-9]*$' stacks
+    folded stacks Ir lines | sed 's/shop.Calls.//g' >by_line
+    [ "$(cost_of ';main:32;weigh:14;spin:[78]$' <by_line)" -gt "$(($(cost_of ';main:32' <by_line) * 3 / 4))" ]
+    [ "$(cost_of ';main:29;spin:8$' <by_line)" -gt 0 ]
+    [ "$(cost_of ';main:27;fail:21' <by_line)" -gt 0 ]
+}

@@ -1,6 +1,7 @@
 #include "harness/tally/stacks/code.h"
 
 #include "harness/tally/run/run.h"
+#include "harness/tally/stacks/hotspot.h"
 #include "harness/tally/stacks/perf_map.h"
 #include "harness/tally/stacks/positions.h"
 #include "harness/tally/watch/symbols.h"
@@ -128,7 +129,10 @@ static struct code_traits generated_code_at(Addr address)
     static const Addr none[LANDMARK_COUNT];
     struct code_traits traits = {CODE_GENERATED, .landmarks = none};
     struct mapped_code mapped;
-    if (perf_map_find(address, &mapped)) {
+    enum hotspot_code java = hotspot_code_at(address);
+    if (java != HOTSPOT_NONE) {
+        traits.kind = java == HOTSPOT_METHOD ? CODE_GENERATED : CODE_RUNTIME;
+    } else if (perf_map_find(address, &mapped)) {
         traits.kind = mapped.is_runtime ? CODE_RUNTIME : CODE_GENERATED;
         traits.start = mapped.start;
         traits.end = mapped.end;
@@ -162,6 +166,9 @@ struct code_traits code_at(Addr address)
 static UInt generated_position(Addr address)
 {
     struct mapped_code mapped;
+    UInt position = hotspot_position(address);
+    if (position)
+        return position;
     return perf_map_find(address, &mapped) ? mapped.position : position_of_code(0, address, address);
 }
 

@@ -8,6 +8,7 @@
 #include "harness/tally/stacks/contexts.h"
 #include "harness/tally/stacks/handlers.h"
 #include "harness/tally/stacks/holders.h"
+#include "harness/tally/stacks/java.h"
 #include "harness/tally/stacks/kernel_costs.h"
 #include "harness/tally/stacks/misses.h"
 #include "harness/tally/stacks/perf_map.h"
@@ -181,6 +182,7 @@ void stacks_instrument(IRSB *block, const VexGuestExtents *extents)
     struct code_traits traits = code_at(extents->base[0]);
     transfers_instrument(block, &traits);
     python_instrument(block, &traits, extents->base[0]);
+    java_instrument(block, &traits, extents->base[0]);
 }
 
 void stacks_resume(ThreadId thread)

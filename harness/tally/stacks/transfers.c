@@ -5,12 +5,6 @@
 
 #include "pub_tool_libcbase.h"
 
-#ifdef VGA_amd64
-enum { FRAME_POINTER = GUEST_OFFSET(RBP) };
-#else
-enum { FRAME_POINTER = GUEST_OFFSET(X29) };
-#endif
-
 enum stack_change { STACK_KEPT, STACK_MOVED, STACK_REPLACED };
 
 struct instruction {

@@ -35,10 +35,14 @@ static void define_position(struct file *file, UInt number)
         write_number(position->object);
         write_hexadecimal(position->address);
     } else if (position->kind == POSITION_SOURCE) {
+        if (position->inlined_at)
+            define_position(file, position->inlined_at);
         start_line("source", number);
         write_number(position->line);
         write_word(position->file);
         write_word(position->name);
+        if (position->inlined_at)
+            write_number(position->inlined_at);
     } else {
         start_line("label", number);
         write_word(position->name);
