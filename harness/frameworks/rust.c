@@ -164,7 +164,7 @@ static bool read_report(struct invocation *invocation, GError **error)
         ignored += strlen(" ... ");
         attempt_fail(attempt, STATUS_SKIPPED, "%.*s", (int)strcspn(ignored, "\n"), ignored);
     } else {
-        return fail(error, ERROR_MEASUREMENT, "it timed nothing on its main thread");
+        return fail(error, ERROR_MEASUREMENT, "no call of the Bencher was recognised on its main thread");
     }
     return true;
 }

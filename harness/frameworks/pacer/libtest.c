@@ -12,15 +12,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SAMPLE_NANOSECONDS = 1000000, PASS_SAMPLES = 50, KEPT_READS = 1 << 12, SAME_FUNCTION_WORDS = 64 };
+/* Before a benchmark, libtest reads the clock once, to time the whole run. */
+enum { SAMPLE_NANOSECONDS = 1000000, PASS_SAMPLES = 50, KEPT_READS = 1 << 12, READS_BEFORE = 1 };
 
 /* The first read at each site, in order, and how many reads have been made there. */
 static struct visit {
-    const struct site *site, *after; /* the site of the read before */
+    const struct site *site;
     int64_t time;
+    uint64_t ordinal; /* among all reads */
     uint64_t count;
 } visits[KEPT_READS];
 static unsigned visit_count;
+static uint64_t read_count;
 static const struct site *previous;
 
 static struct {
@@ -31,45 +34,64 @@ static struct {
     uint64_t spans;
 } samples;
 
-static bool is_beside(const struct site *first, const struct site *second)
+static uint64_t iterations_after(const struct visit *single, const struct visit *single_end)
 {
-    return labs(first->stack - second->stack) <= SAME_FUNCTION_WORDS;
+    int64_t length = single_end->time - single->time;
+    return length >= SAMPLE_NANOSECONDS ? 1 : SAMPLE_NANOSECONDS / (length > 0 ? length : 1);
+}
+
+/* Right before the first sample come the end of the single iteration and the start of the pass, once each. */
+static bool can_be_sample(const struct visit *start, const struct visit *stop)
+{
+    if (start - visits < 3 || stop <= start)
+        return false;
+    const struct visit *pass = start - 1, *single_end = start - 2;
+    return pass->count == 1 && single_end->count == 1 && start->ordinal == single_end->ordinal + 2 &&
+           single_end->site->by_elapsed == stop->site->by_elapsed && !start->site->by_elapsed &&
+           !pass->site->by_elapsed;
 }
 
 /*
- * Whether the visit at @index began the first sample, which the latest read has ended. Before it came the end of the
- * single iteration and the start of the pass, and all four were read once, unlike anything in a loop of the user's.
+ * The start of the single iteration. If the timed code reads the clock, it does so n times as often in a sample. If it
+ * does so only now and then, that is deeper in the stack, where either timing may or may not have a frame of its own.
  */
-static bool learn_samples(unsigned index)
+static const struct visit *find_single(const struct visit *start, const struct visit *stop)
 {
-    const struct visit *start = &visits[index], *pass = start - 1, *single_end = start - 2,
-                       *stop = &visits[visit_count - 1];
-    if (index < 3 || start->count != 1 || pass->count != 1 || single_end->count != 1 || stop == start ||
-        stop->count != 1 || stop->site != previous || start->after != pass->site || pass->after != single_end->site ||
-        stop->site->stack != single_end->site->stack || !is_beside(pass->site, start->site))
+    const struct visit *end = start - 2;
+    uint64_t reads = stop->ordinal - start->ordinal - 1;
+    for (const struct visit *visit = end; reads && visit-- > visits;)
+        if ((end->ordinal - visit->ordinal - 1) * iterations_after(visit, end) == reads)
+            return visit;
+    for (const struct visit *visit = end; visit-- > visits;)
+        if (visit->site->stack - end->site->stack == start->site->stack - stop->site->stack)
+            return visit;
+    return reads ? NULL : end - 1;
+}
+
+/* Whether the site of @start, which has come round again, starts the samples. */
+static bool learn_samples(const struct visit *start, int64_t now)
+{
+    const struct visit *stop = &visits[visit_count - 1];
+    if (stop->site != previous || stop->count != start->count || start->count >= PASS_SAMPLES ||
+        !can_be_sample(start, stop))
+        return false;
+    const struct visit *single = find_single(start, stop);
+    if (!single || single->count != 1)
+        return false;
+    /*
+     * Two reads by the timed code look much the same, one place later. If no call of elapsed() tells them from those
+     * of libtest, only a loop that outlasts a sample does.
+     */
+    bool is_in_doubt = !stop->site->by_elapsed && single - visits > READS_BEFORE;
+    if (is_in_doubt && now - start->time < 2 * SAMPLE_NANOSECONDS)
         return false;
 
-    /* Two inlined reads of the timed code look the same, one place later. But libtest ends with elapsed(). */
-    const struct site *earlier = single_end[-1].site;
-    if (stop->site->stack == start->site->stack && earlier->stack != stop->site->stack &&
-        is_beside(earlier, stop->site))
-        return false;
-
-    /* The timed code, where it was inlined, has as many sites at this depth in the single iteration as in a sample. */
-    unsigned inlined = 0;
-    for (const struct visit *visit = start + 1; visit < stop; visit++)
-        inlined += visit->site->stack == start->site->stack;
-    for (unsigned i = index - 2; i-- > 0;) {
-        if (visits[i].site->stack != start->site->stack || inlined--)
-            continue;
-        int64_t single = single_end->time - visits[i].time;
-        samples.iterations = single >= SAMPLE_NANOSECONDS ? 1 : SAMPLE_NANOSECONDS / (single > 0 ? single : 1);
-        samples.start = start->site;
-        samples.stop = stop->site;
-        samples.latest_length = stop->time - start->time;
-        return true;
-    }
-    return false;
+    samples.iterations = iterations_after(single, start - 2);
+    samples.start = start->site;
+    samples.stop = stop->site;
+    samples.number = start->count - 1;
+    samples.latest_length = (now - start->time) / (int64_t)start->count;
+    return true;
 }
 
 static void observe(const struct site *site, int64_t now)
@@ -77,11 +99,16 @@ static void observe(const struct site *site, int64_t now)
     unsigned index = 0;
     while (index < visit_count && visits[index].site != site)
         index++;
+    /* After a pass that was not recognised libtest would go on for three seconds, which takes minutes to count. */
+    static unsigned half_passes;
+    if (index == visit_count && index && visits[index - 1].count == PASS_SAMPLES && ++half_passes == 2)
+        _exit(EXIT_SUCCESS);
     if (index == visit_count && visit_count < KEPT_READS)
-        visits[visit_count++] = (struct visit){site, previous, now, 1};
-    else if (index < visit_count && !learn_samples(index))
+        visits[visit_count++] = (struct visit){site, now, read_count, 1};
+    else if (index < visit_count && !learn_samples(&visits[index], now))
         visits[index].count++;
     previous = site;
+    read_count++;
 }
 
 static void end_sample(int64_t now)

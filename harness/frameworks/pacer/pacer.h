@@ -37,6 +37,7 @@ struct site {
         uintptr_t address;
     } returns[SITE_FRAMES];
     bool in_bencher;       /* under a method of criterion's Bencher */
+    bool by_elapsed;       /* through Instant::elapsed(), unless that was inlined */
     unsigned timer_frames; /* if it is under criterion's timer, the frames up to that; else 0 */
 };
 
@@ -58,7 +59,7 @@ const struct site *site_find(const uintptr_t *stack);
 /* Whether @program has @harness in it. */
 bool symbols_load(const char *program, enum harness harness);
 
-enum role { ROLE_NONE, ROLE_BENCHER, ROLE_TIMER };
+enum role { ROLE_NONE, ROLE_BENCHER, ROLE_TIMER, ROLE_ELAPSED };
 enum role symbols_role_at(uintptr_t address);
 
 /* main.c */

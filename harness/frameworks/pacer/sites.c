@@ -27,6 +27,7 @@ static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *context, void *da
         site->returns[site->size++].address = address;
     }
     enum role role = symbols_role_at(address);
+    site->by_elapsed |= role == ROLE_ELAPSED;
     if (role == ROLE_TIMER)
         site->timer_frames = site->size;
     /* What called the Bencher is no part of the site, since the compiler may have copied that call. */

@@ -28,7 +28,7 @@ static bool is_bencher_method(const char *name)
     return false;
 }
 
-static enum role role_of(const char *name)
+static enum role role_in_criterion(const char *name)
 {
     if (is_bencher_method(name))
         return ROLE_BENCHER;
@@ -41,19 +41,22 @@ static bool read_table(const char *file, const ElfW(Shdr) * table, const char *n
 {
     uintptr_t shift = getauxval(AT_ENTRY) - ((const ElfW(Ehdr) *)file)->e_entry;
     const ElfW(Sym) *symbols = (const void *)(file + table->sh_offset);
+    bool found = false;
     for (size_t i = 0; i < table->sh_size / sizeof *symbols; i++) {
         const char *name = names + symbols[i].st_name;
         if (ELF64_ST_TYPE(symbols[i].st_info) != STT_FUNC)
             continue;
-        if (harness == HARNESS_LIBTEST && (strstr(name, "4test7console") || strstr(name, "4test9test_main")))
-            return true;
-        enum role role = harness == HARNESS_CRITERION ? role_of(name) : ROLE_NONE;
+        enum role role = harness == HARNESS_CRITERION       ? role_in_criterion(name)
+                         : strstr(name, "7Instant7elapsed") ? ROLE_ELAPSED
+                                                            : ROLE_NONE;
+        found |= harness == HARNESS_CRITERION ? role == ROLE_BENCHER
+                                              : strstr(name, "4test7console") || strstr(name, "4test9test_main");
         if (role && range_count < MAX_RANGES) {
             uintptr_t start = shift + symbols[i].st_value;
             ranges[range_count++] = (struct range){start, start + symbols[i].st_size, role};
         }
     }
-    return range_count;
+    return found;
 }
 
 bool symbols_load(const char *program, enum harness harness)
