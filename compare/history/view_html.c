@@ -103,6 +103,7 @@ static void append_commits(const struct page *page)
         g_string_append(page->out, date);
         html_open_cell(page->out, 'p', TONE_PLAIN, NAN);
         html_text(page->out, revision->subject ? revision->subject : "");
+        g_string_append(page->out, "</tr>");
     }
     html_close_table(page->out);
 }
