@@ -8,9 +8,17 @@
 
 #define OPTION "--draw"
 
-enum { MOST_DRAWS = 1000000, CODE_PAGE = 4096, FUNCTION_ALIGNMENT = 16, SHORT_FUNCTION = 128 };
+enum {
+    MOST_DRAWS = 1000000,
+    CODE_PAGE = 4096,
+    FUNCTION_ALIGNMENT = 16,
+    SHORT_FUNCTION = 128,
+    LINE = 64,
+    DATA_ALIGNMENT = 16
+};
 
 static Long draw;
+static Addr program_start, program_size;
 
 Bool draw_take_option(const HChar *option)
 {
@@ -39,4 +47,16 @@ Addr draw_fetched_address(Addr address)
 Addr draw_predicted_address(Addr address)
 {
     return address + draw_lot(LOT_CODE, address / SHORT_FUNCTION) % CODE_PAGE;
+}
+
+void draw_note_program(Addr start, Addr end)
+{
+    program_start = start;
+    program_size = end - start;
+}
+
+/* Which variables share a line is up to the linker. Those that are a line apart stay so, and neighbours mostly do. */
+Addr draw_shared_address(Addr address)
+{
+    return address + (address - program_start < program_size ? draw * DATA_ALIGNMENT % LINE : 0);
 }

@@ -17,3 +17,7 @@ ULong draw_lot(enum lot kind, ULong index);
 /* Where the instruction cache and the branch predictors take the code at @address to be. */
 Addr draw_fetched_address(Addr address);
 Addr draw_predicted_address(Addr address);
+
+/* Where the search for lines that threads share takes the data at @address to be. Only the program's own moves. */
+Addr draw_shared_address(Addr address);
+void draw_note_program(Addr start, Addr end);

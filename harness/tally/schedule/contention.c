@@ -3,6 +3,7 @@
 #include "harness/tally/count/cache.h"
 #include "harness/tally/count/estimate.h"
 #include "harness/tally/count/options.h"
+#include "harness/tally/run/draw.h"
 #include "harness/tally/schedule/queue.h"
 
 enum { LOOK_ACCESSES = 384, LOOK_INTERVAL = 100000 /* nanoseconds */, LINES = 2048, LINE_BITS = 6 };
@@ -44,7 +45,7 @@ static void end_look(void)
 
 static void note_access(Addr address, Bool writes)
 {
-    UWord number = address >> LINE_BITS;
+    UWord number = draw_shared_address(address) >> LINE_BITS;
     struct line *line = &lines[scramble(number) % LINES];
     if (line->number != number)
         *line = (struct line){.number = number};

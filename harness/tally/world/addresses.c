@@ -12,7 +12,8 @@ enum { HEAP_ALIGNMENT = 16 };
 #ifdef TALLY_MOVES_PROGRAM
 enum { LOWEST_PROGRAM = 2 << 20, PROGRAM_RANGE = 16 << 20, LARGEST_GAP = 16 << 20 };
 
-/* The start of Valgrind's private description of a program. With equal bounds, a movable one is loaded just there. */
+/* The start of Valgrind's private description of a program. With equal bounds, a movable one is loaded just there.
+ * Afterwards they are those of the program. */
 struct load_request {
     const HChar **arguments;
     Addr lowest, highest;
@@ -44,6 +45,7 @@ Int __wrap_vgPlain_load_ELF(Int fd, const HChar *name, struct load_request *requ
     if (alignment && alignment <= LOWEST_PROGRAM)
         request->lowest = request->highest = VG_ROUNDDN(LOWEST_PROGRAM + lot % PROGRAM_RANGE, alignment);
     Int error = __real_vgPlain_load_ELF(fd, name, request);
+    draw_note_program(request->lowest, request->highest);
     /* The heap and all mappings go to the lowest room that is left. */
     if (lot)
         VG_(am_mmap_anon_float_client)(VG_PGROUNDUP(1 + draw_lot(LOT_PROGRAM, 1) % LARGEST_GAP), VKI_PROT_NONE);
