@@ -34,7 +34,10 @@ static struct count_run *latest(const struct trial *trial)
 
 static bool add_run(struct trial *trial, const struct request *request, GError **error)
 {
-    struct count_run *run = trial->side->executor->simulate(trial, request, error);
+    /* Counts that vary are repeated anyway, so their runs show luck as well. Ranks could not see past a collector's. */
+    struct request drawn = *request;
+    drawn.draw = request->engine->certifies ? trial->runs->len : 0;
+    struct count_run *run = trial->side->executor->simulate(trial, &drawn, error);
     if (!run)
         return false;
     g_ptr_array_add(trial->runs, run);

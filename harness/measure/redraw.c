@@ -44,6 +44,7 @@ static GPtrArray *simulate_draw(struct trial *trial, unsigned draw, int cpu, GEr
     struct request request = side_request(trial->side);
     request.cpu = cpu;
     request.draw = draw;
+    request.draws_collectors = true;
     request.native_seconds = trial->native_seconds;
     request.records_inputs = trial->side->settings->memory;
     /* Another draw may use other files, so each has a manifest of its own. */

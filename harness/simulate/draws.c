@@ -92,5 +92,6 @@ void draw_vary_environment(GTree *variables, const struct request *request, cons
         return;
     g_autofree char *padding = environment_padding(share(request->draw, 5));
     fields_set(variables, PADDING_VARIABLE, padding);
-    vary_collectors(variables, share(request->draw, 2), private);
+    if (request->draws_collectors)
+        vary_collectors(variables, share(request->draw, 2), private);
 }

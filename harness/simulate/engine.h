@@ -35,6 +35,7 @@ struct request {
     double native_seconds; /* that a native run took, or 0 */
     unsigned clock_rate;   /* how many times faster the clock runs for the same work; 0 for the usual rate */
     unsigned draw;         /* which accidents of the run tally is to pick; see draws.h */
+    bool draws_collectors; /* that draw also changes when runtimes collect */
     int cpu;               /* the one CPU to run on, or -1 */
     const char *keep;      /* if set, the raw profiles are copied to this path with ".1", ".2" and so on appended */
     const struct stacks_wish *stacks; /* or NULL; only for an engine that certifies */

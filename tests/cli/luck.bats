@@ -97,6 +97,14 @@ find_luck() {
     holds ~/bisect.json ".commit == \"$(git rev-parse HEAD)\""
 }
 
+@test "the runs of counts that vary are draws too" {
+    need_tally
+    compile compare/seeded -fPIE -pie
+    echo 'benchmarks: [{name: seeded, command: ./seeded, clock: real}]' >benchgrind.yaml
+    benchgrind run --measure counts -o out.json
+    holds out.json '.benchmarks[0] | .stability == "varies" and (.spread.Ir | .max > 1.01 * .min)'
+}
+
 @test "each draw has its own addresses and entropy, and always the same" {
     need_tally
     compile compare/accidents -fPIE -pie

@@ -26,7 +26,7 @@ static char *output_in(unsigned draw, const char *name, const char *value, char 
 {
     g_autoptr(GTree) variables = fields_new();
     fields_set(variables, name, value);
-    draw_vary_environment(variables, &(struct request){.draw = draw}, folders.private);
+    draw_vary_environment(variables, &(struct request){.draw = draw, .draws_collectors = true}, folders.private);
     g_auto(GStrv) environment = environment_to_strings(variables);
     char *output = NULL;
     int status = 0;
