@@ -66,6 +66,7 @@ static void note_floor(struct row *row, const struct change *change, struct thre
 
 static void add_counts(struct row *row, const struct result *side, const struct judge *judge)
 {
+    double risk = count_risk(row, judge, judge->varying);
     for (guint i = 0; side && i < side->counts->len; i++) {
         const char *metric = ((struct count *)side->counts->pdata[i])->name;
         if (!count_of(side, metric) || row_change(row, metric))
@@ -81,7 +82,7 @@ static void add_counts(struct row *row, const struct result *side, const struct 
         if (change->collapsed)
             threshold = (struct threshold){.gates = true,
                                            .fraction = fmin(threshold.gates ? threshold.fraction : 1, -COLLAPSE)};
-        compare_count(change, row->old, row->new, threshold, count_risk(row, judge, judge->varying));
+        compare_count(change, row->old, row->new, threshold, risk);
         note_floor(row, change, threshold);
     }
 }

@@ -58,12 +58,18 @@ const struct metric metrics[] = {
 };
 const size_t metric_count = G_N_ELEMENTS(metrics);
 
+static void *index_metrics(void *unused G_GNUC_UNUSED)
+{
+    GHashTable *by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < metric_count; i++)
+        g_hash_table_insert(by_name, (char *)metrics[i].name, (void *)&metrics[i]);
+    return by_name;
+}
+
 const struct metric *metric_find(const char *name)
 {
-    for (size_t i = 0; i < metric_count; i++)
-        if (!strcmp(metrics[i].name, name))
-            return &metrics[i];
-    return NULL;
+    static GOnce once = G_ONCE_INIT;
+    return g_hash_table_lookup(g_once(&once, index_metrics, NULL), name);
 }
 
 double metric_floor(const char *name)
