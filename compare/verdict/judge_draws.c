@@ -81,13 +81,16 @@ void judge_draws(struct row *row, const struct judge *judge)
     note_failed_draws(row, row->old, "old");
     note_failed_draws(row, row->new, "new");
     g_autofree struct luck *lucks = g_new(struct luck, row->changes->len);
-    bool shows_means = false, noted = false;
+    bool shows_means = false, has_regressed = false;
     guint index = 0;
     changes_foreach (change, row) {
         lucks[index] = luck_of(row, change, judge);
+        has_regressed |= lucks[index].verdict == VERDICT_REGRESSED;
         shows_means |=
             !luck_is_slight(&lucks[index++], change->old.value, change->new.value, threshold_of(change, judge));
     }
+    /* Luck hides nothing in a row that fails anyway. */
+    bool wants_note = !has_regressed;
     index = 0;
     changes_foreach (change, row) {
         const struct luck *luck = &lucks[index++];
@@ -95,12 +98,12 @@ void judge_draws(struct row *row, const struct judge *judge)
             continue;
         struct threshold threshold = threshold_of(change, judge);
         bool overruled = change->reach && luck->verdict == VERDICT_UNCHANGED;
-        bool is_wide = luck->verdict && threshold.fraction > 0 &&
+        bool is_wide = luck->verdict && luck->verdict != VERDICT_IMPROVED && threshold.fraction > 0 &&
                        count_reach(change->old.value, change->old.value + luck->most - luck->least, threshold);
         take_luck(change, luck, shows_means);
-        if (!noted && (overruled || is_wide) && !isnan(change->luck_low + change->luck_high)) {
+        if (wants_note && (overruled || is_wide) && !isnan(change->luck_low + change->luck_high)) {
             note_luck(row, change, overruled, is_wide);
-            noted = true;
+            wants_note = false;
         }
     }
 }

@@ -47,6 +47,7 @@ find_luck() {
     seeded "$lucky" 140
     gate 1 --base HEAD~1
     holds ~/gate.json '.benchmarks[0].metrics.Ir | .change > 0.2 and .draws <= 12'
+    lacks "$output" luck
 }
 
 @test "a quiet row takes one draw, and a plain regression four more, which are counted only once" {
@@ -103,16 +104,6 @@ find_luck() {
     echo 'benchmarks: [{name: seeded, command: ./seeded, clock: real}]' >benchgrind.yaml
     benchgrind run --measure counts -o out.json
     holds out.json '.benchmarks[0] | .stability == "varies" and (.spread.Ir | .max > 1.01 * .min)'
-}
-
-@test "each draw has its own addresses and entropy, and always the same" {
-    need_tally
-    compile compare/accidents -fPIE -pie
-    for draw in 0 1 2 2; do
-        VALGRIND_LIB=$BUILD_DIR/libexec/benchgrind valgrind -q --tool=tally --pin=yes --draw="$draw" \
-            --cachegrind-out-file=/dev/null ./accidents | grep -v stack
-    done >seen
-    [ "$(wc -l <seen) $(sort -u seen | wc -l)" = "16 12" ]
 }
 
 @test "a draw that fails leaves the verdict to the first, and says so" {

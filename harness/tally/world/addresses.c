@@ -10,7 +10,7 @@
 enum { HEAP_ALIGNMENT = 16 };
 
 #ifdef TALLY_MOVES_PROGRAM
-enum { LOWEST_PROGRAM = 2 << 20, PROGRAM_RANGE = 16 << 20, LARGEST_GAP = 16 << 20 };
+enum { LOWEST_PROGRAM = 2 << 20, LARGEST_GAP = 16 << 20 };
 
 /* The start of Valgrind's private description of a program. With equal bounds, a movable one is loaded just there.
  * Afterwards they are those of the program. */
@@ -37,18 +37,26 @@ static Addr alignment_of_movable(Int fd)
     return header.e_type == ET_DYN ? alignment : 0;
 }
 
+/* Whatever is mapped next goes to the lowest room that is left. */
+static void leave_gap(ULong lot, Addr alignment)
+{
+    VG_(am_mmap_anon_float_client)(VG_ROUNDUP(1 + lot % LARGEST_GAP, alignment), VKI_PROT_NONE);
+}
+
 Int __wrap_vgPlain_load_ELF(Int fd, const HChar *name, struct load_request *request)
 {
     draw_read_early();
     ULong lot = draw_lot(LOT_PROGRAM, 0);
     Addr alignment = lot ? alignment_of_movable(fd) : 0;
-    if (alignment && alignment <= LOWEST_PROGRAM)
-        request->lowest = request->highest = VG_ROUNDDN(LOWEST_PROGRAM + lot % PROGRAM_RANGE, alignment);
+    /* Valgrind 3.19 goes by the bounds, and 3.27 by the room. */
+    if (alignment && alignment <= LOWEST_PROGRAM) {
+        request->lowest = request->highest = VG_ROUNDDN(LOWEST_PROGRAM + lot % LARGEST_GAP, alignment);
+        leave_gap(draw_lot(LOT_PROGRAM, 2), alignment);
+    }
     Int error = __real_vgPlain_load_ELF(fd, name, request);
     draw_note_program(request->lowest, request->highest);
-    /* The heap and all mappings go to the lowest room that is left. */
     if (lot)
-        VG_(am_mmap_anon_float_client)(VG_PGROUNDUP(1 + draw_lot(LOT_PROGRAM, 1) % LARGEST_GAP), VKI_PROT_NONE);
+        leave_gap(draw_lot(LOT_PROGRAM, 1), VKI_PAGE_SIZE);
     return error;
 }
 #endif

@@ -7,11 +7,10 @@ static int in_program;
 
 int main(void)
 {
-    int on_stack;
     unsigned long entropy = 0;
     if (getrandom(&entropy, sizeof entropy, 0) != sizeof entropy)
         return 1;
-    printf("program %p\nstack %p\nlibrary %p\n", (void *)&in_program, (void *)&on_stack, (void *)stdout);
+    printf("program %p\nlibrary %p\n", (void *)&in_program, (void *)stdout);
     printf("heap %lu\nentropy %lu\n", (unsigned long)malloc(1) % 4096, entropy);
     return 0;
 }
