@@ -1,5 +1,7 @@
 /* Microbenchmarks for the constants of tally's model machine. Each figure is the best of several rounds. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <dirent.h>
 #include <fcntl.h>
 #include <linux/futex.h>

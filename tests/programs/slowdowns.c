@@ -1,5 +1,7 @@
 /* Kinds of slowdown that leave the instructions about as they were. With a second argument, a case is slow. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include "pin/cases.h"
 
 #include <benchgrind.h>

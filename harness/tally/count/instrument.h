@@ -17,9 +17,9 @@ struct reference {
 
 /* An access at base + offset that has to be simulated. */
 struct access {
-    enum cache_level level;
     IRExpr *base; /* a temporary, or NULL for a constant address */
     Long offset;  /* fits 32 bits if there is a base */
+    enum cache_level level;
     UInt size;
     UInt flags;                        /* ACCESS_WRITES and ACCESS_CHASES */
     Bool starts_in_newest;             /* its first line is known to be the newest of its set */

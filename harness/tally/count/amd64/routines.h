@@ -25,8 +25,9 @@
 #ifndef __ASSEMBLER__
 #include "harness/tally/count/tracer.h"
 
-_Static_assert(offsetof(struct tracer, claim) == TRACER_CLAIM && offsetof(struct tracer, note) == TRACER_NOTE &&
-                   offsetof(struct tracer, try_note) == TRACER_TRY_NOTE,
+_Static_assert(__builtin_offsetof(struct tracer, claim) == TRACER_CLAIM &&
+                   __builtin_offsetof(struct tracer, note) == TRACER_NOTE &&
+                   __builtin_offsetof(struct tracer, try_note) == TRACER_TRY_NOTE,
                "routines.S must know where the tracer's functions are");
 
 _Static_assert(__builtin_offsetof(struct cache, sets) == CACHE_SETS &&
