@@ -6,6 +6,7 @@
 
 /* The numbers of draws at which a decision is tried. They share the risk. */
 static const unsigned looks[] = {2, 4, 6, ASSURED_DRAWS, 12, 16, 24, 32, 48, 64};
+enum { LOOKS = G_N_ELEMENTS(looks) };
 
 /* Luck can hide a change as well as make one, so this share of the threshold already asks for a look. */
 #define PROMPTING_SHARE 0.25
@@ -72,7 +73,7 @@ static enum verdict decide(const struct look *look, double allowance, int first_
     double size = fabs(look->mean.value), margin = mean_margin(look->mean, MISS_RISK);
     bool is_plain = look->apart && look->luck.reach == first_reached;
     if (look->luck.reach && draws >= (is_plain ? FEWEST_IF_APART : FEWEST_IF_MINGLED) &&
-        size >= mean_margin(look->mean, risk / G_N_ELEMENTS(looks)) && size - margin >= (1 - INDIFFERENCE) * allowance)
+        size >= mean_margin(look->mean, risk / LOOKS) && size - margin >= (1 - INDIFFERENCE) * allowance)
         return look->luck.reach > 0 ? VERDICT_REGRESSED : VERDICT_IMPROVED;
     if (!look->luck.reach && (!first_reached || draws >= FEWEST_IF_APART) &&
         size + margin <= (1 + INDIFFERENCE) * allowance)
@@ -106,13 +107,13 @@ struct luck luck_judge(struct draws old, struct draws new, struct threshold thre
 
     struct look look = {0};
     size_t next = 0;
-    for (; next < G_N_ELEMENTS(looks) && looks[next] <= size && !look.luck.verdict; next++) {
+    for (; next < LOOKS && looks[next] <= size && !look.luck.verdict; next++) {
         look = take_look(old, new, looks[next], threshold);
         look.luck.verdict = decide(&look, fmax(threshold.fraction * old.first, threshold.floor), first_reached, risk);
     }
     if (!look.luck.verdict) {
         look.luck.verdict = conclude(&look, first_reached, risk);
-        look.luck.wanted = next < G_N_ELEMENTS(looks) ? looks[next] : 0;
+        look.luck.wanted = next < LOOKS ? looks[next] : 0;
     }
     /* Metrics that are decided at different looks are still described by the same draws, if those agree. */
     struct luck all = take_look(old, new, size, threshold).luck;

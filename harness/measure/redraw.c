@@ -71,16 +71,17 @@ static GPtrArray *simulate_draw(struct trial *trial, unsigned draw, int cpu, GEr
 /* A framework may choose other iterations in each draw. A count that a draw lacks gets no later ones. */
 static void add_draw(struct result *row, GPtrArray *drawn, unsigned earlier)
 {
-    const struct result *part = region_find(drawn, row->region);
-    if (!part) {
+    const struct result *found = region_find(drawn, row->region);
+    if (!found) {
         fields_set(row->absent, ALL_DRAWS, "one of them did not reach this region");
         return;
     }
+    g_autoptr(result) part = result_copy(found);
+    result_rescale(part, row->per);
     array_foreach (struct count *count, row->counts) {
         const struct count *other = result_count(part, count->name);
         if (other && count_draws(count) == earlier)
-            count_add_draw(count,
-                           row->per && part->per ? llround((double)other->value / part->per * row->per) : other->value);
+            count_add_draw(count, other->value);
     }
 }
 
