@@ -110,3 +110,10 @@ slower() {
     benchgrind run --measure counts ./runtime -o out.json
     holds out.json '.benchmarks[0] | .counts.alloc_bytes == null and .counts.peak_bytes > 0 and (.absent.alloc_bytes | test("JVM"))'
 }
+
+@test "a server's time leaves out its client's work and sleep" {
+    compile pin/serve
+    echo 'benchmarks: [{name: a, server: ./serve server socket 10000, command: sleep 1 && ./serve client socket 10, shell: true}]' >benchgrind.yaml
+    benchgrind run --measure counts -o out.json
+    holds out.json '.benchmarks[0].counts | .est_sleep_ns == 0 and (.est_wall_ns * 4 / .est_cycles | . > 0.9 and . < 1.1)'
+}
