@@ -1,48 +1,8 @@
+#include "harness/app/init/init.h"
 #include "harness/cli/console.h"
 #include "harness/cli/init_ci.h"
 #include "harness/cli/requests.h"
-
-/* The first marker that the folder has decides. */
-static const struct {
-    const char *marker;
-    const char *build;
-} build_systems[] = {
-    {"Cargo.toml", "cargo build --release"},
-    {"go.mod", "go build -o bin/ ./..."},
-    {"CMakeLists.txt", "cmake -B build -DCMAKE_BUILD_TYPE=RelWithDebInfo && cmake --build build -j"},
-    {"meson.build", "meson setup build --buildtype=debugoptimized && meson compile -C build"},
-    {"configure.ac", "autoreconf -i && ./configure && make -j\"$(nproc)\""},
-    {"configure", "./configure && make -j\"$(nproc)\""},
-    {"Makefile", "make -j\"$(nproc)\""},
-    {"makefile", "make -j\"$(nproc)\""},
-};
-
-#define STARTER                                                                                                        \
-    "# 'benchgrind run' measures these, and 'benchgrind compare --revs HEAD' judges your changes by them.\n"           \
-    "\n"                                                                                                               \
-    "# A shell runs this once in each checkout.\n"                                                                     \
-    "%sbuild: %s\n"                                                                                                    \
-    "\n"                                                                                                               \
-    "# How much worse a benchmark may get.\n"                                                                          \
-    "thresholds: {Ir: 1%%, time: 5%%}\n"                                                                               \
-    "\n"                                                                                                               \
-    "benchmarks:\n"                                                                                                    \
-    "  # Put your own command here. It runs in this folder, without a shell unless you add 'shell: true'.\n"           \
-    "  # Name the program itself: the work of a wrapper, such as 'cargo run' or a pyenv shim, would count too.\n"      \
-    "  - name: example-${count}\n"                                                                                     \
-    "    command: seq -f %%g ${count}\n"                                                                               \
-    "    params: {count: [1000, 10000]}\n"                                                                             \
-    "    # Also: stdin, env, dir, setup, prepare, cleanup, timeout, exit, thresholds, artifact, gate\n"
-
-static const char *guess_build(const char *folder)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(build_systems); i++) {
-        g_autofree char *marker = g_build_filename(folder, build_systems[i].marker, NULL);
-        if (g_file_test(marker, G_FILE_TEST_EXISTS))
-            return build_systems[i].build;
-    }
-    return NULL;
-}
+#include "harness/process/interrupt.h"
 
 static int init(struct options *options, GError **error)
 {
@@ -54,17 +14,24 @@ static int init(struct options *options, GError **error)
     if (g_file_test(path, G_FILE_TEST_EXISTS))
         return fail(error, ERROR_INPUT, "%s is there already, and was left as it is", path);
 
+    if (!output_check_path(path, error))
+        return EXIT_BAD_INPUT;
     g_autofree char *folder = g_path_get_dirname(path);
-    const char *build = guess_build(folder);
-    g_autofree char *text = g_strdup_printf(STARTER, build ? "" : "# ", build ? build : "make");
-    if (output_check_path(path, error) && output_write(path, text, error))
-        console_say("wrote %s; put your commands in it, then try 'benchgrind run'", path);
+    g_auto(proposal) proposal = app_init(folder);
+    array_foreach (const char *remark, proposal.remarks)
+        console_say("%s", remark);
+    array_foreach (const char *entry, proposal.found)
+        console_say("found %s", entry);
+    if (!interrupt_signal() && output_write(path, proposal.suite, error))
+        console_say("wrote %s; %s", path,
+                    proposal.found->len ? "now try 'benchgrind compare --revs HEAD'"
+                                        : "put your commands in it, then try 'benchgrind run'");
     return EXIT_PASS;
 }
 
 const struct command init_command = {
     .name = "init",
-    .summary = "Write a starter " DEFAULT_SUITE,
+    .summary = "Find the project's benchmarks, and write " DEFAULT_SUITE,
     .help = "Examples:\n"
             "  benchgrind init\n"
             "  benchgrind init -s bench/nightly.yaml\n"
