@@ -1,5 +1,6 @@
 #include "harness/app/source.h"
 
+#include "harness/frameworks/framework.h"
 #include "harness/git/inventory.h"
 #include "harness/git/supply.h"
 #include "harness/process/environment.h"
@@ -95,6 +96,8 @@ static void describe_build(const struct project *project, struct side *side)
 struct side *side_open(struct source source, const struct settings *settings, GError **error)
 {
     g_autoptr(suite) suite = source.suite;
+    if (suite && source.kept && settings->memory)
+        frameworks_extend_build(suite);
     g_autoptr(checkout) checkout = source.folder || !suite ? source.folder : check_out(&source, settings, error);
     if (!suite || !checkout)
         return NULL;

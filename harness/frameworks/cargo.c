@@ -60,29 +60,41 @@ static char **find_cargo(char **command)
     return command;
 }
 
-static char *run_described(struct compilation *compilation, char **bench, GError **error)
+/*
+ * The command with @option and our settings after "bench", where the user's own override them. NULL if it has no such
+ * word. The harness is told by its symbols, and `explain` needs them too. With more than one unit, an edit anywhere in
+ * a crate deals its functions out anew, and what is then inlined moves unrelated benchmarks by several per cent.
+ */
+static char **configured(char **command, const char *option)
 {
+    char **bench = find_cargo(command);
+    while (*bench && !g_str_equal(*bench, "bench"))
+        bench++;
+    if (!*bench)
+        return NULL;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    for (char **word = compilation->command; word <= bench; word++)
+    for (char **word = command; word <= bench; word++)
         g_strv_builder_add(builder, *word);
-    /* The harness is told by its symbols, and `explain` needs them too. */
-    g_strv_builder_add_many(builder, "--config", RUNNER, "--config", "profile.bench.strip = false", NULL);
+    g_strv_builder_add_many(builder, option, "--config=profile.bench.strip=false",
+                            "--config=profile.bench.codegen-units=1", NULL);
     g_strv_builder_addv(builder, (const char **)bench + 1);
-    g_auto(GStrv) arguments = g_strv_builder_end(builder);
-    return compilation->run(compilation, arguments, error);
+    return g_strv_builder_end(builder);
+}
+
+char **cargo_prebuild(char **command)
+{
+    return configured(command, "--no-run");
 }
 
 bool cargo_build(struct compilation *compilation, GError **error)
 {
-    char **bench = find_cargo(compilation->command);
-    if (!*bench)
+    if (!*find_cargo(compilation->command))
         return compilation_add(compilation, NULL, compilation->command, NULL);
-    while (*bench && !g_str_equal(*bench, "bench"))
-        bench++;
-    if (!*bench)
+    g_auto(GStrv) arguments = configured(compilation->command, "--config=" RUNNER);
+    if (!arguments)
         return fail(error, ERROR_MEASUREMENT, "the command must be 'cargo bench', or a program that it has built");
 
-    g_autofree char *output = run_described(compilation, bench, error);
+    g_autofree char *output = compilation->run(compilation, arguments, error);
     g_autofree char *plain =
         output ? compilation->run(compilation, (char *[]){"sh", "-c", DESCRIBE, NULL}, error) : NULL;
     char *rest = plain;

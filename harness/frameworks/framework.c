@@ -17,6 +17,38 @@ const struct framework *framework_find(const char *name, GError **error)
     return NULL;
 }
 
+static void append_word(GString *script, const char *word)
+{
+    g_autofree char *quoted = g_shell_quote(word);
+    g_string_append_printf(script, " %s", quoted);
+}
+
+void frameworks_extend_build(struct suite *suite)
+{
+    g_autoptr(GString) script = g_string_new(NULL);
+    array_foreach (const struct benchmark *benchmark, suite->benchmarks) {
+        const struct framework *framework = benchmark->framework ? framework_find(benchmark->framework, NULL) : NULL;
+        g_auto(GStrv) command = framework && framework->prebuild ? framework->prebuild(benchmark->arguments) : NULL;
+        if (!command)
+            continue;
+        g_string_append(script, "env -C \"$benchgrind_start\" env -C");
+        append_word(script, benchmark->directory ? benchmark->directory : ".");
+        fields_foreach (node, benchmark->variables) {
+            g_autofree char *assignment = g_strconcat(field_key(node), "=", field_value(node), NULL);
+            append_word(script, assignment);
+        }
+        for (char **word = command; *word; word++)
+            append_word(script, *word);
+        /* build() meets the same failure, and fails that benchmark alone. */
+        g_string_append(script, " || true\n");
+    }
+    if (!script->len)
+        return;
+    /* On the same line, so that errors name the user's lines rightly. */
+    g_autofree char *own = suite->build;
+    suite->build = g_strconcat("benchgrind_start=$PWD; ", own ? own : "", "\n", script->str, NULL);
+}
+
 struct program *compilation_add(struct compilation *compilation, const char *name, char **arguments,
                                 const char *directory)
 {

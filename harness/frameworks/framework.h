@@ -154,6 +154,9 @@ struct framework {
     /* NULL if the user's command is the one program. */
     bool (*build)(struct compilation *compilation, GError **error);
 
+    /* The command that leaves in the checkout all that build() needs, or NULL. The function may be NULL too. */
+    char **(*prebuild)(char **command);
+
     /* Adds to @cases. To find none is an error only if no program has any. */
     bool (*discover)(struct invocation *invocation, GPtrArray *cases, GError **error);
 
@@ -169,3 +172,6 @@ extern const struct framework google_benchmark_framework;
 extern const struct framework criterion_framework, libtest_framework; /* both in rust.c */
 
 const struct framework *framework_find(const char *name, GError **error);
+
+/* Adds what frameworks compile inside the checkout to the suite's build, which alone is kept for later commands. */
+void frameworks_extend_build(struct suite *suite);

@@ -54,9 +54,15 @@ setup() {
     contains "$output" "no benchmark"
 }
 
-@test "a planted 3% shows in its row alone, and is traced to its function" {
+@test "a planted 3% shows in its row alone, is traced to its function, and is built once" {
     sed -i 's/work(1000);/work(1030);/' src/lib.rs
     run -1 benchgrind compare --revs HEAD --measure counts -b "$HARNESS/planted*" -b "$HARNESS/tiny*" -o "$out"
     holds "$out" '[.benchmarks[] | [.verdict, (.metrics.Ir.change * 1000 | round)]] | sort == [["regressed", 30], ["unchanged", 0]]'
     contains "$output" "subject::planted"
+
+    built() { find "$XDG_CACHE_HOME/benchgrind/builds" -name 'libsubject-*.rlib' -printf '%T@\n' | sort; }
+    first=$(built)
+    run -1 benchgrind compare --revs HEAD --measure counts -b "$HARNESS/planted*"
+    [ "$(wc -l <<<"$first")" = 2 ]
+    [ "$(built)" = "$first" ]
 }
