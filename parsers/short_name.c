@@ -140,5 +140,7 @@ static char *shorten(const char *name, bool is_nested)
 
 char *function_name_shorten(const char *name)
 {
-    return shorten(name, false);
+    /* Go puts a package's whole path in front. */
+    const char *slash = memrchr(name, '/', strcspn(name, "<([: "));
+    return shorten(slash && strchr(slash, '.') ? slash + 1 : name, false);
 }

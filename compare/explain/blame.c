@@ -12,7 +12,7 @@
 
 struct candidate {
     double change; /* in the direction that is asked about */
-    bool own;
+    int standing;  /* 2 if the change touched it, 1 if it is the user's, and else 0 */
     const char *name;
     const void *function;
 };
@@ -24,10 +24,10 @@ static int largest_first(const void *left, const void *right)
     return order ? order : strcmp(first->name, second->name);
 }
 
-static int own_first(const void *left, const void *right)
+static int by_standing(const void *left, const void *right)
 {
     const struct candidate *first = left, *second = right;
-    return first->own != second->own ? second->own - first->own : largest_first(left, right);
+    return first->standing != second->standing ? second->standing - first->standing : largest_first(left, right);
 }
 
 static void consider(GArray *candidates, struct candidate candidate)
@@ -44,7 +44,7 @@ static GPtrArray *choose(GArray *candidates)
         all += candidate->change;
         largest = fmax(largest, candidate->change);
     }
-    g_array_sort(candidates, own_first);
+    g_array_sort(candidates, by_standing);
     GPtrArray *chosen = g_ptr_array_new();
     items_foreach (const struct candidate, candidate, candidates) {
         bool matters = candidate->change >= fmin(SMALLEST_SHARE * all, largest / 2);
@@ -89,8 +89,8 @@ void explanation_add_blame(struct explanation *explanation, const struct evidenc
     g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(struct candidate));
     array_foreach (const struct suspect *suspect, suspects->all)
         if (!is_incomparable(explanation, suspect))
-            consider(candidates,
-                     (struct candidate){direction * rise(suspect->cost), suspect->own, suspect->name, suspect});
+            consider(candidates, (struct candidate){direction * rise(suspect->cost), suspect->own + suspect->touched,
+                                                    suspect->name, suspect});
     g_autoptr(GPtrArray) chosen = choose(candidates);
     array_foreach (const struct suspect *suspect, chosen)
         g_ptr_array_add(explanation->culprits, culprit_of(suspect, metric));
@@ -104,7 +104,7 @@ void explanation_blame_time(struct explanation *explanation, int direction)
     array_foreach (const struct explained_function *function, explanation->functions)
         if (function->time.sure)
             consider(candidates,
-                     (struct candidate){direction * rise(function->time.mean), false, function->name, function});
+                     (struct candidate){direction * rise(function->time.mean), 0, function->name, function});
     g_autoptr(GPtrArray) chosen = choose(candidates);
     array_foreach (const struct explained_function *function, chosen)
         g_ptr_array_add(explanation->culprits, culprit_new(function->name, "cpu_ns", round(function->time.mean[OLD]),

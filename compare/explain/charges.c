@@ -28,6 +28,7 @@ struct side {
     const struct seat *seats;
     struct descent *descents;
     struct formula metric;
+    struct suspect *outside;
     GHashTable *calls; /* between the user's functions, for both sides */
 };
 
@@ -176,6 +177,8 @@ static struct charge charge_of(const struct side *side, const struct call_contex
     const struct call_context *end = context->site->kind == SITE_KERNEL ? context : NULL;
     const struct call_context *waker =
         descent->waker && descent->waker->site->kind != SITE_WAKING ? descent->waker : NULL;
+    if (!payer && side->outside)
+        return (struct charge){.suspect = side->outside, .callee = suspect_of(side, context)};
     if (!payer)
         return (struct charge){.suspect = suspect_of(side, context)};
     if (side->descents[payer->index].heir && passes_blame(suspect_of(side, payer))) {
@@ -215,8 +218,12 @@ GHashTable *charges_new(struct suspects *suspects, const struct evidence evidenc
     g_autoptr(GHashTable) calls = g_hash_table_new_full(calls_hash, calls_equal, g_free, NULL);
     struct side sides[OLD_AND_NEW];
     for (int side = OLD; side <= NEW; side++) {
-        sides[side] = (struct side){side, &evidence[side], suspects->seats[side],
-                                    g_new0(struct descent, evidence[side].contexts->all->len), .calls = calls};
+        sides[side] = (struct side){side,
+                                    &evidence[side],
+                                    suspects->seats[side],
+                                    g_new0(struct descent, evidence[side].contexts->all->len),
+                                    .outside = suspects->outside,
+                                    .calls = calls};
         formula_for(&evidence[side], metric, &sides[side].metric);
         weigh_suspects(&sides[side]);
     }

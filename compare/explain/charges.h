@@ -3,7 +3,7 @@
  *
  * A library's work belongs to the nearest of the user's frames. If that function does what it did before, and a
  * function further down the stack was edited so as to call it more or otherwise, the cost belongs to that call instead.
- * A stack without the user's code is charged to the function at its top.
+ * In a run without any code of the user's, each function answers for itself.
  */
 #pragma once
 

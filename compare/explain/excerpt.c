@@ -13,6 +13,7 @@
 struct line {
     struct source_file *source;
     uint64_t place;
+    const char *callee; /* tells lines apart if they have no source */
     double cost[OLD_AND_NEW];
     const struct charge *most_risen, *most_fallen;
     bool shown;
@@ -22,6 +23,7 @@ static int by_place(const void *left, const void *right)
 {
     const struct line *first = left, *second = right;
     int order = g_strcmp0(first->source ? first->source->name : NULL, second->source ? second->source->name : NULL);
+    order = order ? order : g_strcmp0(first->callee, second->callee);
     return order ? order : (first->place > second->place) - (first->place < second->place);
 }
 
@@ -30,9 +32,9 @@ static int order_by_place(const void *left, const void *right, G_GNUC_UNUSED voi
     return by_place(left, right);
 }
 
-static struct line *line_at(GTree *lines, struct source_file *source, uint64_t place)
+static struct line *line_at(GTree *lines, struct line key)
 {
-    struct line key = {.source = source, .place = place}, *line = g_tree_lookup(lines, &key);
+    struct line *line = g_tree_lookup(lines, &key);
     if (!line) {
         line = g_memdup2(&key, sizeof key);
         g_tree_insert(lines, line, line);
@@ -42,7 +44,9 @@ static struct line *line_at(GTree *lines, struct source_file *source, uint64_t p
 
 static void add_charge(GTree *lines, const struct charge *charge)
 {
-    struct line *line = line_at(lines, charge->source, charge->place);
+    const char *callee = charge->callee && !charge->source ? charge->callee->short_name : NULL;
+    struct line *line =
+        line_at(lines, (struct line){.source = charge->source, .place = charge->place, .callee = callee});
     for (int side = OLD; side <= NEW; side++)
         line->cost[side] += charge->cost[side];
     if (!line->most_risen || rise(charge->cost) > rise(line->most_risen->cost))
@@ -70,7 +74,7 @@ static void show_with_neighbours(GTree *lines, struct line *line)
         return;
     for (uint64_t place = MAX(line->place, NEIGHBOURS + 1) - NEIGHBOURS; place <= line->place + NEIGHBOURS; place++)
         if (source_text(line->source, OLD, place) || source_text(line->source, NEW, place))
-            line_at(lines, line->source, place)->shown = true;
+            line_at(lines, (struct line){.source = line->source, .place = place})->shown = true;
 }
 
 static void choose(GTree *lines)
@@ -123,6 +127,8 @@ void excerpt_add(struct culprit *culprit, const struct suspect *suspect)
     g_autoptr(GTree) lines = g_tree_new_full(order_by_place, NULL, NULL, g_free);
     array_foreach (const struct charge *charge, suspect->charges)
         add_charge(lines, charge);
+    if (suspect->edit)
+        line_at(lines, (struct line){.source = suspect->source, .place = suspect->edit});
     choose(lines);
     for (GTreeNode *node = g_tree_node_first(lines); node; node = g_tree_node_next(node)) {
         const struct line *line = g_tree_node_value(node);

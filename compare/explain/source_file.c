@@ -76,3 +76,27 @@ const char *source_text(struct source_file *source, int side, uint64_t place)
     uint64_t number = source_pair(source, place).number[side];
     return number && number <= source->texts[side]->len ? source->texts[side]->pdata[number - 1] : NULL;
 }
+
+static bool is_code(const char *text)
+{
+    return *text && *text != '*' && !g_str_has_prefix(text, "//") && !g_str_has_prefix(text, "/*");
+}
+
+uint64_t source_first_edit(struct source_file *source, uint64_t start)
+{
+    size_t outer = 0;
+    for (uint64_t place = start; place && place <= source->pairs->len; place++) {
+        struct line_pair pair = source_pair(source, place);
+        const char *text = source_text(source, pair.number[NEW] ? NEW : OLD, place);
+        size_t indentation = strspn(text, " \t");
+        outer = place == start ? indentation : outer;
+        if (!is_code(text + indentation))
+            continue;
+        /* A list of parameters may end, or the body begin, on a line of its own. */
+        if (place > start && indentation <= outer && !strchr("){", text[indentation]))
+            break;
+        if (pair.touched)
+            return place;
+    }
+    return 0;
+}

@@ -27,5 +27,11 @@ DEFINE_AUTOPTR(source_file)
 uint64_t source_place(struct source_file *source, int side, uint64_t number);
 struct line_pair source_pair(struct source_file *source, uint64_t place);
 
+/*
+ * The first place with code that the change touched in the function that starts at @start; 0 if there is none. The
+ * function is taken to end where the indentation does.
+ */
+uint64_t source_first_edit(struct source_file *source, uint64_t start);
+
 /* NULL if that side lacks the line or the file. */
 const char *source_text(struct source_file *source, int side, uint64_t place);

@@ -86,6 +86,15 @@ static void find_shared_names(struct gathering *gathering, int side, const struc
     }
 }
 
+static struct suspect *suspect_add(struct suspects *suspects, const char *short_name)
+{
+    struct suspect *suspect = g_new(struct suspect, 1);
+    *suspect = (struct suspect){.short_name = g_strdup(short_name), .charges = g_ptr_array_new()};
+    suspect->name = suspect->short_name;
+    g_ptr_array_add(suspects->all, suspect);
+    return suspect;
+}
+
 static struct suspect *suspect_of(struct gathering *gathering, const struct site *site, const struct seat *seat)
 {
     const struct spelling *spelling = spelling_of(gathering, site);
@@ -97,12 +106,17 @@ static struct suspect *suspect_of(struct gathering *gathering, const struct site
     struct suspect *suspect = g_hash_table_lookup(gathering->by_key, key);
     if (suspect)
         return suspect;
-    suspect = g_new(struct suspect, 1);
-    *suspect = (struct suspect){.short_name = g_strdup(short_name), .unnamed = group, .charges = g_ptr_array_new()};
-    suspect->name = group ? suspect->short_name : spelling->name;
-    g_ptr_array_add(gathering->suspects->all, suspect);
+    suspect = suspect_add(gathering->suspects, short_name);
+    suspect->unnamed = group;
+    suspect->name = group ? suspect->name : spelling->name;
     g_hash_table_insert(gathering->by_key, g_steal_pointer(&key), suspect);
     return suspect;
+}
+
+/* Node's perf map tells where a function starts, and no more. */
+static bool has_first_line_only(const struct site *site)
+{
+    return g_regex_match_simple("\\.[cm]?[jt]sx?$", site->file, 0, 0);
 }
 
 static void take_seats(struct gathering *gathering, int side, const struct contexts *contexts)
@@ -114,10 +128,12 @@ static void take_seats(struct gathering *gathering, int side, const struct conte
             seat->place = source_place(seat->source, side, site->line);
             seat->touched = source_pair(seat->source, seat->place).touched;
             suspect->source = suspect->source ? suspect->source : seat->source;
+            if (site->kind == SITE_SCRIPT && !suspect->edit && has_first_line_only(site))
+                suspect->edit = source_first_edit(seat->source, seat->place);
         }
         suspect->own |= seat->own;
-        suspect->touched |= seat->touched;
-        suspect->inlined[side] |= site->kind == SITE_INLINED;
+        suspect->touched |= seat->touched || suspect->edit;
+        suspect->inlined[side] |= site->inlined;
     }
 }
 
@@ -146,6 +162,9 @@ struct suspects *suspects_new(const struct explanation *explanation, const struc
     }
     for (int side = NEW; side >= OLD; side--)
         take_seats(&gathering, side, sides[side].contexts);
+    array_foreach (const struct suspect *suspect, suspects->all)
+        if (suspect->own && !suspects->outside)
+            suspects->outside = suspect_add(suspects, "[outside your code]");
     return suspects;
 }
 

@@ -10,7 +10,8 @@ struct suspect {
     const char *name;           /* of one of them */
     struct source_file *source; /* NULL if unknown */
     bool own, unnamed;
-    bool touched; /* in a line that ran */
+    bool touched;  /* in a line that ran, as far as is known */
+    uint64_t edit; /* the first place that was touched, if its sites have no lines of their own; else 0 */
     bool inlined[OLD_AND_NEW];
 
     /* For the caller to fill. */
@@ -31,6 +32,7 @@ struct seat {
 
 struct suspects {
     GPtrArray *all;
+    struct suspect *outside;         /* for the stacks that lack the user's code; NULL if all do */
     struct seat *seats[OLD_AND_NEW]; /* by the site's index */
     GStringChunk *names;
 };

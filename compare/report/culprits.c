@@ -59,10 +59,15 @@ static char *fit_by_end(const char *text, const char *separators, int width)
     return text_shorten(marked, LAST_COLUMN_WIDTH);
 }
 
+static char *fit_name(const char *name, int width)
+{
+    return fit_by_end(name, strpbrk(name, "[,") ? "" : ":.", width);
+}
+
 static char *function_text(const struct culprit *culprit)
 {
     g_autofree char *short_name = function_name_shorten(culprit->name);
-    g_autofree char *name = fit_by_end(short_name, *short_name == '[' ? "" : ":./", NAME_WIDTH);
+    g_autofree char *name = fit_name(short_name, NAME_WIDTH);
     g_autofree char *calls = culprit_calls_text(culprit);
     return calls ? g_strdup_printf("%s (%s)", name, calls) : g_steal_pointer(&name);
 }
@@ -76,13 +81,22 @@ static void append_place(GString *text, const struct culprit_line *line)
                                line->number[NEW] ? "" : " (removed)");
 }
 
+static bool ran(const struct culprit_line *line)
+{
+    return line->cost[OLD] || line->cost[NEW];
+}
+
 static void add_line(struct grid *grid, const struct culprit *culprit, const struct culprit_line *line)
 {
     g_autoptr(GString) text = g_string_new(line->touched ? TOUCHED_MARK " " : "  ");
     append_place(text, line);
     if (line->callee) {
-        g_autofree char *callee = fit_by_end(line->callee, *line->callee == '[' ? "" : ":/", NAME_WIDTH);
-        g_string_append_printf(text, "%sin %s", line->file ? " " : "", callee);
+        g_string_append(text, line->file ? " in" : "in");
+        g_auto(GStrv) names = g_strsplit(line->callee, " > ", 2);
+        for (char **name = names; *name; name++) {
+            g_autofree char *fitted = fit_name(*name, NAME_WIDTH / (int)g_strv_length(names) + 4);
+            g_string_append_printf(text, name == names ? " %s" : " > %s", fitted);
+        }
     }
     g_autofree char *source = g_strstrip(g_strdelimit(g_strdup(line->text ? line->text : ""), "\t", ' '));
     g_autofree char *harmless = text_harmless(source);
@@ -93,7 +107,7 @@ static void add_line(struct grid *grid, const struct culprit *culprit, const str
     if (*quoted && beside)
         g_string_append_printf(text, " | %s", quoted);
 
-    grid_take(grid, culprit_rise_text(culprit, line->cost));
+    grid_take(grid, ran(line) ? culprit_rise_text(culprit, line->cost) : g_strdup(""));
     grid_add_headings(grid, (const char *[]){"", text->str, NULL});
     if (*quoted && !beside) {
         g_string_printf(text, QUOTE_LEAD "%s", quoted);
@@ -108,7 +122,7 @@ static int most_risen_first(const void *left, const void *right, void *data)
     return (difference > 0) - (difference < 0);
 }
 
-/* The lines that make up the change and, if the change touched none of them, the first that it did touch. */
+/* The lines that make up the change and, if the change touched none of them, one that it did touch. */
 static GPtrArray *choose_lines(const struct culprit *culprit)
 {
     double direction = rise(culprit->cost) < 0 ? -1 : 1, whole = fabs(rise(culprit->cost)), covered = 0;
@@ -118,17 +132,22 @@ static GPtrArray *choose_lines(const struct culprit *culprit)
     g_ptr_array_sort_with_data(ranked, most_risen_first, &direction);
 
     GPtrArray *chosen = g_ptr_array_new();
+    struct culprit_line *edit = NULL;
     bool has_touched = false;
     array_foreach (struct culprit_line *line, ranked) {
         double change = direction * rise(line->cost);
         bool matters = chosen->len < LINE_LIMIT && covered < ENOUGH_SHARE * whole &&
                        change > (chosen->len ? SMALLEST_SHARE * whole : 0);
-        if (matters || (line->touched && !has_touched && (line->cost[OLD] || line->cost[NEW]))) {
+        if (matters) {
             g_ptr_array_add(chosen, line);
             covered += change;
             has_touched |= line->touched;
+        } else if (line->touched && (!edit || (ran(line) && !ran(edit)))) {
+            edit = line;
         }
     }
+    if (edit && !has_touched)
+        g_ptr_array_add(chosen, edit);
     return chosen;
 }
 

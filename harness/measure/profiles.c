@@ -126,15 +126,10 @@ static char *cached_name(const struct subject *subject)
     return strong_digest_of(all, strlen(all));
 }
 
-static char *purpose_of(const struct stacks_wish *wish)
-{
-    return g_strdup_printf("stacks %d %u", wish->outside, wish->runtimes);
-}
-
 static GString *recall_stacks(struct subject *subject, const struct stacks_wish *wish)
 {
     struct trial *trial = subject->trial;
-    g_autofree char *purpose = purpose_of(wish);
+    g_autofree char *purpose = stacks_describe(wish);
     if (!trial_recall(trial, purpose))
         return NULL;
     g_autofree char *name = trial->side->executor->inspect(trial, NULL) ? cached_name(subject) : NULL;
@@ -158,7 +153,7 @@ static GString *simulate_stacks(struct subject *subject, struct request request,
     if (!take_outcome(trial, run, error))
         return NULL;
 
-    g_autofree char *purpose = purpose_of(&wish);
+    g_autofree char *purpose = stacks_describe(&wish);
     trial_remember(trial, purpose);
     g_autofree char *name = cached_name(subject);
     if (name)

@@ -1,5 +1,6 @@
 #include "harness/simulate/stacks_wish.h"
 
+#include "harness/process/installation.h"
 #include "harness/simulate/engine.h"
 
 #include <string.h>
@@ -11,9 +12,12 @@
 static const struct runtime {
     const char *const *files;
     const char *variable, *flags;
+    const char *helper; /* whose path follows the flags, or NULL */
 } runtimes[] = {
     {(const char *const[]){"node", "nodejs", NULL}, "NODE_OPTIONS",
-     "--perf-basic-prof --interpreted-frames-native-stack"},
+     "--perf-basic-prof --interpreted-frames-native-stack --require", "no-inlining.cjs"},
+    {(const char *const[]){"java", "libjvm.so", NULL}, "JAVA_TOOL_OPTIONS",
+     "-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints", NULL},
 };
 
 void stacks_add_options(const struct stacks_wish *wish, GPtrArray *arguments, const char *private)
@@ -24,14 +28,35 @@ void stacks_add_options(const struct stacks_wish *wish, GPtrArray *arguments, co
         argument_add(arguments, "--stacks-outside=no");
 }
 
+static char *quoted_helper(const char *name)
+{
+    g_autofree char *path = installation_helper(name);
+    GString *quoted = g_string_new(path);
+    g_string_replace(quoted, "\\", "\\\\", 0);
+    g_string_replace(quoted, "\"", "\\\"", 0);
+    return g_string_free(g_string_append_c(g_string_prepend(quoted, " \""), '"'), false);
+}
+
 void stacks_add_variables(const struct stacks_wish *wish, GTree *variables)
 {
     for (size_t i = 0; wish && i < G_N_ELEMENTS(runtimes); i++) {
+        const struct runtime *runtime = &runtimes[i];
+        if (!(wish->runtimes >> i & 1))
+            continue;
+        g_autofree char *helper = runtime->helper ? quoted_helper(runtime->helper) : g_strdup("");
         /* The user's own flags come last, and so win. */
-        g_autofree char *flags = g_strjoin(" ", runtimes[i].flags, fields_get(variables, runtimes[i].variable), NULL);
-        if (wish->runtimes >> i & 1)
-            fields_set(variables, runtimes[i].variable, flags);
+        g_autofree char *flags =
+            g_strconcat(runtime->flags, helper, " ", fields_get(variables, runtime->variable), NULL);
+        fields_set(variables, runtime->variable, g_strchomp(flags));
     }
+}
+
+char *stacks_describe(const struct stacks_wish *wish)
+{
+    g_autoptr(GTree) variables = fields_new();
+    stacks_add_variables(wish, variables);
+    g_autofree char *text = fields_join(variables, "\n");
+    return g_strdup_printf("stacks " PACKAGE_VERSION " %d %s", wish->outside, text);
 }
 
 bool stacks_collect(const struct stacks_wish *wish, const char *folder, GError **error)

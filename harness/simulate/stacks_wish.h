@@ -14,6 +14,9 @@ void stacks_add_options(const struct stacks_wish *wish, GPtrArray *arguments, co
 void stacks_add_variables(const struct stacks_wish *wish, GTree *variables);
 bool stacks_collect(const struct stacks_wish *wish, const char *folder, GError **error);
 
+/* Equal for two wishes that give the same stacks. */
+char *stacks_describe(const struct stacks_wish *wish);
+
 /* The runtimes that a run used, by its @profiles. */
 unsigned runtimes_of_profiles(GPtrArray *profiles);
 

@@ -56,6 +56,7 @@ const struct site *contexts_site(struct contexts *contexts, const struct site *w
                        intern(contexts, wanted->function),
                        wanted->line,
                        wanted->kind,
+                       wanted->inlined,
                        contexts->sites->len};
     struct site *site = g_hash_table_lookup(contexts->site_index, &key);
     if (!site) {
@@ -114,7 +115,7 @@ static void enter(struct settling *settling, const struct call_context *context)
     g_autofree char *again = change_depth(settling, site, 1) > 1 ? g_strconcat(site->function, "'2", NULL) : NULL;
     struct profile_function *function =
         profile_function(profile, site->object, site->file, again ? profile_intern(profile, again) : site->function);
-    function->inlined |= site->kind == SITE_INLINED;
+    function->inlined |= site->inlined;
     g_array_set_size(settling->levels, settling->levels->len + 1);
     level_from_top(settling, 0)->function = function;
 

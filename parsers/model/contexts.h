@@ -5,10 +5,9 @@
 
 enum site_kind {
     SITE_NATIVE,
-    SITE_INLINED, /* native code that the compiler put into its caller */
-    SITE_SCRIPT,  /* a function that a runtime interprets, or compiles as it runs */
-    SITE_KERNEL,  /* no code of the program: a system call, or a wait */
-    SITE_WAKING,  /* after a wait: the frames from here on are those of the thread that ended it */
+    SITE_SCRIPT, /* a function that a runtime interprets, or compiles as it runs */
+    SITE_KERNEL, /* no code of the program: a system call, or a wait */
+    SITE_WAKING, /* after a wait: the frames from here on are those of the thread that ended it */
 };
 
 /* Where the compiler's own libraries have their sources. */
@@ -22,7 +21,8 @@ struct site {
     const char *object, *file, *function;
     guint line; /* 0 if unknown */
     enum site_kind kind;
-    guint index; /* in contexts.sites */
+    gboolean inlined; /* into its caller */
+    guint index;      /* in contexts.sites */
 };
 
 /* A site, as reached through the call at its caller's site. */

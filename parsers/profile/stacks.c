@@ -84,9 +84,11 @@ static void read_object(struct reader *reader)
     g_hash_table_insert(reader->tables[OBJECTS], id, read_text(reader));
 }
 
-static void define_position(struct reader *reader, void *id, const struct site *sites, guint count)
+/* @outer, which may be NULL, is where the first of @sites is inlined. */
+static void define_position(struct reader *reader, void *id, const struct position *outer, const struct site *sites,
+                            guint count)
 {
-    struct position position = stacks_sum_position(reader->sum, sites, count);
+    struct position position = stacks_sum_position(reader->sum, outer, sites, count);
     g_hash_table_insert(reader->tables[POSITIONS], id, g_memdup2(&position, sizeof position));
 }
 
@@ -101,7 +103,7 @@ static void read_code(struct reader *reader)
     g_array_set_size(sites, MAX(sites->len, 1));
     items_foreach (struct site, site, sites)
         site->object = object;
-    define_position(reader, id, (struct site *)sites->data, sites->len);
+    define_position(reader, id, NULL, (struct site *)sites->data, sites->len);
 }
 
 static void read_source(struct reader *reader)
@@ -110,8 +112,10 @@ static void read_source(struct reader *reader)
     guint line = read_number(reader, 10);
     g_autofree char *file = read_text(reader);
     g_autofree char *function = read_text(reader);
-    define_position(reader, id, &(struct site){.file = file, .function = function, .line = line, .kind = SITE_SCRIPT},
-                    1);
+    const struct position *outer = has_word(reader) ? read_reference(reader, POSITIONS) : NULL;
+    struct site site = {
+        .file = file, .function = function, .line = line, .kind = SITE_SCRIPT, .inlined = outer != NULL};
+    define_position(reader, id, outer, &site, 1);
 }
 
 static void read_label(struct reader *reader)
@@ -119,7 +123,7 @@ static void read_label(struct reader *reader)
     void *id = read_id(reader);
     g_autofree char *text = read_text(reader), *name = g_strconcat("[", text ? text : "", "]", NULL);
     enum site_kind kind = g_strcmp0(text, WAKER_LABEL) == 0 ? SITE_WAKING : SITE_KERNEL;
-    define_position(reader, id, &(struct site){.function = name, .kind = kind}, 1);
+    define_position(reader, id, NULL, &(struct site){.function = name, .kind = kind}, 1);
 }
 
 static void read_root(struct reader *reader)

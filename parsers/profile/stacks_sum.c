@@ -61,16 +61,16 @@ static const struct known_name *normalise(struct stacks_sum *sum, const char *sy
     return known;
 }
 
-struct position stacks_sum_position(struct stacks_sum *sum, const struct site *sites, guint count)
+struct position stacks_sum_position(struct stacks_sum *sum, const struct position *outer, const struct site *sites,
+                                    guint count)
 {
-    struct position position = {0};
-    struct call_context *chain = NULL;
+    struct position position = outer ? *outer : (struct position){0};
     for (guint i = 0; i < count; i++) {
         struct site site = sites[i];
         const struct known_name *known = normalise(sum, site.function ? site.function : PROFILE_UNKNOWN);
         site.function = known->name;
-        position.piece = i ? position.piece : known->piece;
-        position.sites = chain = contexts_enter(sum->positions, chain, contexts_site(sum->positions, &site));
+        position.piece = position.sites ? position.piece : known->piece;
+        position.sites = contexts_enter(sum->positions, position.sites, contexts_site(sum->positions, &site));
     }
     return position;
 }
@@ -123,7 +123,7 @@ struct target *stacks_sum_frame(struct stacks_sum *sum, const struct target *sta
 static bool is_call(const struct call_context *entered, enum function_piece piece)
 {
     const struct site *from = entered->caller ? entered->caller->site : NULL;
-    bool from_its_head = from && from->kind == SITE_NATIVE && from->function == entered->site->function;
+    bool from_its_head = from && !from->inlined && from->function == entered->site->function;
     return piece == PIECE_WHOLE || (piece == PIECE_BODY && !from_its_head);
 }
 

@@ -6,7 +6,7 @@
 
 /* A position by name, so that addresses of one line are equal. */
 struct position {
-    const struct call_context *sites; /* in stacks_sum.positions: the innermost, whose callers it is inlined into */
+    struct call_context *sites; /* in stacks_sum.positions: the innermost, whose callers it is inlined into */
     enum function_piece piece;
 };
 
@@ -29,8 +29,9 @@ struct stacks_sum {
 struct stacks_sum *stacks_sum_new(char **events, const GPtrArray *wanted_scopes);
 void stacks_sum_free(struct stacks_sum *sum);
 
-/* @sites, outermost first, have their names as a profiler spells them. */
-struct position stacks_sum_position(struct stacks_sum *sum, const struct site *sites, guint count);
+/* @sites, outermost first, have their names as a profiler spells them. @outer may be NULL. */
+struct position stacks_sum_position(struct stacks_sum *sum, const struct position *outer, const struct site *sites,
+                                    guint count);
 
 /* Puts @scope in front of @others, if it is wanted. */
 struct target *stacks_sum_root(struct stacks_sum *sum, const char *scope, struct target *others);

@@ -44,7 +44,7 @@ blames() {
     need c++
     sides cart.cc 'c++ -O0 cart.cc -o cart' ./cart
     benchgrind explain --dirs old new -o out.json
-    holds out.json '.benchmarks[0].culprits[0] | (.name | test("Cart.*::total")) and .lines[0].callee == "std::vector::vector"'
+    holds out.json '.benchmarks[0].culprits[0] | (.name | test("Cart.*::total")) and any(.lines[]; .callee == "std::vector::vector")'
 }
 
 @test "each metric has its own culprit, and the gate names that of the one that failed" {
@@ -79,6 +79,13 @@ END
     sides cart.py true '/usr/bin/python3 -S cart.py'
     benchgrind explain --dirs old new -o out.json
     blames 0 '^Cart.total$' 'copy.deepcopy' '^deepcopy$'
+}
+
+@test "JavaScript's functions are named, also where Node would inline them" {
+    need node
+    sides cart.js true 'node cart.js'
+    benchgrind explain --dirs old new --sim none -o out.json
+    holds out.json '.benchmarks[0].culprits[0] | .name == "total" and .calls.new > 1000 and any(.lines[]; .touched)'
 }
 
 @test "Rust's functions are named through inlined iterators" {

@@ -122,7 +122,14 @@ Test(blame, own_code_comes_first_and_only_what_matters)
     g_autoptr(explanation) result =
         blame(same, "900 1 fell@a.c:1\n5 1 still@a.c:4",
               "700 1 collect@/go/gc.go:1\n290 1 grew@a.c:2\n10 1 trifle@a.c:3\n5 1 still@a.c:4");
-    assert_blames(result, "grew +290 [2], collect +700");
+    assert_blames(result, "grew +290 [2], [outside your code] +700 [0 collect]");
+}
+
+Test(blame, an_edited_function_comes_before_those_that_pay_for_it)
+{
+    g_autoptr(explanation) result =
+        blame(second_rewritten, "10 1 hash@a.c:2\n100 1 find@a.c:4", "20 1 hash@a.c:2\n190 1 find@a.c:4");
+    assert_blames(result, "hash +10 [*2], find +90 [4]");
 }
 
 Test(blame, installed_packages_are_libraries_even_in_the_checkout)

@@ -102,7 +102,7 @@ Test(function_name, is_shortened_to_its_scopes_and_its_own_name)
         {"shop::<impl core::ops::Add<u8> for shop::Cart>::add::{{closure}}", "shop::Cart::add::{{closure}}"},
         {"core::ptr::drop_in_place<alloc::vec::Vec<(u8, [u8; 4])>>", "core::ptr::drop_in_place"},
         {"main.(*Cart[...]).add", "main.(*Cart[...]).add"},
-        {"main.Sum[go.shape.int]", "main.Sum"},
+        {"example.org/shop/cart.Sum[go.shape.int,a/b.T]", "cart.Sum"},
         {"long shop.Cart.<init>(int, java.lang.String[])", "shop.Cart.<init>"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

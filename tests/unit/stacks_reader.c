@@ -21,7 +21,7 @@ static void name_code(const char *object, uint64_t address, GArray *sites, G_GNU
     static const char *const names[] = {NULL, "main", "_Z4workv", "_Z4workv.part.0"};
     g_array_append_vals(sites, &(struct site){.file = "a.cc", .function = names[address >> 4 & 3], .line = 3}, 1);
     if (address == 0x21)
-        g_array_append_vals(sites, &(struct site){.file = "a.h", .function = "step", .kind = SITE_INLINED}, 1);
+        g_array_append_vals(sites, &(struct site){.file = "a.h", .function = "step", .inlined = true}, 1);
 }
 
 static GHashTable *read_copies(const char *text, int copies, const GPtrArray *scopes, GError **error)

@@ -144,7 +144,7 @@ void source_map_find(struct source_map *map, uint64_t address, GArray *sites)
     struct site site = unit ? line_at(map, unit, address - map->bias) : (struct site){0};
     for (;; scope = scope->outer) {
         bool inlined = scope && scope->outer;
-        site.kind = inlined ? SITE_INLINED : SITE_NATIVE;
+        site.inlined = inlined;
         site.function = inlined ? NULL : object_function(map->object, address);
         if (scope && !site.function)
             site.function = die_function(map->names, &scope->die);
