@@ -91,7 +91,8 @@ END
 @test "CMake: the targets are those that CMake builds from the benchmarks, under the options that add them" {
     need cmake
     put CMakeLists.txt 'cmake_minimum_required(VERSION 3.14)' 'project(a CXX)' 'option(A_BENCHMARKS "" OFF)' \
-        'option(A_NO_BENCH_DATA "" OFF)' 'option(A_TESTS "" OFF)' 'add_executable(tool tool.cc)' \
+        'option(A_NO_BENCH "" OFF)' 'option(A_BENCH_BOOST "" OFF)' 'set(A_TESTS OFF CACHE BOOL "")' \
+        'add_executable(tool tool.cc)' \
         'if(A_BENCHMARKS AND A_TESTS)' 'add_subdirectory(perf)' 'endif()'
     put perf/CMakeLists.txt 'add_library(parts OBJECT google.cc)' 'add_executable(speed $<TARGET_OBJECTS:parts>)' \
         'add_executable(tests catch.cc)' 'set_target_properties(tests PROPERTIES OUTPUT_NAME all' \

@@ -15,10 +15,11 @@
 #define CATCH2 "^[^/\\n]*\\bBENCHMARK(_ADVANCED)?\\s*\\(\\s*(\"|std::|\\w+\\s*\\+)"
 #define GOOGLE "^[^/\\n]*\\bbenchmark::(State|RegisterBenchmark)\\b|^BENCHMARK\\w*\\(\\w.*\\);"
 
-/* Options that add such programs, and not those that take them away or fetch another copy of a library. */
-#define OPTION(word)                                                                                                   \
-    "(?i)^\\s*(?:cmake_dependent_)?option\\s*\\(\\s*"                                                                  \
-    "((?!\\w*(?:DISABLE|SKIP|WITHOUT|(?<![A-Z])NO_|SYSTEM|DOWNLOAD|FETCH|INSTALL|FUZZ))\\w*" word "\\w*)"
+/* Options that add such programs. One that goes on after the word, as BENCHMARK_WITH_BOOST does, only alters them. */
+#define OPTION(ending)                                                                                                 \
+    "(?i)^\\s*(?:(?:\\w+_)?option|set(?=[^)]*\\bCACHE\\s+BOOL))\\s*\\(\\s*"                                            \
+    "((?!\\w*(?:DISABLE|SKIP|WITHOUT|(?<![A-Z])NO_|SYSTEM|DOWNLOAD|FETCH|INSTALL|FUZZ))\\w*" ending                    \
+    "(?:_ENABLED?)?)[\\s)]"
 
 struct configuration {
     struct survey *survey;
@@ -49,10 +50,10 @@ static bool configure(const struct configuration *configuration, const char *bui
         !g_spawn_sync(configuration->survey->root, arguments, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL,
                       NULL, NULL, NULL, &log, &status, error))
         return false;
-    const char *complaint = strstr(log, "CMake Error");
-    g_autofree char *start =
-        g_utf8_make_valid(complaint ? complaint : log, (gssize)strnlen(complaint ? complaint : log, 400));
-    return !status || fail(error, ERROR_INPUT, "%s", g_strstrip(start));
+    const char *complaint = strstr(log, "CMake Error") ? strstr(log, "CMake Error") : log;
+    const char *end = strstr(complaint, "\n\n\n");
+    g_autofree char *first = g_utf8_make_valid(complaint, end ? end - complaint : -1);
+    return !status || fail(error, ERROR_INPUT, "%s", g_strstrip(first));
 }
 
 static const char *text_at(json_t *object, const char *key)
@@ -151,11 +152,12 @@ static void add_build(const struct configuration *configuration)
 void find_in_cmake(struct survey *survey)
 {
     /* Benchmarks may be built only along with the tests. */
-    static const char *const option_patterns[] = {OPTION("BENCH"), OPTION("(?<![A-Z])TEST")};
+    static const char *const option_patterns[] = {OPTION("BENCH(?:ES|MARKS?|MARKING)?"),
+                                                  OPTION("(?<![A-Z])(?:UNIT)?TEST(?:S|ING)?")};
     g_autoptr(GPtrArray) sources = survey_search(survey, SOURCES, CATCH2 "|" GOOGLE);
     if (!sources->len)
         return;
-    g_autoptr(GPtrArray) scripts = survey_search(survey, SCRIPTS, "(?i)option\\s*\\(");
+    g_autoptr(GPtrArray) scripts = survey_search(survey, SCRIPTS, "");
     g_autoptr(GPtrArray) options = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) targets = g_string_new(NULL);
     struct configuration configuration = {survey, options, NULL, targets};
