@@ -175,10 +175,13 @@ static struct trend *trend_of(const struct collector *collector, const struct re
     if (!threshold.gates && !(collector->shown && g_strv_contains((const char **)collector->shown, column->metric)))
         return NULL;
     trend = g_new(struct trend, 1);
+    const struct result *row = reader->track->row;
+    double per = row->group && row->per && metric_is_total(column->metric) ? row->per : 1;
     *trend = (struct trend){.metric = intern(collector, column->metric),
                             .kind = kind,
                             .threshold = threshold.gates ? threshold.fraction : NAN,
-                            .floor = threshold.floor,
+                            .per = per,
+                            .floor = threshold.floor / per,
                             .risk = alarm_risk(collector->rules, STEPS_AT_RISK, 1),
                             .points = g_array_new(FALSE, FALSE, sizeof(struct point))};
     g_ptr_array_add(reader->track->trends, trend);
@@ -259,12 +262,14 @@ static unsigned basis_of(struct collector *collector, const struct trend *trend,
     return number - 1;
 }
 
-static void add_draws(struct trend *trend, struct point *point, const struct note_row *row)
+static void add_draws(struct trend *trend, struct point *point, const struct note_row *row, double scale)
 {
     GArray *draws = details_draws(row, trend->metric);
     point->drawn_out = details_has(details_absences(row), ALL_DRAWS);
     if (!draws)
         return;
+    items_foreach (int64_t, draw, draws)
+        *draw = scale == 1 ? *draw : llround((double)*draw * scale);
     if (!trend->draws)
         trend->draws = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_ptr_array_add(trend->draws, draws);
@@ -275,7 +280,9 @@ static void add_point(struct collector *collector, const struct reader *reader, 
                       unsigned column)
 {
     struct trend *trend = reader->trends[column];
-    struct point point = {g_array_index(collector->numbers, double, column), .commit = collector->commit};
+    double scale = details_scale(row, reader->track->row, trend->metric);
+    struct point point = {g_array_index(collector->numbers, double, column) * scale / trend->per,
+                          .commit = collector->commit};
     struct basis basis = {.definition = row->definition, .toolchain = reader->toolchain};
     if (trend->kind == METRIC_SAMPLE) {
         basis.machine = g_array_index(reader->columns, struct note_column, column).machine;
@@ -286,14 +293,15 @@ static void add_point(struct collector *collector, const struct reader *reader, 
         if (!point.exact && !strcmp(row->state, NOTE_CLOCK_BOUND))
             point.spread = INFINITY;
         else if (!point.exact && !strcmp(row->state, stability_names[STABILITY_VARIES]))
-            point.spread = spread_of_varying(details_range(row, trend->metric), details_count_runs(row));
+            point.spread =
+                spread_of_varying(details_range(row, trend->metric) * scale / trend->per, details_count_runs(row));
     }
     point.basis = basis_of(collector, trend, basis);
     for (guint i = trend->points->len; i-- && trend_point(trend, i)->commit == point.commit;)
         if (trend_point(trend, i)->basis == point.basis)
             return;
     if (point.exact && collector->row_mentions_draws)
-        add_draws(trend, &point, row);
+        add_draws(trend, &point, row, scale);
     g_array_append_val(trend->points, point);
 }
 
@@ -328,6 +336,9 @@ static bool add_row(struct collector *collector, const struct note_row *row)
         add_failure(collector, reader);
         return true;
     }
+    /* A row that failed at first has had no iterations to tell. */
+    if (reader->track->row->group && !reader->track->trends->len)
+        reader->track->row->per = details_per(row);
     double *numbers = (double *)collector->numbers->data;
     if (!note_numbers(row, numbers, collector->entry_columns->len))
         return false;

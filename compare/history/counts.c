@@ -34,7 +34,7 @@ static struct threshold threshold_of(const struct trend *trend)
 
 static struct draws draws_at(const struct trend *trend, const struct point *point)
 {
-    return (struct draws){point->value, point->draws ? trend->draws->pdata[point->draws - 1] : NULL, 1};
+    return (struct draws){point->value, point->draws ? trend->draws->pdata[point->draws - 1] : NULL, 1 / trend->per};
 }
 
 /* It wants only the draws that a sweep is sure to get. */

@@ -53,7 +53,8 @@ static void draw_dots(const struct plot *plot, const struct history *history, co
 {
     items_foreach (const struct point, point, trend->points) {
         const char *machine = history_basis(history, point->basis)->machine;
-        g_autofree char *value = machine ? plot_metric_label(point->value, trend->metric) : number_exact(point->value);
+        g_autofree char *value =
+            machine ? plot_metric_label(point->value, trend->metric) : number_exact(round(point->value * 10) / 10);
         g_autofree char *commit = commit_words(history, point->commit);
         g_autofree char *tooltip = g_strconcat(value, " at ", commit, machine ? ", on machine " : NULL, machine, NULL);
         if (history->commit_url)

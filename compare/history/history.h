@@ -36,6 +36,7 @@ struct trend {
     double floor;     /* of a count */
     double risk;      /* of taking luck for one step in a count */
     GPtrArray *draws; /* a GArray of int64_t for each point that has further draws */
+    double per;       /* of a framework's row, points are for one iteration and draws for so many; else 1 */
     GArray *points;   /* struct point, oldest first; a commit may have one for each basis */
     unsigned basis;   /* the one that summaries show: the newest, or for samples that of the busiest machine */
     double drift;     /* what the changes within the threshold add up to on that basis; 0 unless past the threshold */

@@ -104,7 +104,15 @@ static struct contrast *open_contrast(struct pairing *pairing, struct track *tra
     return contrast;
 }
 
-static void join(struct pairing *pairing, struct track *track, const struct half *new, const struct paired_batch *old)
+static void read_samples(const struct paired_batch *batch, double scale, double *values)
+{
+    details_samples(batch, values);
+    for (unsigned i = 0; i < batch->size; i++)
+        values[i] *= scale;
+}
+
+static void join(struct pairing *pairing, struct track *track, const struct half *new, const struct paired_batch *old,
+                 double scale)
 {
     struct contrast *contrast = open_contrast(pairing, track, new);
     contrast->timing.runs += !g_str_equal(contrast->last_pair, old->pair);
@@ -112,7 +120,7 @@ static void join(struct pairing *pairing, struct track *track, const struct half
 
     const char *machine = g_string_chunk_insert_const(pairing->history->strings, old->machine);
     g_autofree double *values = g_new(double, old->size);
-    details_samples(old, values);
+    read_samples(old, scale, values);
     double resolution = resolution_of(new->trend->metric);
     guint count = MIN(old->size, new->batch.size);
     g_autoptr(GArray) pairs = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(struct couple)), count);
@@ -127,7 +135,7 @@ static void join(struct pairing *pairing, struct track *track, const struct half
 }
 
 static void add_batch(struct pairing *pairing, struct track *track, const struct trend *trend, GPtrArray *halves,
-                      const struct paired_batch *batch, unsigned commit)
+                      const struct paired_batch *batch, unsigned commit, double scale)
 {
     if (strlen(batch->pair) < 2 * SHORT_COMMIT + 2 || strncmp(batch->pair + SHORT_COMMIT, "..", 2) != 0)
         return;
@@ -135,14 +143,14 @@ static void add_batch(struct pairing *pairing, struct track *track, const struct
     if (to == commit && from < to) {
         struct half *half = g_malloc(sizeof *half + batch->size * sizeof(double));
         *half = (struct half){trend, from, to, *batch};
-        details_samples(batch, half->values);
+        read_samples(batch, scale, half->values);
         g_ptr_array_add(halves, half);
     }
     for (guint i = 0; from == commit && i < halves->len; i++) {
         const struct half *half = halves->pdata[i];
         if (half->trend == trend && half->batch.pass == batch->pass && g_str_equal(half->batch.pair, batch->pair) &&
             g_str_equal(half->batch.machine, batch->machine)) {
-            join(pairing, track, half, batch);
+            join(pairing, track, half, batch, scale);
             g_ptr_array_remove_index(halves, i);
             break;
         }
@@ -174,7 +182,7 @@ void pairing_add_row(struct pairing *pairing, struct track *track, const struct 
             continue;
         struct batch_cursor cursor = details_batches(&index, trend->metric);
         for (struct paired_batch batch; details_next_batch(&cursor, &batch);)
-            add_batch(pairing, track, trend, halves, &batch, commit);
+            add_batch(pairing, track, trend, halves, &batch, commit, details_scale(row, track->row, trend->metric));
     }
 }
 

@@ -79,7 +79,7 @@ static void append_trailers(GString *out, const struct table *table)
     array_foreach (struct row *row, table->rows) {
         const GPtrArray *trailers = row->trailers;
         array_foreach (const char *trailer, trailers)
-            text_append_line(lines, trailer);
+            text_append_trailer(lines, trailer);
     }
     if (lines->len)
         html_paragraph(out, TRAILER_ADVICE);

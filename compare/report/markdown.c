@@ -125,7 +125,7 @@ static void add_row(GString **parts, const struct table *table, const struct lin
     }
     array_foreach (const char *trailer, line->row->trailers)
         if (strlen(trailer) <= LONGEST_SENTENCE)
-            text_append_line(parts[PART_TRAILERS], trailer);
+            text_append_trailer(parts[PART_TRAILERS], trailer);
 
     g_autoptr(GString) block = g_string_new(NULL);
     detail_append_functions(block, line->row);

@@ -184,7 +184,7 @@ static void append_trailers(GString *out, const struct table *table)
         if (trailers->len && !out->len)
             g_string_append(out, TRAILER_ADVICE "\n\n");
         array_foreach (const char *trailer, trailers)
-            text_append_line(out, trailer);
+            text_append_trailer(out, trailer);
     }
 }
 

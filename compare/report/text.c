@@ -59,6 +59,13 @@ void text_append_line(GString *out, const char *text)
     g_string_append_c(g_string_append(out, harmless), '\n');
 }
 
+void text_append_trailer(GString *out, const char *trailer)
+{
+    g_autofree char *harmless = text_harmless(trailer), *line = g_strconcat(harmless, "\n", NULL);
+    if (!strchr(line, '*') || !strstr(out->str, line))
+        g_string_append(out, line);
+}
+
 static int character_width(const char *text)
 {
     if ((unsigned char)*text < 0x80)

@@ -25,3 +25,6 @@ void text_append_wrapped(GString *out, const char *lead, const char *text);
 
 /* Appends @text, which need not be harmless, and a line end. */
 void text_append_line(GString *out, const char *text);
+
+/* Appends it as a line, unless it is a glob that several rows share and is there already. */
+void text_append_trailer(GString *out, const char *trailer);

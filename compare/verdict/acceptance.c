@@ -47,12 +47,12 @@ bool rules_accept(const struct rules *rules, const struct result *result, const 
     return false;
 }
 
-/* One shell word that matches @result. A wildcard stands for what a line of a commit message cannot show. */
-static char *glob_for(const struct result *result)
+/* One shell word that matches @title, and then @end. A wildcard stands for what a line of a commit message cannot show.
+ */
+static char *glob_for(const char *title, const char *end)
 {
-    g_autofree char *title = result_title(result);
     g_autoptr(GString) glob = g_string_new(NULL);
-    bool needs_quotes = !*title;
+    bool needs_quotes = !*title || *end;
     for (const char *next = title; *next;) {
         gunichar character = g_utf8_get_char_validated(next, -1);
         bool valid = g_unichar_validate(character);
@@ -63,12 +63,13 @@ static char *glob_for(const struct result *result)
         needs_quotes |= !g_ascii_isalnum(*next) && !strchr("-_./:=,+@", *next);
         next = valid ? g_utf8_next_char(next) : next + 1;
     }
+    g_string_append(glob, end);
     return needs_quotes ? g_shell_quote(glob->str) : g_strdup(glob->str);
 }
 
-char *acceptance_trailer(const struct result *result, const char *metric, double fraction)
+static char *trailer_for(const char *title, const char *end, const char *metric, double fraction)
 {
-    g_autofree char *glob = glob_for(result);
+    g_autofree char *glob = glob_for(title, end);
     GString *trailer = g_string_new("Benchmark-Accept: ");
     g_string_append(trailer, glob);
     if (metric)
@@ -77,4 +78,15 @@ char *acceptance_trailer(const struct result *result, const char *metric, double
     if (isfinite(fraction))
         g_string_append_printf(trailer, " %+.0f%%", fmax(copysign(ceil(fabs(fraction) * 100 + 0.1), fraction), -100));
     return g_string_free(trailer, FALSE);
+}
+
+char *acceptance_trailer(const struct result *result, const char *metric, double fraction)
+{
+    g_autofree char *title = result_title(result);
+    return trailer_for(title, "", metric, fraction);
+}
+
+char *acceptance_trailer_for_all(const char *start, const char *metric, double fraction)
+{
+    return trailer_for(start, "*", metric, fraction);
 }

@@ -81,6 +81,32 @@ unsigned comparison_count_unreached(const struct comparison *comparison)
     return count;
 }
 
+/* A side that failed before its framework had shown any row has failed in each that the other side has. */
+static void spread_failures(struct results *side, const struct results *other)
+{
+    g_autoptr(GHashTable) own = NULL;
+    for (guint i = side->rows->len; i--;) {
+        struct result *whole = side->rows->pdata[i];
+        if (whole->status == STATUS_OK || g_strcmp0(whole->group, whole->name) != 0)
+            continue;
+        own = own ? own : results_index(side);
+        guint place = i;
+        array_foreach (const struct result *row, other->rows) {
+            g_autofree char *key = result_key(row);
+            if (g_strcmp0(row->group, whole->name) || g_strcmp0(row->variant, whole->variant) ||
+                g_hash_table_contains(own, key))
+                continue;
+            struct result *failed = result_copy(whole);
+            g_free(failed->name);
+            failed->name = g_strdup(row->name);
+            g_clear_pointer(&whole->stderr_tail, g_free);
+            g_ptr_array_insert(side->rows, (int)++place, failed);
+        }
+        if (place > i)
+            g_ptr_array_remove_index(side->rows, i);
+    }
+}
+
 /* A gate knows which benchmarks are new or removed, so it needs none in common. */
 static bool match_rows(struct comparison *comparison, const struct rules *rules, GError **error)
 {
@@ -213,6 +239,8 @@ static bool only_advises(const struct row *row)
 struct comparison *comparison_new(struct results *old, struct results *new, const struct rules *rules, GError **error)
 {
     g_autoptr(comparison) comparison = comparison_new_empty(old, new);
+    spread_failures(old, new);
+    spread_failures(new, old);
     if (!match_rows(comparison, rules, error) || !check_not_all_skipped(comparison, error) ||
         !check_counts_comparable(comparison, error))
         return NULL;
@@ -232,6 +260,7 @@ struct comparison *comparison_new(struct results *old, struct results *new, cons
         comparison->verdict = MAX(comparison->verdict, row->outcome);
         advice |= only_advises(row);
     }
+    offers_join(comparison->rows);
     if (advice && !rules->gate_stored_times)
         comparison_add_remark(comparison, "Times from separate runs only advise; on a quiet machine, "
                                           "--gate-stored-times makes them gate.");

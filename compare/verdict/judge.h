@@ -87,3 +87,9 @@ bool rules_accept(const struct rules *rules, const struct result *result, const 
 
 /* The trailer that accepts such a change. */
 char *acceptance_trailer(const struct result *result, const char *metric, double fraction);
+
+/* The same for every row whose name begins with @start. */
+char *acceptance_trailer_for_all(const char *start, const char *metric, double fraction);
+
+/* Gives the judged @rows of one framework the same trailer, where many have a like one. */
+void offers_join(const GPtrArray *rows);

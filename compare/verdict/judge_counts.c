@@ -115,6 +115,7 @@ void judge_drift(struct row *row, const struct judge *judge)
         const struct drift_origin *origin = origin_of(row, change->metric, rules);
         if (!origin || isnan(change->difference) || !comparable(origin->row, row->new, change->metric))
             continue;
+        g_autoptr(result) first = result_scaled_like(origin->row, row->new);
         change->drift_commit = origin->commit;
         if (!row->drift_commit || g_str_equal(change->metric, "Ir")) {
             g_free(row->drift_commit);
@@ -124,13 +125,13 @@ void judge_drift(struct row *row, const struct judge *judge)
         if (rules->drift_thresholds && fields_get(rules->drift_thresholds, change->metric))
             limit = thresholds_get(rules->drift_thresholds, change->metric);
         struct change total = {.metric = change->metric,
-                               .old = estimate_count(count_of(origin->row, change->metric)),
+                               .old = estimate_count(count_of(first, change->metric)),
                                .new = change->new,
                                .relative.value = INFINITY};
-        compare_count(&total, origin->row, row->new, limit, count_risk(row, judge, judge->varying));
+        compare_count(&total, first, row->new, limit, count_risk(row, judge, judge->varying));
         change->drift = total.relative.value;
         change->drifted = total.verdict == VERDICT_REGRESSED;
-        struct luck luck = luck_judge(draws_of(result_count(origin->row, change->metric), total.old.value),
+        struct luck luck = luck_judge(draws_of(result_count(first, change->metric), total.old.value),
                                       draws_of(result_count(row->new, change->metric), total.new.value), limit,
                                       alarm_risk(rules, 1, 1));
         if (luck.used && total.old.value > 0 && (change->averaged || luck.reach != total.reach || !change->drifted))

@@ -10,18 +10,10 @@ struct terms {
     const struct side *side;
 };
 
-/* A framework may have given the two sides different iterations. */
-static struct result *scaled_like(const struct result *old, const struct result *new)
-{
-    struct result *scaled = result_copy(old);
-    result_rescale(scaled, new->per);
-    return scaled;
-}
-
 static bool have_counts_moved(const struct result *old, const struct result *new, const void *data)
 {
     const struct terms *terms = data;
-    g_autoptr(result) scaled = scaled_like(old, new);
+    g_autoptr(result) scaled = result_scaled_like(old, new);
     return counts_moved(scaled, new, terms->rules);
 }
 
@@ -29,14 +21,15 @@ static bool are_counts_settled(const struct result *old, const struct result *ne
                                const void *data)
 {
     const struct terms *terms = data;
-    g_autoptr(result) scaled = scaled_like(old, new);
+    g_autoptr(result) scaled = result_scaled_like(old, new);
     return counts_settled(scaled, new, terms->rules, rows, overtime);
 }
 
 static unsigned how_many_draws(const struct result *old, const struct result *new, unsigned rows, const void *data)
 {
     const struct terms *terms = data;
-    return draws_wanted(old, new, terms->rules, rows);
+    g_autoptr(result) scaled = result_scaled_like(old, new);
+    return draws_wanted(scaled, new, terms->rules, rows);
 }
 
 static unsigned fewest_pairs(const struct result *row, const void *data)
@@ -49,8 +42,7 @@ static bool are_pairs_settled(const struct result *old, const struct result *new
                               const void *data)
 {
     const struct terms *terms = data;
-    g_autoptr(result) scaled = scaled_like(old, new);
-    return (overtime ? pairs_settled_in_overtime : pairs_settled)(scaled, new, terms->rules, rows);
+    return (overtime ? pairs_settled_in_overtime : pairs_settled)(old, new, terms->rules, rows);
 }
 
 bool measure_for_verdict(const struct rules *rules, struct side *old, struct side *new, GError **error)

@@ -62,6 +62,8 @@ struct attempt {
     double seconds; /* how long the timed code should run in all; a counted run has the pinned clock */
     guint64 wanted; /* the iterations that the other side had, or 0; @seconds is scaled to give about as many */
 
+    unsigned mode; /* for SHARE_NOTHING: 0 at first; if read() raises it, the case is counted again */
+
     /* Set by read(). An attempt that is left without iterations and without a message fails. */
     enum status status;
     char *message;          /* why it failed or was skipped */

@@ -1,7 +1,7 @@
 /* Go's benchmarks. Each package's test program is built natively, and each case runs in a process of its own. */
 #include "harness/frameworks/framework.h"
 #include "harness/frameworks/go_command.h"
-#include "harness/process/checkout.h"
+#include "harness/process/stage.h"
 #include "parsers/import/import.h"
 
 #define PACKAGE_FORMAT                                                                                                 \
@@ -10,8 +10,14 @@
 /* The runtime reads the clock all the time, so it takes these to tell the reads of the benchmark's timer. */
 #define MARKS                                                                                                          \
     "testing.(*B).runN testing.(*B).StartTimer testing.(*B).StopTimer testing.(*B).ResetTimer "                        \
-    "testing.BenchmarkResult.String"
-enum { MARK_ROUND = LAP_MARK, MARK_START, MARK_STOP, MARK_RESET, MARK_REPORT };
+    "testing.BenchmarkResult.String runtime.newproc"
+enum { MARK_ROUND = LAP_MARK, MARK_START, MARK_STOP, MARK_RESET, MARK_REPORT, MARK_GOROUTINE };
+
+/*
+ * A collector that runs beside the benchmark costs more or less by the luck of the schedule, so counting begins with
+ * one processor. A benchmark that starts goroutines may well mean to use more.
+ */
+enum { MODE_ONE_PROCESSOR, MODE_ALL_PROCESSORS };
 
 static void add_words(GStrvBuilder *builder, const GPtrArray *words)
 {
@@ -166,7 +172,7 @@ static bool try_pattern(struct invocation *invocation, const char *pattern, GPtr
     const struct result *last = array_length(rows) ? rows->pdata[rows->len - 1] : NULL;
     bool has_ended = g_regex_match_simple("^(PASS|FAIL)$", invocation->output, G_REGEX_MULTILINE, 0);
     *crashed = last && last->status == STATUS_FAILED && !has_ended ? g_strdup(last->name) : NULL;
-    return last || invocation_check_exit(invocation, error);
+    return (last && g_str_has_prefix(last->name, "Benchmark")) || invocation_check_exit(invocation, error);
 }
 
 /* Finds what a crash in @crashed, which is below @parent, has kept from running. Takes over @crashed. */
@@ -222,6 +228,13 @@ static bool discover(struct invocation *invocation, GPtrArray *cases, GError **e
     return true;
 }
 
+static bool has_one_processor(const struct invocation *invocation, const struct attempt *attempt)
+{
+    return invocation->purpose == PURPOSE_COUNT && attempt->mode == MODE_ONE_PROCESSOR &&
+           *attempt->bench_case->selector == ' ' &&
+           !g_environ_getenv(invocation->stage->usual_environment, "GOMAXPROCS") && !invocation->stage->benchmark->cpus;
+}
+
 static bool prepare(struct invocation *invocation, GError **error G_GNUC_UNUSED)
 {
     const struct attempt *attempt = (const struct attempt *)invocation->attempts->data;
@@ -230,6 +243,8 @@ static bool prepare(struct invocation *invocation, GError **error G_GNUC_UNUSED)
     add_run_flags(invocation, pattern, time);
     if (name - selector > 1)
         invocation_add(invocation, "-test.cpu=%.*s", (int)(name - selector - 1), selector);
+    if (has_one_processor(invocation, attempt))
+        fields_set(invocation->variables, "GOMAXPROCS", "1");
     return true;
 }
 
@@ -268,6 +283,15 @@ static void find_intervals(const struct stopwatch *stopwatch, guint wanted, GArr
     g_array_set_size(intervals, 0);
 }
 
+static bool starts_goroutines(const struct stopwatch *stopwatch, const GArray *intervals)
+{
+    items_foreach (const struct interval, interval, intervals)
+        for (guint place = interval->open; place < interval->close; place++)
+            if (stopwatch_lap(stopwatch, place)->kind == MARK_GOROUTINE)
+                return true;
+    return false;
+}
+
 static bool read_report(struct invocation *invocation, GError **error G_GNUC_UNUSED)
 {
     g_autoptr(GArray) timings = NULL;
@@ -286,6 +310,8 @@ static bool read_report(struct invocation *invocation, GError **error G_GNUC_UNU
     while (report + 1 < timings->len && !g_str_equal(g_array_index(timings, struct timing, report).row->name, name))
         report++;
     find_intervals(invocation->stopwatch, report, attempt->intervals);
+    if (has_one_processor(invocation, attempt) && starts_goroutines(invocation->stopwatch, attempt->intervals))
+        attempt->mode = MODE_ALL_PROCESSORS;
     return true;
 }
 

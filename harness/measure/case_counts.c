@@ -17,6 +17,7 @@ static struct invocation *prepare(const struct trial *leader, const GPtrArray *t
     array_foreach (const struct trial *trial, trials)
         invocation_attempt(invocation, trial->benchmark->bench_case, framework->counted_seconds * trial->stretch,
                            trial->wanted_iterations);
+    ((struct attempt *)invocation->attempts->data)->mode = leader->mode;
     if (!framework->prepare(invocation, error))
         return NULL;
     invocation_stage(invocation);
@@ -76,7 +77,7 @@ static struct count_run *run_of_attempt(const struct count_run *whole, struct at
         fail(error, attempt->status == STATUS_SKIPPED ? ERROR_SKIPPED : ERROR_MEASUREMENT, "%s", attempt->message);
         return NULL;
     }
-    if (!attempt->counts || attempt->iterations > G_MAXUINT) {
+    if (!attempt->counts || attempt->iterations > G_MAXINT) {
         fail(error, ERROR_NOT_COUNTED, "the code that the framework timed was not found in the run");
         return NULL;
     }
@@ -103,6 +104,14 @@ static GPtrArray *count_all(struct trial *leader, const GPtrArray *trials, const
     g_autoptr(count_run) whole = invocation ? count_run_new(leader->stage, &adapted, error) : NULL;
     if (!whole || !conclude(framework, invocation, whole, timed, error))
         return NULL;
+
+    unsigned mode = ((const struct attempt *)invocation->attempts->data)->mode;
+    if (mode > leader->mode) {
+        leader->mode = mode;
+        if (timed)
+            g_array_set_size(timed, 0);
+        return count_all(leader, trials, request, timed, error);
+    }
 
     GPtrArray *counts = g_ptr_array_new();
     items_foreach (struct attempt, attempt, invocation->attempts) {

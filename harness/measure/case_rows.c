@@ -3,7 +3,6 @@
 #include "harness/measure/catalogue.h"
 #include "harness/measure/crew.h"
 #include "harness/process/interrupt.h"
-#include "parsers/model/digest.h"
 
 /* Iterations that differ by less move no figure. Those that differ by more belong to a change that needs no care. */
 #define NEGLIGIBLE_RATIO 1.001
@@ -50,8 +49,7 @@ static struct successors successors_of(struct trial *whole)
 static void add_row(struct successors *successors, struct result *row)
 {
     const struct trial *whole = successors->whole;
-    char **globs = whole->side->globs;
-    g_autofree char *selection = name_selected(whole->benchmark->name, globs) ? NULL : selection_digest(globs);
+    g_autofree char *selection = selection_digest(whole->benchmark->name, whole->side->globs);
     fields_set(row->hashes, HASH_SELECTION, selection);
     fields_set(row->hashes, HASH_DEFINITION, fields_get(whole->result->hashes, HASH_DEFINITION));
     g_ptr_array_insert(whole->side->results->rows, (int)++successors->row_place, row);
@@ -74,19 +72,6 @@ static void remove_whole(struct trial *whole)
     struct result *row = whole->result;
     g_ptr_array_remove(side->trials, whole);
     g_ptr_array_remove(side->results->rows, row);
-}
-
-/* Else the new side's rows would pass for new ones. */
-static void fail_old_rows(struct trial *old, const GPtrArray *new_trials)
-{
-    struct successors successors = successors_of(old);
-    array_foreach (const struct trial *new, new_trials) {
-        struct result *row = benchmark_result(new->benchmark);
-        row->variant = g_strdup(old->result->variant);
-        result_fail(row, old->result->status, old->result->error);
-        row->stderr_tail = g_steal_pointer(&old->result->stderr_tail);
-        add_row(&successors, row);
-    }
 }
 
 /* What the new side lacks gets an empty row, and is not measured. */
@@ -121,8 +106,10 @@ static void discover(struct trial *old, struct trial *new)
         result_fail(new->result, STATUS_FAILED, message);
     }
     if (!catalogue || !trial_alive(new)) {
-        if (old && !interrupt_signal())
+        if (old && !interrupt_signal()) {
             trial_set_unmeasured(old);
+            g_ptr_array_remove(old->side->trials, old);
+        }
         return;
     }
     if (old)
@@ -138,12 +125,10 @@ static void discover(struct trial *old, struct trial *new)
     crews_form(trials);
 
     g_autoptr(GPtrArray) old_benchmarks = selected_benchmarks(earlier, globs);
-    if (earlier)
+    if (earlier) {
         add_old_rows(old, old_benchmarks, trials);
-    else if (old)
-        fail_old_rows(old, trials);
-    if (old)
         remove_whole(old);
+    }
     remove_whole(new);
 }
 
@@ -164,10 +149,14 @@ static void check_globs(const struct side *old, struct side *new, const GPtrArra
 {
     for (char **glob = new->globs; glob &&*glob; glob++) {
         array_foreach (const struct benchmark *whole, wholes) {
-            if (!benchmark_selected(whole, (char *[]){*glob, NULL}) || has_row(old, *glob) || has_row(new, *glob))
+            if (!benchmark_selected(whole, (char *[]){*glob, NULL}) || has_row(new, *glob) ||
+                (new->trials->len &&has_row(old, *glob)))
                 continue;
             g_autofree char *message = g_strdup_printf("none of its benchmarks matches '%s'", *glob);
-            result_fail(side_add_trial(new, whole)->result, STATUS_FAILED, message);
+            g_autofree char *selection = selection_digest(whole->name, new->globs);
+            struct result *row = side_add_trial(new, whole)->result;
+            result_fail(row, STATUS_FAILED, message);
+            fields_set(row->hashes, HASH_SELECTION, selection);
         }
     }
 }

@@ -77,14 +77,33 @@ static bool run_with(struct trial *leader, const GPtrArray *companions, GError *
         if (attempts[i].message)
             time_alone_henceforth(trial);
         else
-            g_array_append_vals(trial->waiting_times, &(struct case_time){attempts[i].wall_ns, attempts[i].cpu_ns}, 1);
+            g_array_append_vals(trial->waiting_times,
+                                &(struct case_time){attempts[i].wall_ns, attempts[i].cpu_ns, attempts[i].iterations},
+                                1);
     }
-    leader->last_time = (struct case_time){attempts->wall_ns, attempts->cpu_ns};
+    leader->last_time = (struct case_time){attempts->wall_ns, attempts->cpu_ns, attempts->iterations};
     if (attempts->status == STATUS_SKIPPED)
         return fail(error, ERROR_SKIPPED, "%s", attempts->message);
     if (attempts->message)
         stage_blame_command(leader->stage);
     return !attempts->message || fail(error, ERROR_MEASUREMENT, "%s", attempts->message);
+}
+
+static void set_divisor(const struct trial *trial, unsigned per)
+{
+    result_rescale(trial->result, per);
+    if (trial->partner)
+        result_rescale(trial->partner->result, per);
+}
+
+void case_begin_timing(struct trial *trial)
+{
+    trial->is_being_timed = true;
+    if (!trial->partner)
+        return;
+    trial->partner->is_being_timed = true;
+    if (trial_alive(trial))
+        set_divisor(trial, (trial_is_counted(trial) ? trial : trial->partner)->result->per);
 }
 
 bool case_run(struct trial *trial, char **events, GError **error)
@@ -110,6 +129,10 @@ void case_add_samples(const struct trial *trial, struct result *row, const struc
     for (char **event = trial->last_events; event && *event; event++)
         fields_set(row->absent, *event, "counters cannot be held to the code that a framework times");
     const struct case_time *time = &trial->last_time;
+    /* Without counts, the first run gives the divisor, since a clock's resolution is held against the totals. */
+    if (row->per == 1 && !row->counts->len && !row->samples->len &&
+        !(trial->partner && (trial->partner->result->counts->len || trial->partner->result->samples->len)))
+        set_divisor(trial, MIN(time->iterations, G_MAXINT));
     if (!trial->last_events && !isnan(time->wall_ns))
         result_add_sample(row, "wall_ns", time->wall_ns * row->per, origin);
     if (!trial->last_events && !isnan(time->cpu_ns))

@@ -6,6 +6,9 @@
 /* Gives the open trial's stage the command that times its case alone, which is what it has between our own runs. */
 bool case_stage_natively(struct trial *trial, GError **error);
 
+/* Call it once the counts are in. The partner takes the divisor of @trial, so that their samples compare. */
+void case_begin_timing(struct trial *trial);
+
 /* With @events nothing runs, since counters would cover the whole program. */
 bool case_run(struct trial *trial, char **events, GError **error);
 

@@ -2,6 +2,7 @@
 
 #include "harness/measure/build.h"
 #include "harness/measure/case_rows.h"
+#include "harness/measure/case_samples.h"
 #include "harness/measure/counting.h"
 #include "harness/measure/crew.h"
 #include "harness/measure/redraw.h"
@@ -137,9 +138,8 @@ static void measure_by_itself(const struct match *match, unsigned phases, const 
     if (phases & PHASE_COUNT)
         count_matches(match, 1, timing->stopping, one_folder ? 1 : settings->jobs, true);
 
-    for (int side = OLD; side < SIDES; side++)
-        if (match->trials[side])
-            match->trials[side]->is_being_timed = true;
+    if (times)
+        case_begin_timing(new);
     if (times && trial_needs_samples(old) && trial_needs_samples(new) && !interrupt_signal())
         time_pair(old, new, timing);
     if (times && trial_needs_samples(new) && !interrupt_signal())

@@ -8,6 +8,7 @@
 
 #define BUDGET_RUNS 300
 #define BUDGET_SECONDS 60
+#define CASE_BUDGET_SECONDS 10 /* a framework has many rows, and their runs are short */
 #define OVERTIME_BUDGETS 5
 
 /* Stored samples: twenty a side let a rank test reach the confidence that a suite needs. */
@@ -95,7 +96,8 @@ static double share_done(const struct session *session, double seconds)
     const struct settings *settings = session->trials[0]->side->settings;
     const struct stopping_rule *stopping = session->timing->stopping;
     double runs = session->runs;
-    double budget = MAX(runs / BUDGET_RUNS, seconds / BUDGET_SECONDS);
+    double limit = session->trials[0]->benchmark->framework ? CASE_BUDGET_SECONDS : BUDGET_SECONDS;
+    double budget = MAX(runs / BUDGET_RUNS, seconds / limit);
     if (settings->runs)
         return runs / settings->runs;
     if (session->size == 1)

@@ -6,6 +6,7 @@
 /* Nanoseconds for one iteration; NAN where unknown. */
 struct case_time {
     double wall_ns, cpu_ns;
+    guint64 iterations;
 };
 
 struct trial {
@@ -38,6 +39,7 @@ struct trial {
     struct trial *partner;      /* on the other side; may be NULL */
     unsigned wanted_iterations; /* the partner's, once it follows those */
     double stretch;             /* of the time that it is then given */
+    unsigned mode;              /* see struct attempt */
     struct crew *crew;          /* may be NULL */
     GPtrArray *shared_counts;   /* struct shared_count */
     GArray *waiting_times;      /* struct case_time */

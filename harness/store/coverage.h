@@ -5,8 +5,8 @@
 #include "harness/store/job.h"
 #include "harness/store/store.h"
 
-/* What a side would store, whatever its commit. Many jobs share one. */
-struct outline *outline_new(const struct results *unmeasured);
+/* What a side would store, whatever its commit. Many jobs share one. @globs choose among a framework's rows. */
+struct outline *outline_new(const struct results *unmeasured, char **globs);
 void outline_free(struct outline *outline);
 
 struct coverage {

@@ -1,7 +1,7 @@
 /* Finds the oldest row of a kind, by reading ever closer notes in ever narrower ranges, and the rows that follow it. */
 #include "compare/verdict/row.h"
 #include "harness/store/notes.h"
-#include "parsers/notes/scan.h"
+#include "parsers/notes/details.h"
 #include "parsers/notes/write.h"
 
 #define FIRST_PROBES 64
@@ -62,6 +62,7 @@ static void take_row(struct search *search, const struct note_row *row, const GA
 {
     g_autoptr(result) stored = note_decode_row(row, columns, NULL);
     if (stored && result_was_counted(stored)) {
+        result_rescale(stored, search->like->per);
         result_free(search->found);
         search->found = g_steal_pointer(&stored);
         search->high = position;
@@ -77,7 +78,8 @@ static void tell_count(const struct note_listener *listener, struct search *sear
     for (guint i = 0; i < columns->len; i++) {
         const struct note_column *column = &g_array_index(columns, struct note_column, i);
         if (!column->machine && g_str_equal(column->metric, search->metric) && !isnan(numbers[i]))
-            listener->count(search, position, numbers[i], listener->data);
+            listener->count(search, position, numbers[i] * details_scale(row, search->like, search->metric),
+                            listener->data);
     }
 }
 

@@ -129,6 +129,13 @@ void result_rescale(struct result *result, unsigned per)
             g_array_index(series->values, double, i) *= (double)factor;
 }
 
+struct result *result_scaled_like(const struct result *result, const struct result *model)
+{
+    struct result *scaled = result_copy(result);
+    result_rescale(scaled, model->per);
+    return scaled;
+}
+
 void result_fail(struct result *result, enum status status, const char *message)
 {
     result->status = status;

@@ -62,7 +62,8 @@ struct result {
     GTree *params;
     char *variant;
     char *region;
-    char *group;   /* the suite's benchmark in whose framework the row was found; the name begins with it */
+    char *group;   /* the suite's benchmark in whose framework the row was found; the name begins with it.
+ The row that stands for all of them, until they are known, has its own name here */
     char *command; /* for display */
     unsigned per;  /* reports divide its totals by this, unless it is 0 */
 
@@ -120,6 +121,9 @@ bool metric_is_total(const char *metric);
 
 /* Turns the totals into those of @per units, as if the run had had so many. A row without a divisor only gets one. */
 void result_rescale(struct result *result, unsigned per);
+
+/* A copy of @result with the divisor of @model. */
+struct result *result_scaled_like(const struct result *result, const struct result *model);
 
 /* Drops what was measured, and any failure. */
 void result_reset(struct result *result);

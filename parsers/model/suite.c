@@ -148,10 +148,16 @@ struct result *benchmark_result(const struct benchmark *benchmark)
     g_autofree char *definition = benchmark_digest(benchmark);
     fields_set(result->hashes, HASH_DEFINITION, definition);
     fields_set_all(result->params, benchmark->params);
-    fields_set_all(result->thresholds, benchmark->thresholds);
     fields_foreach (node, benchmark->limits)
         if (!benchmark->whole || metric_is_total(field_key(node)))
             fields_set(result->limits, field_key(node), field_value(node));
+    const char *whole = benchmark->whole ? benchmark->whole->name : NULL;
+    thresholds_choose(
+        result->thresholds, benchmark->thresholds,
+        (const char *[]){benchmark->name, whole, whole ? benchmark->name + strlen(whole) + 1 : NULL, NULL});
+    const char *gate = fields_get(result->thresholds, THRESHOLDS_GATE);
+    result->gates = benchmark->gates && g_strcmp0(gate, "false") != 0;
+    fields_set(result->thresholds, THRESHOLDS_GATE, NULL);
     /* Its samples are those of the whole program, which is not what it is to judge. */
     for (size_t i = 0; benchmark->function && i < metric_count; i++)
         if (metrics[i].is_time)
@@ -161,9 +167,8 @@ struct result *benchmark_result(const struct benchmark *benchmark)
     for (size_t i = 0; benchmark->whole && i < metric_count; i++)
         if (!metric_is_total(metrics[i].name))
             fields_set(result->thresholds, metrics[i].name, NULL);
-    result->group = benchmark->whole ? g_strdup(benchmark->whole->name) : NULL;
+    result->group = benchmark->framework ? g_strdup((benchmark->whole ? benchmark->whole : benchmark)->name) : NULL;
     result->per = benchmark->whole ? 1 : benchmark->per;
-    result->gates = benchmark->gates;
     return result;
 }
 
@@ -248,8 +253,10 @@ bool benchmark_selected(const struct benchmark *benchmark, char **globs)
     return start && start_selected(start, globs);
 }
 
-char *selection_digest(char **globs)
+char *selection_digest(const char *group, char **globs)
 {
+    if (name_selected(group, globs))
+        return NULL;
     g_autofree char *all = g_strjoinv("\n", globs);
     return digest_of_text(all);
 }

@@ -103,8 +103,8 @@ bool start_selected(const char *start, char **globs);
 /* Whether @globs select the benchmark, or may select one of the rows that its framework has yet to show. */
 bool benchmark_selected(const struct benchmark *benchmark, char **globs);
 
-/* For HASH_SELECTION. */
-char *selection_digest(char **globs);
+/* The HASH_SELECTION of the rows of @group. */
+char *selection_digest(const char *group, char **globs);
 
 /* Whether @globs select the row, by its benchmark's name or by its title. */
 bool result_selected(const struct result *result, char **globs);

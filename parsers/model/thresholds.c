@@ -3,10 +3,14 @@
 #include "parsers/model/metric.h"
 #include "parsers/model/quantity.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #define TIME "time"
 #define OFF "off"
+
+/* The key of a threshold for some rows is this, its place, the metric and the glob. It sorts after all others. */
+#define FOR_ROWS "~"
 
 bool thresholds_set(GTree *thresholds, const char *metric, const char *percent, GError **error)
 {
@@ -42,6 +46,34 @@ bool thresholds_restore(GTree *thresholds, const char *metric, const char *perce
     g_autofree char *text = g_strconcat(g_ascii_formatd(number, sizeof number, "%.10g", fraction * 100), "%", NULL);
     fields_set(thresholds, name, text);
     return true;
+}
+
+void thresholds_add_for_rows(GTree *thresholds, const char *glob, GTree *own)
+{
+    GTreeNode *last = g_tree_node_last(thresholds);
+    guint64 place = last && *field_key(last) == *FOR_ROWS ? g_ascii_strtoull(field_key(last) + 2, NULL, 10) + 1 : 0;
+    fields_foreach (node, own) {
+        /* "time" comes first, since it replaces the single metrics. */
+        g_autofree char *key = g_strdup_printf(FOR_ROWS " %09" G_GUINT64_FORMAT ".%d %s %s", place,
+                                               !g_str_equal(field_key(node), TIME), field_key(node), glob);
+        fields_set(thresholds, key, field_value(node));
+    }
+}
+
+void thresholds_choose(GTree *chosen, GTree *thresholds, const char *const *names)
+{
+    fields_foreach (node, thresholds) {
+        if (*field_key(node) != *FOR_ROWS) {
+            fields_set(chosen, field_key(node), field_value(node));
+            continue;
+        }
+        g_auto(GStrv) parts = g_strsplit(field_key(node), " ", 4);
+        g_autoptr(GTree) one = fields_new();
+        for (const char *const *name = names; *name; name++)
+            if (g_str_equal(parts[3], *name) || !fnmatch(parts[3], *name, 0))
+                fields_set(one, parts[2], field_value(node));
+        thresholds_override(chosen, one);
+    }
 }
 
 void thresholds_override(GTree *thresholds, GTree *overrides)

@@ -20,6 +20,15 @@ bool thresholds_set(GTree *thresholds, const char *metric, const char *percent, 
 /* The same for what was stored, and so cannot be corrected: any bare number is a percentage. */
 bool thresholds_restore(GTree *thresholds, const char *metric, const char *percent, GError **error);
 
+/* The key among a glob's thresholds that says whether its rows gate. */
+#define THRESHOLDS_GATE "gate"
+
+/* Adds @own, which are only for the rows that @glob matches, and override all that were added before. */
+void thresholds_add_for_rows(GTree *thresholds, const char *glob, GTree *own);
+
+/* Lays those that apply to all, and then those whose glob matches one of @names, over @chosen. */
+void thresholds_choose(GTree *chosen, GTree *thresholds, const char *const *names);
+
 /* Lays @overrides over @thresholds. Their "time" also replaces earlier thresholds of single time metrics. */
 void thresholds_override(GTree *thresholds, GTree *overrides);
 

@@ -1,5 +1,7 @@
 #include "parsers/notes/details.h"
 
+#include "parsers/model/json_values.h"
+
 #include <string.h>
 
 /* Each of these takes the start of a JSON value, and gives NULL for what is missing or malformed. */
@@ -81,6 +83,33 @@ static void copy_id(const char *value, char *id)
 unsigned details_count_runs(const struct note_row *row)
 {
     return unsigned_of(member(row->details, "count_runs"));
+}
+
+static char *text_of(const char *value)
+{
+    g_autoptr(json_t) text = value ? json_loads(value, JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, NULL) : NULL;
+    return g_strdup(json_string_value(text));
+}
+
+char *details_group(const struct note_row *row)
+{
+    return strstr(row->details, "\"group\":") ? text_of(member(row->details, "group")) : NULL;
+}
+
+char *details_hash(const struct note_row *row, const char *key)
+{
+    return text_of(member(member(row->details, "hashes"), key));
+}
+
+unsigned details_per(const struct note_row *row)
+{
+    return unsigned_of(member(row->details, "per"));
+}
+
+double details_scale(const struct note_row *row, const struct result *model, const char *metric)
+{
+    double per = model->group && model->per && metric_is_total(metric) ? details_per(row) : 0;
+    return per >= 1 ? model->per / per : 1;
 }
 
 double details_range(const struct note_row *row, const char *metric)

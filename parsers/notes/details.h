@@ -28,6 +28,15 @@ struct batch_cursor {
 /* How often the row was counted; 0 if it does not say. */
 unsigned details_count_runs(const struct note_row *row);
 
+/* Each is NULL if the row has none. */
+char *details_group(const struct note_row *row);
+char *details_hash(const struct note_row *row, const char *key);
+
+unsigned details_per(const struct note_row *row);
+
+/* What turns the row's totals of @metric into those for the iterations of @model, if that is a framework's. */
+double details_scale(const struct note_row *row, const struct result *model, const char *metric);
+
 /* The distance from the least to the greatest of its counts of @metric. */
 double details_range(const struct note_row *row, const char *metric);
 

@@ -76,6 +76,13 @@ static void merge_row(struct result *earlier, struct result *later)
     if (earlier->status == STATUS_OK && later->status != STATUS_OK)
         return;
     if (alike && earlier->status == STATUS_OK) {
+        /* Counts are whole numbers, so the row that has them keeps its divisor. */
+        bool keeps_earlier = !result_count(later, "Ir") && result_count(earlier, "Ir");
+        result_rescale(keeps_earlier ? later : earlier, keeps_earlier ? earlier->per : later->per);
+        if (!fields_get(earlier->hashes, HASH_SELECTION) || !fields_get(later->hashes, HASH_SELECTION)) {
+            fields_set(earlier->hashes, HASH_SELECTION, NULL);
+            fields_set(later->hashes, HASH_SELECTION, NULL);
+        }
         keep_counts(later, earlier);
         keep_draws(later, earlier);
         array_foreach (const struct series *series, earlier->samples)

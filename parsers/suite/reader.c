@@ -176,7 +176,7 @@ static bool read_settings(struct reader *reader, yaml_node_t **values, struct be
            read_duration(scope, reader->top[SUITE_TIMEOUT], "timeout", &benchmark->timeout, error) &&
            read_duration(scope, values[TIMEOUT], "timeout", &benchmark->timeout, error) &&
            read_exits(scope, values[EXIT], benchmark->good_exits, error) &&
-           read_thresholds(scope, values[THRESHOLDS], benchmark->thresholds, error) &&
+           read_thresholds(scope, values[THRESHOLDS], true, benchmark->thresholds, error) &&
            read_limits(scope, reader->top[SUITE_LIMITS], benchmark->limits, error) &&
            read_limits(scope, values[LIMITS], benchmark->limits, error) &&
            read_whole_number(scope, values[CPUS], "cpus", MAX_CPUS, &benchmark->cpus, error) &&
@@ -261,8 +261,8 @@ static bool read_suite(struct reader *reader, GError **error)
     const struct scope scope = {reader->document, no_params, reader->stored};
     if (!document_pick(reader->document, root, "a suite", suite_keys, top, error) ||
         !read_text(&scope, top[SUITE_BUILD], "build", EXPAND_SCRIPT, &reader->suite->build, error) ||
-        !read_thresholds(&scope, top[SUITE_THRESHOLDS], reader->suite->thresholds, error) ||
-        !read_thresholds(&scope, top[SUITE_DRIFT], reader->suite->drift, error) ||
+        !read_thresholds(&scope, top[SUITE_THRESHOLDS], true, reader->suite->thresholds, error) ||
+        !read_thresholds(&scope, top[SUITE_DRIFT], false, reader->suite->drift, error) ||
         !read_shared(&scope, top[SUITE_SHARED], reader->suite->shared, error) ||
         !read_variants(&scope, top[SUITE_VARIANTS], reader->suite, error))
         return false;

@@ -1,6 +1,7 @@
 #include "parsers/suite/values.h"
 
 #include "parsers/model/limits.h"
+#include "parsers/model/metric.h"
 #include "parsers/model/quantity.h"
 #include "parsers/model/spelling.h"
 #include "parsers/model/thresholds.h"
@@ -61,45 +62,72 @@ bool read_duration(const struct scope *scope, yaml_node_t *node, const char *key
     return duration_parse(text, seconds, error) || document_place(scope->document, node, error);
 }
 
-static bool read_by_metric(const struct scope *scope, yaml_node_t *node, const char *key, metric_setter *set,
-                           GTree *own, GError **error)
+static bool read_by_metric(const struct scope *scope, const struct entry *entry, metric_setter *set, GTree *own,
+                           GError **error)
 {
-    g_autoptr(GArray) entries = node ? document_entries(scope->document, node, key, error) : NULL;
-    if (!entries)
-        return !node;
+    /* Between braces, YAML reads "0,5%" as a value and another key. */
+    if (g_ascii_isdigit(*entry->key) && node_is_null(entry->value))
+        return document_fail(scope->document, entry->key_node, error, "',%s' looks like a decimal comma; write a point",
+                             entry->key);
+    int before = g_tree_nnodes(own);
+    g_autofree char *value = NULL;
+    if (!read_text(scope, entry->value, entry->key, EXPAND_TEXT, &value, error))
+        return false;
+    if (!set(own, entry->key, value, error))
+        return document_place(scope->document, entry->key_node, error);
+    return g_tree_nnodes(own) > before ||
+           document_fail(scope->document, entry->key_node, error, "repeated key '%s'", entry->key);
+}
 
-    for (guint i = 0; i < entries->len; i++) {
-        const struct entry *entry = &g_array_index(entries, struct entry, i);
-        /* Between braces, YAML reads "0,5%" as a value and another key. */
-        if (g_ascii_isdigit(*entry->key) && node_is_null(entry->value))
-            return document_fail(scope->document, entry->key_node, error,
-                                 "',%s' looks like a decimal comma; write a point", entry->key);
-        g_autofree char *value = NULL;
-        if (!read_text(scope, entry->value, entry->key, EXPAND_TEXT, &value, error))
+static bool read_threshold(const struct scope *scope, const struct entry *entry, GTree *own, GError **error)
+{
+    return read_by_metric(scope, entry, scope->stored ? thresholds_restore : thresholds_set, own, error);
+}
+
+static bool read_for_rows(const struct scope *scope, const struct entry *glob, GTree *thresholds, GError **error)
+{
+    g_autoptr(GArray) entries = document_entries(scope->document, glob->value, "thresholds", error);
+    if (!entries)
+        return false;
+    g_autoptr(GTree) own = fields_new();
+    items_foreach (const struct entry, entry, entries) {
+        bool is_gate = !g_ascii_strcasecmp(entry->key, THRESHOLDS_GATE), gates = true;
+        if (is_gate ? !read_flag(scope, entry->value, entry->key, &gates, error)
+                    : !read_threshold(scope, entry, own, error))
             return false;
-        if (!set(own, entry->key, value, error))
-            return document_place(scope->document, entry->key_node, error);
-        if ((guint)g_tree_nnodes(own) <= i)
-            return document_fail(scope->document, entry->key_node, error, "repeated key '%s'", entry->key);
+        if (is_gate)
+            fields_set(own, THRESHOLDS_GATE, gates ? "true" : "false");
     }
+    thresholds_add_for_rows(thresholds, glob->key, own);
     return true;
 }
 
-bool read_thresholds(const struct scope *scope, yaml_node_t *node, GTree *thresholds, GError **error)
+bool read_thresholds(const struct scope *scope, yaml_node_t *node, bool takes_globs, GTree *thresholds, GError **error)
 {
+    g_autoptr(GArray) entries = node ? document_entries(scope->document, node, "thresholds", error) : NULL;
+    if (!entries)
+        return !node;
     g_autoptr(GTree) own = fields_new();
-    bool valid =
-        read_by_metric(scope, node, "thresholds", scope->stored ? thresholds_restore : thresholds_set, own, error);
+    items_foreach (const struct entry, entry, entries) {
+        bool is_glob = takes_globs && entry->value->type == YAML_MAPPING_NODE && !metric_find_typed(entry->key);
+        if (is_glob ? !read_for_rows(scope, entry, thresholds, error) : !read_threshold(scope, entry, own, error))
+            return false;
+    }
     thresholds_override(thresholds, own);
-    return valid;
+    return true;
 }
 
 bool read_limits(const struct scope *scope, yaml_node_t *node, GTree *limits, GError **error)
 {
+    g_autoptr(GArray) entries = node ? document_entries(scope->document, node, "limits", error) : NULL;
+    if (!entries)
+        return !node;
     g_autoptr(GTree) own = fields_new();
-    bool valid = read_by_metric(scope, node, "limits", limits_set, own, error);
+    items_foreach (const struct entry, entry, entries)
+        if (!read_by_metric(scope, entry, limits_set, own, error))
+            return false;
     fields_set_all(limits, own);
-    return valid;
+    return true;
 }
 
 static bool read_variable_list(const struct scope *scope, yaml_node_t *node, GTree *variables, GError **error)

@@ -24,7 +24,7 @@ bool read_whole_number(const struct scope *scope, yaml_node_t *node, const char 
                        GError **error);
 
 bool read_duration(const struct scope *scope, yaml_node_t *node, const char *key, double *seconds, GError **error);
-bool read_thresholds(const struct scope *scope, yaml_node_t *node, GTree *thresholds, GError **error);
+bool read_thresholds(const struct scope *scope, yaml_node_t *node, bool takes_globs, GTree *thresholds, GError **error);
 bool read_limits(const struct scope *scope, yaml_node_t *node, GTree *limits, GError **error);
 bool read_variables(const struct scope *scope, yaml_node_t *node, GTree *variables, GError **error);
 bool read_exits(const struct scope *scope, yaml_node_t *node, bool *good_exits, GError **error);

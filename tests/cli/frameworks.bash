@@ -11,3 +11,8 @@ need_header() {
 costs() {
     holds "$1" "[.benchmarks[] | select(.name == \"$2\") | .counts.Ir / .per] | length == 1 and .[0] >= $3 and .[0] <= $4"
 }
+
+# changes COMPARISON ROW LEAST MOST: as a fraction of its instructions.
+changes() {
+    holds "$1" "[.benchmarks[] | select(.name == \"$2\").metrics.Ir.change] | length == 1 and .[0] >= $3 and .[0] <= $4"
+}

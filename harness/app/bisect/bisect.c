@@ -116,8 +116,13 @@ static bool choose_narrowings(struct line *line, GArray *narrowings, GError **er
 static void keep_benchmarks(struct line *line, const GArray *narrowings, guint first)
 {
     g_autoptr(GHashTable) needed = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = first; i < narrowings->len; i++)
-        g_hash_table_add(needed, g_array_index(narrowings, struct narrowing, i).row->name);
+    g_strfreev(line->globs);
+    line->globs = g_new0(char *, narrowings->len - first + 1);
+    for (guint i = first; i < narrowings->len; i++) {
+        const struct result *row = g_array_index(narrowings, struct narrowing, i).row;
+        g_hash_table_add(needed, (char *)result_origin(row));
+        line->globs[i - first] = g_strdup(row->name);
+    }
     for (guint i = line->benchmarks->len; i--;)
         if (!g_hash_table_contains(needed, ((struct benchmark *)line->benchmarks->pdata[i])->name))
             g_ptr_array_remove_index(line->benchmarks, i);

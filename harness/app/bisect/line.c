@@ -24,7 +24,7 @@ static bool choose_benchmarks(struct line *line, GError **error)
 {
     char **globs = line->context->globs;
     array_foreach (struct benchmark *benchmark, line->suite->benchmarks)
-        if (name_selected(benchmark->name, globs))
+        if (benchmark_selected(benchmark, globs))
             g_ptr_array_add(line->benchmarks, benchmark);
     return line->benchmarks->len ||
            fail(error, ERROR_INPUT, "no benchmark of %s matches '%s'", line->request->bad, globs ? *globs : "*");
@@ -50,6 +50,7 @@ struct line *line_open(const struct context *context, const struct bisect_reques
         .request = request,
         .project = project_open(context->suite_path, error),
         .benchmarks = g_ptr_array_new(),
+        .globs = g_strdupv(context->globs),
         .counted = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)results_free),
         .comparisons = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)comparison_free),
     };
@@ -66,6 +67,7 @@ void line_free(struct line *line)
     g_hash_table_unref(line->comparisons);
     g_hash_table_unref(line->counted);
     g_ptr_array_unref(line->benchmarks);
+    g_strfreev(line->globs);
     g_clear_pointer(&line->suite, suite_free);
     g_clear_pointer(&line->commits, g_ptr_array_unref);
     settings_clear(&line->settings);
@@ -85,6 +87,7 @@ static struct side *open_side(struct line *line, const char *commit, bool timed,
         side->phases &= ~PHASE_COUNT;
     array_foreach (const struct benchmark *benchmark, line->benchmarks)
         side_add_trial(side, benchmark);
+    side->globs = line->globs;
     line->builds++;
     return side;
 }

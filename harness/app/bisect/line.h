@@ -18,6 +18,7 @@ struct line {
     GPtrArray *commits;    /* char *: GOOD first, BAD last */
     struct suite *suite;   /* BAD's */
     GPtrArray *benchmarks; /* struct benchmark: those to measure. The caller may drop some */
+    char **globs;          /* the rows to measure among those of frameworks; likewise */
     GHashTable *counted;   /* from a commit to its struct results */
     GHashTable *comparisons;
     unsigned builds, reused;

@@ -165,6 +165,7 @@ static int64_t scaled(int64_t value, int64_t then, int64_t now)
 /* So that head / origin is (stored base / stored origin) * (head / base), and no factor spans two environments. */
 static void scale_origin(struct result *origin, const struct result *stored_base, const struct result *base)
 {
+    origin->per = base->per;
     array_foreach (struct count *count, origin->counts) {
         const struct count *then = result_count(stored_base, count->name), *now = result_count(base, count->name);
         if (!then || !now || then->value == now->value)

@@ -19,7 +19,7 @@ static json_t *describe_benchmarks(const struct sweep *sweep)
 {
     json_t *names = json_array();
     array_foreach (const struct benchmark *benchmark, sweep->project->suite->benchmarks)
-        if (name_selected(benchmark->name, sweep->context->globs))
+        if (benchmark_selected(benchmark, sweep->context->globs))
             json_array_append_new(names, json_from_text(benchmark->name));
     return names;
 }

@@ -46,8 +46,10 @@ bool sweep_plan_passes(struct sweep *sweep, GError **error)
 static bool is_wanted(const struct sweep *sweep, const struct job *job, GHashTable *partners,
                       const struct benchmark *benchmark)
 {
-    if (!name_selected(benchmark->name, sweep->context->globs) ||
-        (job->benchmarks && !g_strv_contains((const char *const *)job->benchmarks, benchmark->name)))
+    bool is_named = !job->benchmarks ||
+                    (benchmark->framework ? benchmark_selected(benchmark, job->benchmarks)
+                                          : g_strv_contains((const char *const *)job->benchmarks, benchmark->name));
+    if (!is_named || !benchmark_selected(benchmark, sweep->context->globs))
         return false;
     const struct benchmark *partner = partners ? g_hash_table_lookup(partners, benchmark->name) : NULL;
     if (!partner)
@@ -68,6 +70,7 @@ static struct side *open_side(struct sweep *sweep, const struct job *job, struct
     if ((sides->new && !job_redraws(job)) || !job->counts)
         side->phases &= ~PHASE_COUNT;
 
+    side->globs = job->benchmarks ? job->benchmarks : sweep->context->globs;
     g_autoptr(GHashTable) partners = sides->new ? suite_index(sides->new->suite) : NULL;
     array_foreach (const struct benchmark *benchmark, side->suite->benchmarks) {
         struct trial *trial = is_wanted(sweep, job, partners, benchmark) ? side_add_trial(side, benchmark) : NULL;

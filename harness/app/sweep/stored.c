@@ -80,7 +80,8 @@ static const struct outlines *outline_job(struct sweep *sweep, const struct job 
     if (!sides)
         return NULL;
     outlines = g_new(struct outlines, 1);
-    *outlines = (struct outlines){outline_new(sides->new->results), job->old ? outline_new(sides->old->results) : NULL};
+    *outlines = (struct outlines){outline_new(sides->new->results, sides->new->globs),
+                                  job->old ? outline_new(sides->old->results, sides->old->globs) : NULL};
     g_hash_table_insert(known, g_steal_pointer(&key), outlines);
     return outlines;
 }

@@ -66,6 +66,8 @@ int main(int count, char **arguments)
 {
     if (std::getenv("TROUBLE"))
         benchmark::RegisterBenchmark("troubled", troubled)->Arg(0)->Arg(1);
+    if (const char *copies = std::getenv("COPIES"))
+        benchmark::RegisterBenchmark("copy", planted)->DenseRange(0, std::atoi(copies) - 1);
     if (planted_rounds() > 2000)
         benchmark::RegisterBenchmark("late", tiny);
     std::puts("a banner");
