@@ -172,7 +172,7 @@ Test(store, tells_a_changed_outside_file_from_another_one_and_shares_no_private_
 
 static bool is_covered(struct job job, const struct results *wanted, bool retry_failed)
 {
-    struct outline *outline = outline_new(wanted);
+    struct outline *outline = outline_new(wanted, NULL);
     struct coverage coverage = {&job, outline, job.old ? outline : NULL, false};
     g_autoptr(GArray) coverages = g_array_new(FALSE, FALSE, sizeof coverage);
     g_array_append_val(coverages, coverage);

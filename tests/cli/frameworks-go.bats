@@ -1,0 +1,43 @@
+#!/usr/bin/env bats
+
+load common
+load frameworks
+
+setup() {
+    need_tally
+    need go
+    cd "$BATS_TEST_TMPDIR" || return
+    cp -r "$SOURCE_DIR"/tests/programs/frameworks/go/. .
+    chmod -R u+w .
+    export GOCACHE=${GOCACHE:-$BATS_FILE_TMPDIR/cache}
+}
+
+# A round of work() has four or five instructions, by the version of Go.
+@test "every package's benchmarks and sub-benchmarks are rows, and a panic loses no other" {
+    run -3 benchgrind run --measure counts --env TROUBLE=1 --framework go -n lib 'go test -bench . ./...' -o all.json
+    costs all.json lib/other/BenchmarkTiny 10 30
+    costs all.json lib/steps/BenchmarkPlanted 4000 5030
+    costs all.json 'lib/steps/BenchmarkSized/a+b_(500)/n-500' 2000 2530
+    costs all.json lib/steps/BenchmarkPaused 400000 501000
+    costs all.json lib/steps/BenchmarkDelegated 400000 510000
+    costs all.json lib/steps/BenchmarkTroubled/survives 400 530
+    holds all.json '[.benchmarks[] | select(.status != "ok").name | split("/")[-1]] == ["fails", "panics"]'
+    holds all.json 'all(.benchmarks[] | select(.status == "ok"); .stability == "exact")'
+    contains "$output" 'the answer is wrong'
+    contains "$output" 'out of its depth'
+}
+
+@test "the command's own filter and -cpu choose the rows, and a skipped one is shown so" {
+    run -0 benchgrind run --measure time --runs 2 --framework go -n lib -o some.json \
+        'go test ./steps -bench "Sized/5000|Troubled" -cpu 1,2 -count 9'
+    holds some.json '[.benchmarks[] | [(.name | sub(".*Benchmark"; "")), .status]] == [["Sized/a+b_(5000)/n-5000", "ok"],
+        ["Sized/a+b_(5000)/n-5000-2", "ok"], ["Troubled", "skipped"], ["Troubled-2", "skipped"]]'
+    holds some.json '.benchmarks[0] | .per > 1 and (.samples.wall_ns | length) == 2'
+}
+
+@test "a package that does not compile is an error with the compiler's words" {
+    echo 'func (' >>steps/steps_test.go
+    run -3 benchgrind run --framework go 'go test -bench . ./steps'
+    contains "$output" "the build with 'go' exited"
+    contains "$output" steps_test.go
+}
