@@ -4,7 +4,6 @@
 #include <stdbool.h>
 #include <string.h>
 
-#define ANONYMOUS "(anonymous namespace)::"
 #define SCOPE "::"
 
 static bool is_word_character(char character)
@@ -112,6 +111,16 @@ static const char *take_list(GString *out, const char *name, const char *opening
     return end;
 }
 
+/* Of a namespace that nobody writes; 0 if @text starts with none. */
+static size_t silent_scope_length(const char *text)
+{
+    static const char *const scopes[] = {"(anonymous namespace)::", "::__cxx11", "::__1"};
+    for (size_t i = 0; i < G_N_ELEMENTS(scopes); i++)
+        if (g_str_has_prefix(text, scopes[i]) && (i == 0 || text[strlen(scopes[i])] == ':'))
+            return strlen(scopes[i]);
+    return 0;
+}
+
 static char *shorten(const char *name, bool is_nested)
 {
     g_autoptr(GString) out = g_string_new(NULL);
@@ -121,8 +130,8 @@ static char *shorten(const char *name, bool is_nested)
             g_string_append_len(out, next, (gssize)symbol);
             next += symbol;
             next = g_str_has_prefix(next, " <") && list_end(next + 1) ? list_end(next + 1) : next;
-        } else if (g_str_has_prefix(next, ANONYMOUS)) {
-            next += strlen(ANONYMOUS);
+        } else if (silent_scope_length(next)) {
+            next += silent_scope_length(next);
         } else if (strchr("<([", *next)) {
             const char *end = list_end(next);
             if (!end)

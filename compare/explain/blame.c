@@ -63,7 +63,8 @@ static bool is_incomparable(const struct explanation *explanation, const struct 
     return function && isnan(rise(function->self[explanation->metric]));
 }
 
-static struct culprit *culprit_of(const struct suspect *suspect, const char *metric)
+static struct culprit *culprit_of(const struct explanation *explanation, const struct suspect *suspect,
+                                  const char *metric)
 {
     struct culprit *culprit = culprit_new(suspect->name, metric, suspect->cost[OLD], suspect->cost[NEW]);
     culprit->own = suspect->own;
@@ -72,6 +73,10 @@ static struct culprit *culprit_of(const struct suspect *suspect, const char *met
     bool counted = (suspect->calls[OLD] || suspect->calls[NEW]) && !suspect->inlined[OLD] && !suspect->inlined[NEW];
     for (int side = OLD; counted && !suspect->unnamed && side <= NEW; side++)
         culprit->calls[side] = suspect->calls[side];
+    /* Callgrind counts calls on the edges of its graph. */
+    const struct explained_function *function = g_hash_table_lookup(explanation->by_name, suspect->name);
+    if (function && !explanation->stacks)
+        memcpy(culprit->calls, function->calls, sizeof culprit->calls);
     excerpt_add(culprit, suspect);
     return culprit;
 }
@@ -83,6 +88,8 @@ void explanation_add_blame(struct explanation *explanation, const struct evidenc
     g_autoptr(sources) sources = sources_new(roots);
     g_autoptr(suspects) suspects = suspects_new(explanation, sides, sources);
     g_autoptr(GHashTable) charges = charges_new(suspects, sides, metric);
+    if (sides[OLD].has_stacks && sides[NEW].has_stacks)
+        explanation->stacks = exact_stacks_new(explanation, sides, suspects);
     if (!direction)
         direction = rise(explanation->totals[explanation->metric]) < 0 ? -1 : 1;
 
@@ -93,9 +100,7 @@ void explanation_add_blame(struct explanation *explanation, const struct evidenc
                                                     suspect->name, suspect});
     g_autoptr(GPtrArray) chosen = choose(candidates);
     array_foreach (const struct suspect *suspect, chosen)
-        g_ptr_array_add(explanation->culprits, culprit_of(suspect, metric));
-    if (sides[OLD].has_stacks && sides[NEW].has_stacks)
-        explanation->stacks = exact_stacks_new(explanation, sides, suspects);
+        g_ptr_array_add(explanation->culprits, culprit_of(explanation, suspect, metric));
 }
 
 void explanation_blame_time(struct explanation *explanation, int direction)

@@ -1,11 +1,12 @@
 #include "compare/explain/sources.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define INDEXED_FILE_LIMIT 200000
 
 /* Where package managers put other people's code. So are folders whose names start with a dot. */
-static const char *const package_folders[] = {"node_modules", "site-packages", "dist-packages", "_deps", "venv", NULL};
+static const char *const package_folders[] = {"node_modules", "site-packages", "dist-packages", "_deps", NULL};
 
 struct sources {
     struct source_root roots[OLD_AND_NEW];
@@ -40,12 +41,22 @@ static bool holds_packages(const char *folder)
     return folder[0] == '.' || g_strv_contains(package_folders, folder);
 }
 
-static bool is_installed(const char *name)
+static bool is_environment(const char *folder)
+{
+    g_autofree char *virtual = g_build_filename(folder, "pyvenv.cfg", NULL);
+    g_autofree char *conda = g_build_filename(folder, "conda-meta", NULL);
+    return g_file_test(virtual, G_FILE_TEST_EXISTS) || g_file_test(conda, G_FILE_TEST_EXISTS);
+}
+
+static bool is_installed(const char *root, const char *name)
 {
     g_auto(GStrv) parts = g_strsplit(name, "/", -1);
-    for (char **part = parts; part[0] && part[1]; part++)
-        if (holds_packages(*part))
+    g_autoptr(GString) folder = g_string_new(root);
+    for (char **part = parts; part[0] && part[1]; part++) {
+        g_string_append_printf(folder, "/%s", *part);
+        if (holds_packages(*part) || is_environment(folder->str))
             return true;
+    }
     return false;
 }
 
@@ -61,13 +72,15 @@ static char *name_in_checkout(const struct source_root *root, const char *file)
         return NULL;
     g_autofree char *path = g_canonicalize_filename(file, root->real);
     const char *name = after_root(path, root->recorded);
-    return g_strdup(name ? name : after_root(path, root->real));
+    /* A compiler records the folder as the shell spelled it, links and all. */
+    g_autofree char *resolved = name || after_root(path, root->real) ? NULL : realpath(path, NULL);
+    return g_strdup(name ? name : after_root(resolved ? resolved : path, root->real));
 }
 
 bool sources_own_object(const struct sources *sources, int side, const char *object)
 {
     g_autofree char *name = g_path_is_absolute(object) ? name_in_checkout(&sources->roots[side], object) : NULL;
-    return name && !is_installed(name);
+    return name && !is_installed(sources->roots[side].real, name);
 }
 
 /* Breadth first, so that of two files the one nearer to the root comes first. */
@@ -78,7 +91,9 @@ static GHashTable *index_files(const char *root)
     g_ptr_array_add(names, g_strdup(""));
     array_foreach (const char *folder, names) {
         g_autofree char *path = g_build_filename(root, folder, NULL);
-        g_autoptr(GDir) listing = g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(path, 0, NULL);
+        g_autoptr(GDir) listing = g_file_test(path, G_FILE_TEST_IS_SYMLINK) || (*folder && is_environment(path))
+                                      ? NULL
+                                      : g_dir_open(path, 0, NULL);
         for (const char *entry; listing && names->len < INDEXED_FILE_LIMIT && (entry = g_dir_read_name(listing));) {
             if (holds_packages(entry))
                 continue;
@@ -109,7 +124,7 @@ static char *own_name(struct sources *sources, int side, const char *file)
     const struct source_root *root = &sources->roots[side];
     g_autofree char *name = name_in_checkout(root, file);
     g_autofree char *path = name ? g_build_filename(root->real, name, NULL) : NULL;
-    if (name && !is_installed(name) && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+    if (name && !is_installed(root->real, name) && g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return g_steal_pointer(&name);
 
     const char *installed = g_strrstr(file, "-packages/");

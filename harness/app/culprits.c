@@ -33,7 +33,8 @@ static void ask(struct questions *questions, struct row *row, struct inquiry inq
 static void ask_about(struct questions *questions, struct row *row, const struct trial *trial)
 {
     const struct simulator *simulator = trial->side->settings->simulator;
-    struct inquiry inquiry = {trial->benchmark, row->new->region, .direction = 1};
+    struct inquiry inquiry = {trial->benchmark, row->new->region, .direction = 1,
+                              .without_graph = simulator && simulator->engine->certifies};
     g_autoptr(GHashTable) families = g_hash_table_new(g_str_hash, g_str_equal);
     double time_change = 0;
     bool from_running = false;
@@ -108,20 +109,27 @@ static void attach(struct row *row, struct explanation *explanation, const struc
             g_ptr_array_add(row->functions, g_ptr_array_steal_index(culprits, 0));
 }
 
+static void take_answer(struct explanation *explanation, guint index, void *data)
+{
+    const struct questions *questions = data;
+    attach(questions->rows->pdata[index], explanation, &g_array_index(questions->inquiries, struct inquiry, index));
+    explanation_free(explanation);
+}
+
 void comparison_name_culprits(struct comparison *comparison, struct side *old, struct side *new, bool all_changes)
 {
     g_autoptr(GHashTable) old_trials = trials_by_name(old), new_trials = trials_by_name(new);
     g_autoptr(GArray) inquiries = g_array_new(false, false, sizeof(struct inquiry));
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    struct questions questions = {inquiries, rows};
     array_foreach (struct row *row, comparison->rows) {
         bool is_wanted = row->verdict == VERDICT_REGRESSED ||
                          (all_changes && (row->verdict == VERDICT_IMPROVED || row->verdict == VERDICT_ACCEPTED));
         const struct trial *trial = is_wanted && row->new ? g_hash_table_lookup(new_trials, row->new->name) : NULL;
         if (trial && g_hash_table_contains(old_trials, row->new->name))
-            ask_about(&(struct questions){inquiries, rows}, row, trial);
+            ask_about(&questions, row, trial);
     }
 
-    g_autoptr(GPtrArray) explanations = inquiries_answer(old, new, inquiries, (const char *[]){"old", "new"}, NULL);
-    for (guint i = 0; explanations && i < rows->len; i++)
-        attach(rows->pdata[i], explanations->pdata[i], &g_array_index(inquiries, struct inquiry, i));
+    inquiries_answer(old, new, inquiries, (const char *[]){"old", "new"}, (struct listener){take_answer, &questions},
+                     NULL);
 }

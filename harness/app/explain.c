@@ -144,6 +144,26 @@ static bool discover(const struct sides *sides, GError **error)
     return interrupt_check(error);
 }
 
+struct collection {
+    const struct sides *sides;
+    const GArray *inquiries;
+    GPtrArray *explanations;
+};
+
+static void keep_if_selected(struct explanation *explanation, guint index, void *data)
+{
+    const struct collection *collection = data;
+    const struct benchmark *benchmark = g_array_index(collection->inquiries, struct inquiry, index).benchmark;
+    char **globs = collection->sides->context->globs;
+    if (collection->sides->caveat)
+        explanation_footnote(explanation, "%s", collection->sides->caveat);
+    if (explanation->error || benchmark->bench_case || name_selected(benchmark->name, globs) ||
+        name_selected(explanation->title, globs))
+        g_ptr_array_add(collection->explanations, explanation);
+    else
+        explanation_free(explanation);
+}
+
 static GPtrArray *explain_live(const struct explain_request *request, const struct sides *sides, GError **error)
 {
     if (!build(sides->new, error) || !build(sides->old, error) || !discover(sides, error))
@@ -163,11 +183,15 @@ static GPtrArray *explain_live(const struct explain_request *request, const stru
     }
 
     const char *labels[] = {sides->old->results->label, sides->new->results->label};
-    GPtrArray *explanations = inquiries_answer(sides->old, sides->new, inquiries, labels, error);
-    array_foreach (struct explanation *explanation, explanations)
-        if (sides->caveat)
-            explanation_footnote(explanation, "%s", sides->caveat);
-    return explanations;
+    g_autoptr(GPtrArray) explanations = g_ptr_array_new_with_free_func((GDestroyNotify)explanation_free);
+    struct listener listener = {keep_if_selected, &(struct collection){sides, inquiries, explanations}};
+    if (!inquiries_answer(sides->old, sides->new, inquiries, labels, listener, error))
+        return NULL;
+    if (explanations->len == 0) {
+        fail(error, ERROR_INPUT, "no region on both sides matches '%s'", sides->context->globs[0]);
+        return NULL;
+    }
+    return g_steal_pointer(&explanations);
 }
 
 /* Sorts each explanation. A function that no benchmark has is an error. */

@@ -6,6 +6,9 @@
 #include <math.h>
 #include <string.h>
 
+/* Stacks take tens of megabytes, so only this many benchmarks, or one for each job, have theirs at a time. */
+#define BATCH_SIZE 4
+
 bool counted_by_function(const struct metric *metric, const struct engine *engine)
 {
     static const char *const with_stacks[] = {"allocs", "alloc_bytes", "peak_bytes", "syscalls", "est_wall_ns", NULL};
@@ -201,6 +204,7 @@ struct runs {
     struct subject *pair[OLD_AND_NEW];
     GPtrArray *scopes;
     bool counts;
+    guint first, end; /* of its inquiries */
 };
 
 static void runs_free(void *data)
@@ -224,7 +228,7 @@ static struct runs *runs_new(const struct inquiry *inquiry, GHashTable *const *t
 }
 
 /* Pair by pair, so that an interruption leaves whole answers; but one side first where checkouts have to take turns. */
-static void simulate_all(const GPtrArray *all, bool by_side)
+static void simulate_all(const GPtrArray *all, bool by_side, struct progress *progress)
 {
     g_autoptr(GPtrArray) simulated = g_ptr_array_new();
     for (guint turn = 0; turn < OLD_AND_NEW * all->len; turn++) {
@@ -233,7 +237,7 @@ static void simulate_all(const GPtrArray *all, bool by_side)
         if (runs->counts)
             g_ptr_array_add(simulated, runs->pair[side]);
     }
-    subjects_simulate(simulated);
+    subjects_simulate(simulated, progress);
 }
 
 /* @inquiry, and one for each region that it asks about, by name. */
@@ -254,35 +258,53 @@ static GArray *inquiries_within(const struct inquiry *inquiry, struct subject *c
     return inquiries;
 }
 
-GPtrArray *inquiries_answer(struct side *old, struct side *new, const GArray *inquiries, const char *const labels[2],
-                            GError **error)
+/* Takes the inquiries from @next on that are about one benchmark. */
+static struct runs *take_runs(const GArray *inquiries, guint *next, GHashTable *const *trials)
 {
-    g_autoptr(GHashTable) old_trials = trials_by_name(old), new_trials = trials_by_name(new);
-    g_autoptr(GHashTable) by_benchmark = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(runs_free);
-    items_foreach (const struct inquiry, inquiry, inquiries) {
-        struct runs *runs = g_hash_table_lookup(by_benchmark, inquiry->benchmark);
-        if (!runs) {
-            runs = runs_new(inquiry, (GHashTable *[]){old_trials, new_trials});
-            g_hash_table_insert(by_benchmark, (void *)inquiry->benchmark, runs);
-            g_ptr_array_add(all, runs);
-        }
-        runs->counts |= inquiry->counts;
-        if (inquiry->counts)
-            g_ptr_array_add(runs->scopes, scope_of_row(inquiry->benchmark, inquiry->region));
+    const struct inquiry *all = (struct inquiry *)inquiries->data;
+    struct runs *runs = runs_new(&all[*next], trials);
+    for (runs->first = *next; *next < inquiries->len && all[*next].benchmark == all[runs->first].benchmark; ++*next) {
+        runs->counts |= all[*next].counts;
+        if (all[*next].counts)
+            g_ptr_array_add(runs->scopes, scope_of_row(all[*next].benchmark, all[*next].region));
     }
-    simulate_all(all, !new->checkout->namespaces);
+    runs->end = *next;
+    return runs;
+}
 
-    g_autoptr(GPtrArray) explanations = g_ptr_array_new_with_free_func((GDestroyNotify)explanation_free);
-    items_foreach (const struct inquiry, inquiry, inquiries) {
-        const struct runs *runs = g_hash_table_lookup(by_benchmark, inquiry->benchmark);
-        g_autoptr(GArray) parts = inquiries_within(inquiry, runs->pair);
+static bool answer_all(const struct runs *runs, const GArray *inquiries, const char *const *labels,
+                       struct listener listener, GError **error)
+{
+    for (guint i = runs->first; i < runs->end; i++) {
+        g_autoptr(GArray) parts = inquiries_within(&g_array_index(inquiries, struct inquiry, i), runs->pair);
         items_foreach (const struct inquiry, part, parts) {
             struct explanation *explanation = answer(part, runs->pair, labels, error);
             if (!explanation)
-                return NULL;
-            g_ptr_array_add(explanations, explanation);
+                return false;
+            listener.take(explanation, i, listener.data);
         }
     }
-    return g_steal_pointer(&explanations);
+    return true;
+}
+
+bool inquiries_answer(struct side *old, struct side *new, const GArray *inquiries, const char *const labels[2],
+                      struct listener listener, GError **error)
+{
+    g_autoptr(GHashTable) old_trials = trials_by_name(old), new_trials = trials_by_name(new);
+    g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
+    items_foreach (const struct inquiry, inquiry, inquiries)
+        if (inquiry->counts)
+            g_hash_table_add(counted, (void *)inquiry->benchmark);
+    struct progress progress = {.total = OLD_AND_NEW * g_hash_table_size(counted)};
+
+    for (guint next = 0; next < inquiries->len;) {
+        g_autoptr(GPtrArray) batch = g_ptr_array_new_with_free_func(runs_free);
+        while (next < inquiries->len && batch->len < MAX(BATCH_SIZE, new->settings->jobs))
+            g_ptr_array_add(batch, take_runs(inquiries, &next, (GHashTable *[]){old_trials, new_trials}));
+        simulate_all(batch, !new->checkout->namespaces, &progress);
+        array_foreach (const struct runs *runs, batch)
+            if (!answer_all(runs, inquiries, labels, listener, error))
+                return false;
+    }
+    return true;
 }

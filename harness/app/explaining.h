@@ -5,7 +5,7 @@
 #include "harness/measure/profiles.h"
 #include "parsers/model/metric.h"
 
-/* What to find out about one row. Inquiries about one benchmark share its runs. */
+/* What to find out about one row. Neighbouring inquiries about one benchmark share its runs. */
 struct inquiry {
     const struct benchmark *benchmark;
     const char *region; /* NULL for the benchmark's own row */
@@ -18,12 +18,18 @@ struct inquiry {
     const char *keep;  /* see struct profile_plan */
 };
 
+struct listener {
+    /* Takes over @explanation, which answers the inquiry at @index or is about one of its regions. */
+    void (*take)(struct explanation *explanation, guint index, void *data);
+    void *data;
+};
+
 /*
- * Measures both sides, which are built, and returns a struct explanation for each struct inquiry. What cannot be
- * measured, or is cut short by an interruption, is in the explanation's error. Fails on a metric that was not counted.
+ * Measures both sides, which are built, and answers each struct inquiry in order. What cannot be measured, or is cut
+ * short by an interruption, is in the explanation's error. Fails on a metric that was not counted.
  */
-GPtrArray *inquiries_answer(struct side *old, struct side *new, const GArray *inquiries, const char *const labels[2],
-                            GError **error);
+bool inquiries_answer(struct side *old, struct side *new, const GArray *inquiries, const char *const labels[2],
+                      struct listener listener, GError **error);
 
 /* Whether @engine tells this metric function by function. */
 bool counted_by_function(const struct metric *metric, const struct engine *engine);

@@ -8,7 +8,6 @@
 #include "harness/simulate/simulation.h"
 #include "parsers/model/digest.h"
 
-#include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -181,11 +180,6 @@ static bool take_stacks(struct trial *trial G_GNUC_UNUSED, const struct request 
            keep_stacks(subject, &cachegrind_engine, error);
 }
 
-struct progress {
-    atomic_uint done;
-    unsigned total;
-};
-
 static void simulate_subject(void *item, int cpu, void *data)
 {
     struct subject *subject = item;
@@ -210,9 +204,8 @@ static struct trial *trial_of_subject(void *item)
     return ((struct subject *)item)->trial;
 }
 
-static void simulate_subjects(GPtrArray *subjects)
+static void simulate_subjects(GPtrArray *subjects, struct progress *progress)
 {
-    struct progress progress = {.total = subjects->len};
     /* Hooks change the checkout, so a benchmark that has them runs by itself. */
     for (int hooks = 0; hooks <= 1; hooks++) {
         g_autoptr(GPtrArray) batch = g_ptr_array_new();
@@ -224,13 +217,13 @@ static void simulate_subjects(GPtrArray *subjects)
             g_ptr_array_add(batch, subjects->pdata[i]);
             jobs = hooks ? 1 : trial->side->settings->jobs;
         }
-        trials_each(batch, trial_of_subject, jobs, simulate_subject, &progress);
+        trials_each(batch, trial_of_subject, jobs, simulate_subject, progress);
     }
 }
 
-void subjects_simulate(GPtrArray *subjects)
+void subjects_simulate(GPtrArray *subjects, struct progress *progress)
 {
-    simulate_subjects(subjects);
+    simulate_subjects(subjects, progress);
     g_autoptr(GPtrArray) followers = g_ptr_array_new();
     for (guint i = 0; i < subjects->len; i++) {
         const struct trial *leader = trial_of_subject(subjects->pdata[i]);
@@ -243,6 +236,7 @@ void subjects_simulate(GPtrArray *subjects)
             }
         }
     }
+    progress->total += followers->len;
     if (followers->len)
-        simulate_subjects(followers);
+        simulate_subjects(followers, progress);
 }

@@ -6,6 +6,8 @@
 #include "harness/native/sampler.h"
 #include "parsers/profile/stacks.h"
 
+#include <stdatomic.h>
+
 struct profile_plan {
     const GPtrArray *scopes; /* char *: see scope_of_row(); NULL for all rows */
     const char *keep;        /* a folder for profiles in Valgrind's formats, or NULL */
@@ -38,8 +40,13 @@ static inline bool subject_is_counted(const struct subject *subject)
     return subject->scopes || subject->counts;
 }
 
+struct progress {
+    atomic_uint done;
+    unsigned total;
+};
+
 /* Fills the scopes or the counts of @subjects, in parallel. */
-void subjects_simulate(GPtrArray *subjects);
+void subjects_simulate(GPtrArray *subjects, struct progress *progress);
 
 /* Called after each pair of native runs. */
 typedef void pair_listener(struct subject *const pair[2], void *data);

@@ -106,12 +106,23 @@ static void read_code(struct reader *reader)
     define_position(reader, id, NULL, (struct site *)sites->data, sites->len);
 }
 
+/* Every script has a "<module>" or an "(anonymous)", and every package an "__init__.py" or an "index.js". */
+static char *script_function(const char *name, const char *file)
+{
+    if (!name || !file || !strchr("<(", *name))
+        return g_strdup(name);
+    const char *slash = strrchr(file, '/');
+    bool is_package = slash && (g_str_has_prefix(slash, "/__init__.") || g_str_has_prefix(slash, "/index."));
+    slash = is_package ? memrchr(file, '/', slash - file) : slash;
+    return g_strconcat(name, " of ", slash ? slash + 1 : file, NULL);
+}
+
 static void read_source(struct reader *reader)
 {
     void *id = read_id(reader);
     guint line = read_number(reader, 10);
     g_autofree char *file = read_text(reader);
-    g_autofree char *function = read_text(reader);
+    g_autofree char *spelled = read_text(reader), *function = script_function(spelled, file);
     const struct position *outer = has_word(reader) ? read_reference(reader, POSITIONS) : NULL;
     struct site site = {
         .file = file, .function = function, .line = line, .kind = SITE_SCRIPT, .inlined = outer != NULL};

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Which function and line a regression is blamed on, in each language and for each kind of row and metric.
+# shellcheck disable=SC2016 # the variables are jq's or the suite's
 load common
 load measuring
 
@@ -69,9 +70,27 @@ END
     holds out.json '.benchmarks | map([.region, [.functions[].name]]) == [[null, ["big"]], ["big", ["big"]], ["small", ["small"]]]'
     benchgrind explain --dirs old new -o explained.json
     [ "$(jq -c '[.benchmarks[].totals.Ir]' explained.json)" = "$(jq -c '[.benchmarks[].metrics.Ir | {old, new}]' out.json)" ]
+    benchgrind explain --dirs old new -b b/small -o explained.json
+    holds explained.json '[.benchmarks[].name] == ["b/small"]'
+    run -2 benchgrind explain --dirs old new -b b/none
 
     benchgrind compare --dirs new old --measure counts -o faster.html -o out.json
     holds out.json '.benchmarks[2] | .verdict == "improved" and .functions[0].name == "small" and .stacks.metric == "Ir"'
+}
+
+@test "a server is explained without its client, for each request" {
+    sides serve.c 'cc -O1 -g serve.c -o serve' '"./serve ${PORT} 4"' 'server: "./serve ${PORT}", per: 4'
+    regress
+    holds out.json '.benchmarks[0] | .metrics.Ir.difference as $all | .functions | map(.name) == ["answer"] and
+        (.[0].calls.new == 1) and (.[0].Ir | .new - .old) * 4 / $all > 0.99'
+}
+
+@test "a framework's benchmark is explained by one iteration of its timed code" {
+    need c++
+    echo '#include <benchmark/benchmark.h>' | c++ -E -x c++ - >/dev/null 2>&1 || skip "Google Benchmark is not installed"
+    sides timed.cc 'c++ -O1 -g timed.cc -o timed -lbenchmark' ./timed 'framework: google-benchmark'
+    regress
+    holds out.json '.benchmarks[0].functions | map([.name, .calls]) == [["timed()", {old: 1, new: 1}]]'
 }
 
 @test "Python's functions and lines are named" {

@@ -95,6 +95,7 @@ Test(function_name, is_shortened_to_its_scopes_and_its_own_name)
         {"total(int) const::{lambda(int)#1}::operator()(int) const", "total::{lambda#1}::operator()"},
         {"Text::size[abi:cxx11]()", "Text::size"},
         {"decltype ({parm#1}.size()) count<Text>(Text&)", "count"},
+        {"std::__cxx11::basic_string<char>::~basic_string()", "std::basic_string::~basic_string"},
         {"cooperator<int>(int)", "cooperator"},
         {"<shop::Cart<T> as core::fmt::Display>::fmt", "shop::Cart::fmt"},
         {"<&mut shop::Cart<fn(u8) -> u8>>::add::<u8>", "shop::Cart::add"},
