@@ -66,3 +66,50 @@ adds_up() {
     ! grep -q '^desc: allocations: hidden' "$1" || hidden=^alloc
     grep -q '^summary [1-9]' "$2" && diff <(totals_of "$1") <(totals_of "$2" | grep -v "$hidden")
 }
+
+# inclusive_costs FILE: for each function in a file of Callgrind's format, its name, its inclusive counts, and whether it
+# is recursive. Functions of one name are added up.
+inclusive_costs() {
+    awk -v wanted="$INCLUSIVE_EVENTS" '
+        function name_in(text,   alias) {
+            sub(/^[a-z]*=/, "", text)
+            alias = substr(text, 1, index(text, ")"))
+            if (length(text) > length(alias)) aliases[alias] = substr(text, length(alias) + 2)
+            text = aliases[alias]
+            if (sub(/\047[0-9]+$/, "", text)) recursive[text] = 1
+            return text ~ /^0x/ ? "???" : text
+        }
+        /^events:/ { for (i = 2; i <= NF; i++) columns[$i] = i; count = split(wanted, events, " ") }
+        /^fn=/ { name = name_in($0); names[name] = 1 }
+        /^cfn=/ { name_in($0) }
+        /^[0-9+*-]/ { for (i = 1; i <= count; i++) sums[name, i] += $columns[events[i]] }
+        END {
+            for (name in names) {
+                printf "%s\t", name
+                for (i = 1; i <= count; i++) printf "%.0f ", sums[name, i]
+                printf "\t%d\n", name in recursive
+            }
+        }' "$1" | LC_ALL=C sort -t $'\t' -k 1,1
+}
+
+INCLUSIVE_EVENTS='Ir Bc Bi'
+
+# agree_with_callgrind FOLDER COMMAND...: needs tally.bash. Prints how many functions agree, and those that do not.
+# Some are left out, since Callgrind's model differs: it counts a recursive call again at each level, stops one block
+# short of the end, and does not see assembly run on into another function, or jump into the middle of one.
+agree_with_callgrind() {
+    # shellcheck disable=SC2034 # for simulate(): Callgrind leaves the binding of a function out of its callers
+    local folder=$1 BIND_NOW=1
+    shift
+    OUT_OPTION=--callgrind-out-file simulate callgrind "$folder/theirs" --log-file="$folder/log" "$@" >/dev/null &&
+        tally "$folder/counts" --log-file="$folder/log" --stacks-out-file="$folder/stacks" --callgrind-out-file="$folder/ours" "$@" >/dev/null &&
+        adds_up "$folder/counts" "$folder/stacks" || return
+    LC_ALL=C join -t $'\t' <(inclusive_costs "$folder/theirs") <(inclusive_costs "$folder/ours") | awk -F '\t' '
+        $3 || $1 ~ /^(\?\?\?|_Exit|memcpy|__(memcpy|memmove|strn?casecmp)_.*)$/ { left_out++; next }
+        $2 == $4 { agreed++; next }
+        { print $1 ": Callgrind has " $2 "and tally " $4 >"/dev/stderr"; differed++ }
+        END {
+            printf "%d functions agree, %d differ, %d left out\n", agreed, differed, left_out
+            exit differed || !agreed
+        }'
+}

@@ -95,14 +95,17 @@ counted() {
     diff plain counts
     mv stacks spliced
     trace --splice=no ./flow "${ways[@]}"
-    for column in Ir D1mw Bcm Bim; do
+    for column in Ir D1mw Bim; do
         diff <(folded spliced $column lines) <(folded stacks $column lines)
     done
+    # The misprediction of a conditional tail call, as in the C library, may have the jump's own frame above it.
+    diff <(folded spliced Bcm lines | grep -v '\] [0-9]*$') <(folded stacks Bcm lines | grep -v '\] [0-9]*$')
 }
 
 @test "beyond the limit, costs lose their callers and still add up" {
     trace --stacks-limit=20 ./flow recursion coroutines
-    [ "$(folded stacks Calls | cost_of '^;other callers;.*work$')" = 5019 ]
+    [ "$(folded stacks Calls | cost_of '^;other callers;[^;]*;work$')" = 5019 ]
+    [ "$(folded stacks Calls | cost_of ';step;work$')" = 6 ]
     [ "$(grep -c '^frame' stacks)" -lt 100 ]
 }
 
@@ -111,6 +114,15 @@ counted() {
     c++ -O2 -g -o throw "$SOURCE_DIR/tests/programs/stacks/throw.cc"
     trace ./throw
     [ "$(calls_of_work)" = "guarded;Guard::~Guard;work 3,work 3" ]
+}
+
+@test "the call graph has Callgrind's inclusive counts" {
+    need c++
+    c++ -O2 -g -o throw "$SOURCE_DIR/tests/programs/stacks/throw.cc"
+    agree_with_callgrind . ./throw
+    inclusive_costs ours | grep -q '^guarded()'
+    need callgrind_annotate
+    callgrind_annotate --inclusive=yes --show=Ir ours | grep -q 'throw.cc:guarded()'
 }
 
 @test "a goroutine keeps its callers when it waits, grows, panics or is preempted" {

@@ -14,9 +14,9 @@ find_valgrind() {
 # simulate TOOL OUT_FILE [OPTION...] COMMAND...
 # Unless LD_PRELOAD is there already Valgrind adds it last, and the loader then reads past it into random bytes.
 simulate() {
-    env -i LD_PRELOAD= PATH="$PATH" PYTHONHASHSEED=0 PERL_HASH_SEED=0 VALGRIND_LIB="$VALGRIND_TOOLS" "$VALGRIND" --tool="$1" \
+    env -i LD_PRELOAD= ${BIND_NOW:+LD_BIND_NOW=1} PATH="$PATH" PYTHONHASHSEED=0 PERL_HASH_SEED=0 VALGRIND_LIB="$VALGRIND_TOOLS" "$VALGRIND" --tool="$1" \
         --command-line-only=yes --vgdb=no -q --sim-hints=fallback-llsc \
-        "${USUAL_OPTIONS[@]}" --cachegrind-out-file="$2" "${@:3}"
+        "${USUAL_OPTIONS[@]}" "${OUT_OPTION:---cachegrind-out-file}=$2" "${@:3}"
 }
 
 tally() {

@@ -67,7 +67,11 @@ static struct named name_code(const struct position *position)
     struct code_traits traits = code_at(position->loaded);
     Addr address = traits.object == position->object ? position->loaded : 0;
     const HChar *name;
-    name = kept(address && VG_(get_fnname)(VG_(current_DiEpoch)(), address, &name) ? name : "???");
+    if (!address || !VG_(get_fnname)(VG_(current_DiEpoch)(), address, &name))
+        name = "???";
+    /* A cold part is never called, so its costs have to be its function's. */
+    const HChar *suffix = traits.is_cold ? VG_(strstr)(name, " [clone .cold]") ?: VG_(strstr)(name, ".cold") : NULL;
+    name = positions_text(name, suffix ? (SizeT)(suffix - name) : VG_(strlen)(name));
     UInt line;
     const HChar *home = file_at(address ? traits.start : 0, &line), *file = file_at(address, &line);
     return (struct named){position_of_source(home, name, position->object, 0), position_of_source(file, NULL, line, 0)};

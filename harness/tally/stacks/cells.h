@@ -23,13 +23,17 @@ static inline void cells_enter(UInt context)
     recent.row = cells_row(context);
 }
 
-/* Beyond @limit counts, a new one loses its callers. */
+/* Beyond @limit counts, a new one loses its callers but one, and much later that one too. */
 void cells_start(ULong limit);
 
 /* For the tracer. */
 void cells_claim(UWord unit);
 
 void cells_add(UInt context, UInt atom, Long amount);
+
+/* Likewise for a cost in a runtime's function. Only a context in which the runtime has done much tells those apart,
+ * since most lines of a script run a few instructions each of many. */
+void cells_add_merged(UInt context, UInt atom, Long amount);
 
 void cells_reset(void);
 

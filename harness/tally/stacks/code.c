@@ -19,9 +19,9 @@ static const HChar *const landmark_names[LANDMARK_COUNT] = {
     [V8_START] = "_ZN2v86Object3NewEPNS_7IsolateE",
 };
 
-/* A function or a section. */
+/* A function, by its address as linked, or a section, by its offset in the file. */
 struct range {
-    ULong offset, size;
+    ULong start, size;
     Addr address;
     Bool is_stub, is_cold;
 };
@@ -30,7 +30,8 @@ struct object {
     ULong device, inode;
     HChar *path;
     enum code_kind kind;
-    XArray *sections, *functions;
+    Bool is_installed, is_in_checkout;
+    XArray *sections, *functions, *unwound;
     Addr landmarks[LANDMARK_COUNT];
 };
 
@@ -39,8 +40,13 @@ static XArray *objects;
 static void note_symbol(const struct symbol *symbol, void *data)
 {
     struct object *object = data;
-    struct range range = {.offset = symbol->offset, .size = symbol->size, .address = symbol->address};
+    struct range range = {.start = symbol->address, .size = symbol->size, .address = symbol->address};
+    if (symbol->kind == SYMBOL_UNWOUND) {
+        VG_(addToXA)(object->unwound, &range);
+        return;
+    }
     if (symbol->kind == SYMBOL_SECTION) {
+        range.start = symbol->offset;
         range.is_stub = starts_with(symbol->name, ".plt") || VG_STREQ(symbol->name, ".iplt");
         VG_(addToXA)(object->sections, &range);
         return;
@@ -58,8 +64,8 @@ static void note_symbol(const struct symbol *symbol, void *data)
 static Int compare_ranges(const void *left_range, const void *right_range)
 {
     const struct range *left = left_range, *right = right_range;
-    if (left->offset != right->offset)
-        return left->offset < right->offset ? -1 : 1;
+    if (left->start != right->start)
+        return left->start < right->start ? -1 : 1;
     return (left->size > right->size) - (left->size < right->size);
 }
 
@@ -70,20 +76,31 @@ static XArray *new_ranges(void)
     return ranges;
 }
 
+static Bool is_in_checkout(const HChar *path)
+{
+    return run && !VG_STREQ(run->checkout, "/") && path_is_within(path, run->checkout);
+}
+
 /* A runtime that was built in the checkout is itself the code of interest. */
 static Bool is_runtime(const struct object *object)
 {
     const Addr *landmarks = object->landmarks;
-    return (landmarks[PYTHON_VERSION] || landmarks[HOTSPOT_FIELDS] || landmarks[V8_START]) &&
-           !(pin_options.enabled && !VG_STREQ(run->checkout, "/") && path_is_within(object->path, run->checkout));
+    return (landmarks[PYTHON_VERSION] || landmarks[HOTSPOT_FIELDS] || landmarks[V8_START]) && !object->is_in_checkout;
 }
 
 static struct object *read_object(const NSegment *segment)
 {
     const HChar *path = VG_(am_get_filename)(segment);
     struct object *object = VG_(malloc)("tally.code", sizeof *object);
-    *object = (struct object){segment->dev, segment->ino, VG_(strdup)("tally.code", path ? path : ""),
-                              .sections = new_ranges(), .functions = new_ranges()};
+    *object = (struct object){segment->dev,
+                              segment->ino,
+                              VG_(strdup)("tally.code", path ? path : ""),
+                              .sections = new_ranges(),
+                              .functions = new_ranges(),
+                              .unwound = new_ranges()};
+    object->is_in_checkout = is_in_checkout(object->path);
+    object->is_installed =
+        !object->is_in_checkout && (starts_with(object->path, "/usr/lib") || starts_with(object->path, "/lib"));
     Bool is_loader = symbols_read_all(object->path, note_symbol, object).is_loader;
     object->kind = is_loader ? CODE_LOADER : is_runtime(object) ? CODE_RUNTIME : CODE_NATIVE;
     VG_(sortXA)(object->sections);
@@ -109,19 +126,19 @@ static UInt object_of(const NSegment *segment)
     return number;
 }
 
-static const struct range *range_at(XArray *array, ULong offset)
+static const struct range *range_at(XArray *array, ULong place)
 {
     const struct range *ranges;
     Word count, low = 0;
     VG_(getContentsXA_UNSAFE)(array, (void **)&ranges, &count);
     while (low < count) {
         Word middle = (low + count) / 2;
-        if (ranges[middle].offset <= offset)
+        if (ranges[middle].start <= place)
             low = middle + 1;
         else
             count = middle;
     }
-    return low && offset - ranges[low - 1].offset < ranges[low - 1].size ? &ranges[low - 1] : NULL;
+    return low && place - ranges[low - 1].start < ranges[low - 1].size ? &ranges[low - 1] : NULL;
 }
 
 static struct code_traits generated_code_at(Addr address)
@@ -148,15 +165,23 @@ struct code_traits code_at(Addr address)
     ULong offset = address - segment->start + segment->offset;
     UInt number = object_of(segment);
     const struct object *object = object_get(number);
-    const struct range *section = range_at(object->sections, offset), *function = range_at(object->functions, offset);
+    const struct range *section = range_at(object->sections, offset);
 
-    struct code_traits traits = {object->kind, number, address - offset, .landmarks = object->landmarks};
-    if (section) {
-        traits.bias -= section->address - section->offset;
-        traits.kind = section->is_stub && object->kind != CODE_RUNTIME ? CODE_STUB : traits.kind;
+    struct code_traits traits = {object->kind, number, address - offset, .is_installed = object->is_installed,
+                                 .landmarks = object->landmarks};
+    if (!section)
+        return traits;
+    traits.bias -= section->address - section->start;
+    if (section->is_stub) {
+        traits.kind = object->kind == CODE_RUNTIME ? CODE_RUNTIME : CODE_STUB;
+        return traits;
     }
+    const struct range *function = range_at(object->functions, address - traits.bias);
+    traits.is_named = function != NULL;
+    if (!function && object->kind != CODE_RUNTIME)
+        function = range_at(object->unwound, address - traits.bias);
     if (function) {
-        traits.start = address - offset + function->offset;
+        traits.start = function->start + traits.bias;
         traits.end = traits.start + function->size;
         traits.is_cold = function->is_cold;
     }
@@ -184,6 +209,16 @@ UInt code_position(const struct code_traits *traits, Addr address)
             return position_of_caller;
     }
     return position_of_code(traits->object, address - traits->bias, address);
+}
+
+UInt code_interest(UInt number)
+{
+    const struct position *position = position_get(number);
+    if (position->kind == POSITION_SOURCE)
+        return 1 + is_in_checkout(position->file);
+    const struct object *object =
+        position->kind == POSITION_CODE && position->object ? object_get(position->object) : NULL;
+    return object ? !object->is_installed + object->is_in_checkout : 0;
 }
 
 const HChar *code_object_path(UInt object)

@@ -26,8 +26,10 @@ struct code_traits {
     enum code_kind kind;
     UInt object;
     Addr bias;             /* the address less the one that it was linked for */
-    Addr start, end;       /* of the symbol that holds it; 0 if none does */
+    Addr start, end;       /* of the function that holds it; 0 if unknown */
+    Bool is_named;         /* by a symbol */
     Bool is_cold;          /* that symbol is a part of another function */
+    Bool is_installed;     /* the object is one of the system's */
     const Addr *landmarks; /* as linked; 0 for those that the object lacks */
 };
 
@@ -35,6 +37,9 @@ struct code_traits code_at(Addr address);
 
 /* Where the cost of the instruction at @address goes. In a runtime, that is the start of its function. */
 UInt code_position(const struct code_traits *traits, Addr address);
+
+/* How much a caller at @position tells the user: nothing of the system's, most in the checkout. */
+UInt code_interest(UInt position);
 
 /* The path of an object, numbered from 1; NULL after the last. */
 const HChar *code_object_path(UInt object);

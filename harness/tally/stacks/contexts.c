@@ -1,8 +1,10 @@
 #include "harness/tally/stacks/contexts.h"
 
+#include "harness/tally/stacks/code.h"
 #include "harness/tally/stacks/positions.h"
 #include "harness/tally/stacks/table.h"
 
+#include "pub_tool_libcbase.h"
 #include "pub_tool_mallocfree.h"
 
 static struct context *contexts;
@@ -40,15 +42,22 @@ static UInt child_of(UInt parent, UInt position, UInt function)
         UInt same = parent;
         while (same && contexts[same].function != function)
             same = contexts[same].parent;
-        *child = add((struct context){parent, position, function, contexts[parent].root, .is_first = !same});
+        struct context context = {
+            parent, position, function, contexts[parent].root, position, code_interest(position), .is_first = !same};
+        if (!context.interest || context.interest < contexts[parent].interest) {
+            context.anchor = contexts[parent].anchor;
+            context.interest = contexts[parent].interest;
+        }
+        *child = add(context);
     }
     return *child;
 }
 
-UInt contexts_rest(UInt context)
+UInt contexts_rest(UInt context, Bool keeps_anchor)
 {
-    UInt root = contexts[context].root;
-    return contexts[root].is_leaf ? root : child_of(root, other_callers, other_callers);
+    UInt root = contexts[context].root, anchor = contexts[context].anchor;
+    UInt rest = contexts[root].is_leaf ? root : child_of(root, other_callers, other_callers);
+    return keeps_anchor && anchor ? child_of(rest, anchor, anchor) : rest;
 }
 
 /* Recursion goes back to where @function last called, unless a function would be lost from the stack on the way. So
@@ -69,8 +78,10 @@ UInt contexts_enter(UInt from, UInt position, UInt function)
     UInt callee = contexts[from].is_leaf ? from : table_get(&callees, key);
     if (callee)
         return callee;
+    if (callees.count >= most && code_interest(position) >= VG_MAX(contexts[from].interest, 1))
+        return child_of(contexts_rest(from, False), position, position);
     if (callees.count >= most)
-        return child_of(contexts_rest(from), position, function);
+        return contexts_rest(from, True);
     callee = child_of(fold(from, function), position, function);
     *table_at(&callees, key) = callee;
     return callee;

@@ -9,8 +9,10 @@ struct context {
     UInt position; /* of the innermost caller */
     UInt function; /* stands for the function that holds that position */
     UInt root;
-    Bool is_first; /* no caller further out is in that function */
-    Bool is_leaf;  /* its callees stay in it */
+    UInt anchor;    /* the position of the innermost of its most telling callers, or 0 */
+    UChar interest; /* of that */
+    Bool is_first;  /* no caller further out is in that function */
+    Bool is_leaf;   /* its callees stay in it */
 };
 
 /* @limit bounds the number of contexts, but for one more to each call and root. */
@@ -22,8 +24,8 @@ UInt contexts_add_root(Bool has_callers);
 /* The context of what @from calls at @position, which is in @function. */
 UInt contexts_enter(UInt from, UInt position, UInt function);
 
-/* The context that stands for @context once there is no room to keep it apart. */
-UInt contexts_rest(UInt context);
+/* What stands for @context once there is no room to keep it apart. Only its anchor is left, if it @keeps_anchor. */
+UInt contexts_rest(UInt context, Bool keeps_anchor);
 
 const struct context *context_get(UInt number);
 

@@ -9,6 +9,7 @@
 #include "harness/tally/stacks/cells.h"
 #include "harness/tally/stacks/holders.h"
 #include "harness/tally/stacks/table.h"
+#include "harness/tally/stacks/units.h"
 
 #include "pub_tool_libcbase.h"
 
@@ -21,16 +22,16 @@ static struct sum {
 } sums[1 << SUM_BITS];
 
 static const ULong *totals;
-static ULong seen[EVENT_COUNT], seen_work;
+static ULong seen[EVENT_COUNT], seen_stalls, seen_kernel_work;
 
 void misses_start(void)
 {
     totals = costs_place(0)->counts;
 }
 
-static inline ULong new_work(void)
+static inline ULong new_stalls(void)
 {
-    return estimate_work() - recent.work - seen_work;
+    return estimate_stalls() - seen_stalls;
 }
 
 static inline struct sum *sum_at(ULong key)
@@ -46,14 +47,14 @@ static inline void add_to(struct sum *sum, UInt event, ULong work)
         seen[event + level] = totals[event + level];
     }
     sum->work += work;
-    seen_work += work;
+    seen_stalls += work;
 }
 
 KEEPS_REGISTERS Bool misses_try(UWord unused, UWord also_unused, UWord still_unused, UWord tag)
 {
     (void)unused, (void)also_unused, (void)still_unused;
     UInt event = atom_column(tag);
-    ULong work = new_work(), key = key_of_pair(recent.context, tag);
+    ULong work = new_stalls(), key = key_of_pair(recent.context, tag);
     if (!work && totals[event] == seen[event])
         return True;
     struct sum *sum = sum_at(key);
@@ -65,10 +66,11 @@ KEEPS_REGISTERS Bool misses_try(UWord unused, UWord also_unused, UWord still_unu
 
 static void empty(struct sum *sum)
 {
-    UInt context = sum->key >> 32, atom = sum->key;
-    cells_add(context, atom, sum->misses[0]);
-    cells_add(context, atom + 1, sum->misses[1]);
-    cells_add(context, atom_of(atom_position(atom), COLUMN_WORK), sum->work);
+    UInt context = sum->key >> 32, atom = sum->key & ~TAG_IN_RUNTIME;
+    void (*add)(UInt, UInt, Long) = sum->key & TAG_IN_RUNTIME ? cells_add_merged : cells_add;
+    add(context, atom, sum->misses[0]);
+    add(context, atom + 1, sum->misses[1]);
+    add(context, atom_of(atom_position(atom), COLUMN_WORK), sum->work);
     *sum = (struct sum){0};
 }
 
@@ -81,15 +83,21 @@ void misses_note(UWord tag)
     if (sum->key != key)
         empty(sum);
     sum->key = key;
-    add_to(sum, atom_column(tag), new_work());
-    holders_place(recent.context, atom_position(tag));
+    add_to(sum, atom_column(tag), new_stalls());
+    holders_place(recent.context, atom_position(tag & ~TAG_IN_RUNTIME));
+}
+
+static ULong take_work(void)
+{
+    ULong before = seen_stalls + seen_kernel_work;
+    seen_stalls = estimate_stalls();
+    seen_kernel_work = estimate_plain_work() - recent.work;
+    return seen_stalls + seen_kernel_work - before;
 }
 
 void misses_charge(UInt context, UInt position)
 {
-    ULong work = new_work();
-    seen_work += work;
-    cells_add(context, atom_of(position, COLUMN_WORK), work);
+    cells_add(context, atom_of(position, COLUMN_WORK), take_work());
     holders_place(context, position);
 }
 
@@ -103,5 +111,5 @@ void misses_reset(void)
 {
     VG_(memset)(sums, 0, sizeof sums);
     VG_(memset)(seen, 0, sizeof seen);
-    seen_work += new_work();
+    take_work();
 }

@@ -6,7 +6,7 @@
 
 void misses_start(void);
 
-/* For the tracer. The tag is the atom of the first kind of miss that there may have been. */
+/* For the tracer. */
 KEEPS_REGISTERS Bool misses_try(UWord, UWord, UWord, UWord tag);
 void misses_note(UWord tag);
 

@@ -27,7 +27,7 @@ void release_zeroes(void *memory, SizeT size)
 
 static struct table_entry *first_free(const struct table *table, ULong key)
 {
-    ULong i = key * 0x9e3779b97f4a7c15 >> table->shift;
+    ULong i = table_home(table, key);
     while (table->entries[i].key)
         i = (i + 1) & (table->size - 1);
     return &table->entries[i];

@@ -11,12 +11,18 @@ struct table {
     UInt shift;
 };
 
+/* Where the search for @key starts. */
+static inline ULong table_home(const struct table *table, ULong key)
+{
+    return key * 0x9e3779b97f4a7c15 >> table->shift;
+}
+
 /* NULL if @key is absent. */
 static inline ULong *table_find(const struct table *table, ULong key)
 {
     if (!table->size)
         return NULL;
-    for (ULong i = key * 0x9e3779b97f4a7c15 >> table->shift;; i = (i + 1) & (table->size - 1)) {
+    for (ULong i = table_home(table, key);; i = (i + 1) & (table->size - 1)) {
         if (!table->entries[i].key)
             return NULL;
         if (table->entries[i].key == key)

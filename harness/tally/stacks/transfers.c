@@ -66,13 +66,18 @@ static IRDirty *add_tail_call(const struct instruction *jump, void *helper, IREx
                    mkIRExprVec_4(site, stack, target, guest_return_address(jump->block)));
 }
 
-static Bool is_tail_call(const struct instruction *jump, Addr target)
+/* A jump to a symbol is a tail call. One to other code may only be on the way between a function and its cold part, so
+ * the stack pointer has to show that the frame is gone. NULL if it is neither. */
+static IRDirty *add_direct_jump(const struct instruction *jump, Addr target)
 {
     const struct code_traits *from = &jump->traits;
-    if (from->kind != CODE_NATIVE || target == jump->end || (target >= from->start && target < from->end))
-        return False;
+    if ((from->kind != CODE_NATIVE && from->kind != CODE_LOADER) || (target >= from->start && target < from->end))
+        return NULL;
     struct code_traits to = code_at(target);
-    return to.kind == CODE_STUB || (to.start == target && !to.is_cold);
+    if (to.kind == CODE_STUB || (to.start == target && to.is_named && !to.is_cold))
+        return add_tail_call(jump, chains_tail_call, ir_word(target));
+    Bool leaves = to.start && !to.is_cold && !from->is_cold && (from->start || to.start == target);
+    return leaves ? add_tail_call(jump, chains_tail_call_if_last, ir_word(target)) : NULL;
 }
 
 void move_statements(IRSB *block, Int first, Int index)
@@ -90,8 +95,9 @@ static Int add_side_exit(const struct instruction *jump, Int index)
     IRSB *block = jump->block;
     const IRStmt *exit = block->stmts[index];
     Int first = block->stmts_used;
-    if (exit->Ist.Exit.jk == Ijk_Boring && is_tail_call(jump, exit->Ist.Exit.dst->Ico.U64))
-        add_tail_call(jump, chains_tail_call, ir_word(exit->Ist.Exit.dst->Ico.U64))->guard = exit->Ist.Exit.guard;
+    IRDirty *call = exit->Ist.Exit.jk == Ijk_Boring ? add_direct_jump(jump, exit->Ist.Exit.dst->Ico.U64) : NULL;
+    if (call)
+        call->guard = exit->Ist.Exit.guard;
     move_statements(block, first, index);
     return block->stmts_used - first;
 }
@@ -109,7 +115,8 @@ static void add_indirect_jump(const struct instruction *jump)
     }
     if (change != STACK_KEPT)
         add_transfer(block, chains_jump, True);
-    if (traits->kind == CODE_NATIVE && traits->start) {
+    /* The loader's jump to a function that it has just bound is only the end of the stub. */
+    if (traits->start && (traits->kind == CODE_NATIVE || (traits->kind == CODE_LOADER && change != STACK_REPLACED))) {
         IRExpr *offset = ir_bind(block, IRExpr_Binop(Iop_Sub64, block->next, ir_word(traits->start)));
         IRExpr *leaves = ir_bind(block, IRExpr_Binop(Iop_CmpLE64U, ir_word(traits->end - traits->start), offset));
         add_tail_call(jump, chains_tail_call_if_last, block->next)->guard = leaves;
@@ -137,6 +144,6 @@ void transfers_instrument(IRSB *block, const struct code_traits *traits)
         add_transfer(block, chains_return, traits->kind == CODE_RUNTIME || traits->kind == CODE_GENERATED);
     else if (block->jumpkind == Ijk_Boring && block->next->tag != Iex_Const)
         add_indirect_jump(&last);
-    else if (block->jumpkind == Ijk_Boring && is_tail_call(&last, block->next->Iex.Const.con->Ico.U64))
-        add_tail_call(&last, chains_tail_call, block->next);
+    else if (block->jumpkind == Ijk_Boring)
+        add_direct_jump(&last, block->next->Iex.Const.con->Ico.U64);
 }

@@ -1,6 +1,6 @@
 #include "harness/tally/stacks/units.h"
 
-#include "harness/tally/stacks/code.h"
+#include "harness/tally/count/options.h"
 #include "harness/tally/stacks/columns.h"
 #include "harness/tally/stacks/positions.h"
 #include "harness/tally/stacks/table.h"
@@ -15,7 +15,7 @@ enum { MAX_PLACED_UNITS = MAX_UNITS / 8 * 7, MAX_PARTS = 2 * SHAPE_MAX_ACCESSES 
 struct draft {
     struct part parts[MAX_PARTS];
     UInt count;
-    Bool is_merged, is_placed;
+    Bool is_placed;
 
     Addr instruction; /* the latest that was looked up */
     struct code_traits traits;
@@ -33,12 +33,13 @@ void units_start(void)
 
 static UInt position_at(struct draft *draft, Addr instruction)
 {
-    if (instruction == draft->instruction)
+    /* No one is sent to a line of the system's libraries, and their instructions would be most of a small file. */
+    if (instruction == draft->instruction ||
+        (draft->instruction && draft->traits.is_installed && !options.callgrind_file))
         return draft->position;
     if (!draft->instruction || (draft->traits.start && instruction >= draft->traits.end) ||
         instruction < draft->traits.start)
         draft->traits = code_at(instruction);
-    draft->is_merged |= draft->traits.kind == CODE_RUNTIME || draft->traits.kind == CODE_STUB;
     draft->instruction = instruction;
     return draft->position = draft->is_placed ? code_position(&draft->traits, instruction) : position_of_rest;
 }
@@ -55,6 +56,11 @@ static void add_part(struct draft *draft, Addr instruction, UInt column, UInt am
     for (UInt moved = draft->count++; moved > i; moved--)
         draft->parts[moved] = draft->parts[moved - 1];
     draft->parts[i] = (struct part){atom, amount};
+}
+
+static UInt tag_of(const struct draft *draft, enum event event)
+{
+    return atom_of(draft->position, event + 1) | (draft->traits.kind == CODE_RUNTIME ? TAG_IN_RUNTIME : 0);
 }
 
 static void share_work(struct draft *draft, UInt work, const struct block_price *price)
@@ -75,11 +81,11 @@ static void share_work(struct draft *draft, UInt work, const struct block_price 
 static UInt number_of(const struct draft *draft)
 {
     SizeT size = draft->count * sizeof *draft->parts;
-    ULong *number = table_at(&numbers, key_of_bytes(draft->parts, size));
+    ULong *number = table_at(&numbers, key_of_bytes(draft->parts, size) + draft->traits.kind);
     if (!*number) {
         tl_assert(end < MAX_UNITS);
         struct unit *unit = VG_(perm_malloc)(sizeof *unit + size, _Alignof(struct unit));
-        *unit = (struct unit){draft->count, draft->is_merged};
+        *unit = (struct unit){draft->count, draft->traits.kind};
         VG_(memcpy)(unit->parts, draft->parts, size);
         units[end] = unit;
         *number = end++;
@@ -90,7 +96,7 @@ static UInt number_of(const struct draft *draft)
 void units_plan(struct batch *batch, const struct reference *references, UInt count, const struct block_price *price)
 {
     struct draft draft;
-    draft.count = draft.instruction = draft.is_merged = 0;
+    draft.count = draft.instruction = 0;
     draft.is_placed = end < MAX_PLACED_UNITS;
 
     struct access *access = batch->accesses;
@@ -100,12 +106,12 @@ void units_plan(struct batch *batch, const struct reference *references, UInt co
             draft.position != position_of_caller)
             add_part(&draft, reference->instruction, EVENT_CALLS, 1);
         if (access < batch->accesses + batch->access_count && access->reference == reference)
-            access++->tag = atom_of(draft.position, reference->event + 1);
+            access++->tag = tag_of(&draft, reference->event);
     }
     if (batch->branch.kind != BRANCH_NONE) {
         enum event event = batch->branch.kind == BRANCH_CONDITIONAL ? EVENT_BC : EVENT_BI;
         add_part(&draft, batch->branch.instruction, event, 1);
-        batch->branch.tag = atom_of(draft.position, event + 1);
+        batch->branch.tag = tag_of(&draft, event);
     }
     if (batch->work)
         share_work(&draft, batch->work, price);

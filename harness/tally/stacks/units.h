@@ -3,8 +3,12 @@
 #pragma once
 
 #include "harness/tally/count/instrument.h"
+#include "harness/tally/stacks/code.h"
 
 enum { MAX_UNITS = 1 << 21 };
+
+/* A tag is the atom of the first kind of miss that there may be, and perhaps this. */
+enum { TAG_IN_RUNTIME = 1 << 30 };
 
 struct part {
     UInt atom, amount;
@@ -12,7 +16,7 @@ struct part {
 
 struct unit {
     UInt count;
-    Bool is_merged;      /* one of many at the same few positions, and so not worth a counter in each context */
+    enum code_kind kind;
     struct part parts[]; /* those of one position are adjacent */
 };
 

@@ -62,6 +62,20 @@ static void visit_table(const struct file *file, UInt index, void (*visit)(const
     VG_(free)(names);
 }
 
+/* All linkers write this index with entries of two 32-bit offsets from its start, the first of which is the code's. */
+static void visit_unwound(const struct file *file, UInt index, void (*visit)(const struct symbol *, void *), void *data)
+{
+    enum { USUAL_ENCODINGS = 0x3b031b01, HEADER_WORDS = 3 };
+    const Elf64_Shdr *section = &file->sections[index];
+    Int *words = read_section(file, index);
+    ULong count = words ? section->sh_size / sizeof *words : 0;
+    for (ULong i = HEADER_WORDS; i + 1 < count && words[0] == USUAL_ENCODINGS; i += 2) {
+        ULong size = i + 3 < count ? (UInt)words[i + 2] - (UInt)words[i] : file->size;
+        visit(&(struct symbol){"", .kind = SYMBOL_UNWOUND, section->sh_addr + words[i], size}, data);
+    }
+    VG_(free)(words);
+}
+
 /* Also tells a Go program by its sections. */
 static void visit_sections(struct file *file, UInt names_index, void (*visit)(const struct symbol *, void *),
                            void *data)
@@ -73,6 +87,8 @@ static void visit_sections(struct file *file, UInt names_index, void (*visit)(co
             continue;
         const HChar *name = names + section->sh_name;
         file->is_go |= VG_STREQ(name, ".go.buildinfo") || VG_STREQ(name, ".gopclntab");
+        if (file->visits_all && VG_STREQ(name, ".eh_frame_hdr"))
+            visit_unwound(file, i, visit, data);
         if (file->visits_all && section->sh_flags & SHF_EXECINSTR)
             visit(
                 &(struct symbol){name, section->sh_offset, .kind = SYMBOL_SECTION, section->sh_addr, section->sh_size},
