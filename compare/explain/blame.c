@@ -7,21 +7,21 @@
 #include <string.h>
 
 #define CULPRIT_LIMIT 5
+#define NOISE_DEVIATIONS 4
 #define ENOUGH_SHARE 0.9    /* of all that moved that way */
 #define SMALLEST_SHARE 0.02 /* likewise */
 
 struct candidate {
     double change; /* in the direction that is asked about */
     int standing;  /* 2 if the change touched it, 1 if it is the user's, and else 0 */
-    const char *name;
-    const void *function;
+    const struct suspect *suspect;
 };
 
 static int largest_first(const void *left, const void *right)
 {
     const struct candidate *first = left, *second = right;
     int order = (first->change < second->change) - (first->change > second->change);
-    return order ? order : strcmp(first->name, second->name);
+    return order ? order : strcmp(first->suspect->name, second->suspect->name);
 }
 
 static int by_standing(const void *left, const void *right)
@@ -30,13 +30,7 @@ static int by_standing(const void *left, const void *right)
     return first->standing != second->standing ? second->standing - first->standing : largest_first(left, right);
 }
 
-static void consider(GArray *candidates, struct candidate candidate)
-{
-    if (candidate.change > 0)
-        g_array_append_val(candidates, candidate);
-}
-
-/* The functions of the few candidates that matter, in order. */
+/* The suspects of the few candidates that matter, in order. */
 static GPtrArray *choose(GArray *candidates)
 {
     double all = 0, largest = 0, covered = 0;
@@ -49,7 +43,7 @@ static GPtrArray *choose(GArray *candidates)
     items_foreach (const struct candidate, candidate, candidates) {
         bool matters = candidate->change >= fmin(SMALLEST_SHARE * all, largest / 2);
         if (matters && chosen->len < CULPRIT_LIMIT && covered < ENOUGH_SHARE * all) {
-            g_ptr_array_add(chosen, (void *)candidate->function);
+            g_ptr_array_add(chosen, (void *)candidate->suspect);
             covered += candidate->change;
         }
     }
@@ -81,37 +75,51 @@ static struct culprit *culprit_of(const struct explanation *explanation, const s
     return culprit;
 }
 
-void explanation_add_blame(struct explanation *explanation, const struct evidence sides[OLD_AND_NEW],
-                           const struct source_root roots[OLD_AND_NEW], int direction)
+/* n samples are never known better than to sqrt(n). */
+static bool is_within_noise(const struct suspect *suspect, const struct evidence *sides)
 {
-    const char *metric = explanation->events->pdata[explanation->metric];
+    double variance = 0;
+    for (int side = OLD; side <= NEW; side++)
+        variance += suspect->cost[side] / evidence_divisor(&sides[side]);
+    return fabs(rise(suspect->cost)) < NOISE_DEVIATIONS * sqrt(variance);
+}
+
+static void blame(struct explanation *explanation, const struct evidence *sides, const struct source_root *roots,
+                  const char *metric, int direction)
+{
     g_autoptr(sources) sources = sources_new(roots);
     g_autoptr(suspects) suspects = suspects_new(explanation, sides, sources);
     g_autoptr(GHashTable) charges = charges_new(suspects, sides, metric);
     if (sides[OLD].has_stacks && sides[NEW].has_stacks)
-        explanation->stacks = exact_stacks_new(explanation, sides, suspects);
-    if (!direction)
-        direction = rise(explanation->totals[explanation->metric]) < 0 ? -1 : 1;
+        explanation->stacks = exact_stacks_new(explanation, sides, suspects, metric);
 
     g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(struct candidate));
-    array_foreach (const struct suspect *suspect, suspects->all)
-        if (!is_incomparable(explanation, suspect))
-            consider(candidates, (struct candidate){direction * rise(suspect->cost), suspect->own + suspect->touched,
-                                                    suspect->name, suspect});
+    array_foreach (const struct suspect *suspect, suspects->all) {
+        struct candidate candidate = {direction * rise(suspect->cost), suspect->own + suspect->touched, suspect};
+        bool doubtful =
+            explanation->events->len ? is_incomparable(explanation, suspect) : is_within_noise(suspect, sides);
+        if (candidate.change > 0 && !doubtful)
+            g_array_append_val(candidates, candidate);
+    }
     g_autoptr(GPtrArray) chosen = choose(candidates);
     array_foreach (const struct suspect *suspect, chosen)
         g_ptr_array_add(explanation->culprits, culprit_of(explanation, suspect, metric));
 }
 
-void explanation_blame_time(struct explanation *explanation, int direction)
+void explanation_add_blame(struct explanation *explanation, const struct evidence sides[OLD_AND_NEW],
+                           const struct source_root roots[OLD_AND_NEW], int direction)
 {
-    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(struct candidate));
+    int overall = rise(explanation->totals[explanation->metric]) < 0 ? -1 : 1;
+    blame(explanation, sides, roots, explanation->events->pdata[explanation->metric], direction ? direction : overall);
+}
+
+void explanation_blame_time(struct explanation *explanation, const struct evidence sides[OLD_AND_NEW],
+                            const struct source_root roots[OLD_AND_NEW], int direction)
+{
+    bool sure = explanation->total_time.sure;
     array_foreach (const struct explained_function *function, explanation->functions)
-        if (function->time.sure)
-            consider(candidates,
-                     (struct candidate){direction * rise(function->time.mean), 0, function->name, function});
-    g_autoptr(GPtrArray) chosen = choose(candidates);
-    array_foreach (const struct explained_function *function, chosen)
-        g_ptr_array_add(explanation->culprits, culprit_new(function->name, "cpu_ns", round(function->time.mean[OLD]),
-                                                           round(function->time.mean[NEW])));
+        sure |= function->time.sure;
+    int overall = rise(explanation->total_time.mean) < 0 ? -1 : 1;
+    if (sure)
+        blame(explanation, sides, roots, sides[NEW].counts->events->pdata[0], direction ? direction : overall);
 }

@@ -11,5 +11,9 @@
 void explanation_add_blame(struct explanation *explanation, const struct evidence sides[OLD_AND_NEW],
                            const struct source_root roots[OLD_AND_NEW], int direction);
 
-/* Fills in the culprits from native samples: the functions whose time surely moved in @direction. */
-void explanation_blame_time(struct explanation *explanation, int direction);
+/*
+ * The same for native samples, once their pairs are in. The contexts have one column, which counts samples, and a
+ * side's iterations are its samples for each nanosecond of a run. Nothing is blamed for a change that is within noise.
+ */
+void explanation_blame_time(struct explanation *explanation, const struct evidence sides[OLD_AND_NEW],
+                            const struct source_root roots[OLD_AND_NEW], int direction);

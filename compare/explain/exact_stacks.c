@@ -58,13 +58,13 @@ static void add_up(struct frame *frame)
 }
 
 struct frame *exact_stacks_new(struct explanation *explanation, const struct evidence sides[OLD_AND_NEW],
-                               const struct suspects *suspects)
+                               const struct suspects *suspects, const char *metric)
 {
     struct node root = {.frame = frame_new(explanation->title)};
     g_autoptr(GHashTable) nodes = g_hash_table_new_full(node_hash, node_equal, g_free, NULL);
     for (int side = OLD; side <= NEW; side++) {
         struct formula formula;
-        formula_for(&sides[side], explanation->events->pdata[explanation->metric], &formula);
+        formula_for(&sides[side], metric, &formula);
         g_autofree const struct node **reached = g_new(const struct node *, sides[side].contexts->all->len);
         array_foreach (const struct call_context *context, sides[side].contexts->all) {
             reached[context->index] =

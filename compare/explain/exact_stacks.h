@@ -8,4 +8,4 @@
  * STACK_DEPTH_LIMIT is another. The frames' names belong to @explanation.
  */
 struct frame *exact_stacks_new(struct explanation *explanation, const struct evidence sides[OLD_AND_NEW],
-                               const struct suspects *suspects);
+                               const struct suspects *suspects, const char *metric);

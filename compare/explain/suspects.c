@@ -163,7 +163,7 @@ struct suspects *suspects_new(const struct explanation *explanation, const struc
     for (int side = NEW; side >= OLD; side--)
         take_seats(&gathering, side, sides[side].contexts);
     array_foreach (const struct suspect *suspect, suspects->all)
-        if (suspect->own && !suspects->outside)
+        if (suspect->own && sides[NEW].has_stacks && !suspects->outside)
             suspects->outside = suspect_add(suspects, "[outside your code]");
     return suspects;
 }

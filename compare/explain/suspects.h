@@ -32,7 +32,7 @@ struct seat {
 
 struct suspects {
     GPtrArray *all;
-    struct suspect *outside;         /* for the stacks that lack the user's code; NULL if all do */
+    struct suspect *outside;         /* for the stacks that lack the user's code; NULL if all do, or without stacks */
     struct seat *seats[OLD_AND_NEW]; /* by the site's index */
     GStringChunk *names;
 };

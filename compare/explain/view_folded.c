@@ -21,6 +21,6 @@ void view_folded(GString *out, const GPtrArray *explanations, G_GNUC_UNUSED cons
 {
     g_autoptr(GString) stack = g_string_new(NULL);
     array_foreach (const struct explanation *explanation, explanations)
-        if (explanation->stacks)
+        if (explanation->stacks && explanation->events->len)
             append_frame(out, stack, explanation->stacks, explanation->iterations);
 }

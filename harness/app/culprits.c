@@ -29,6 +29,15 @@ static void ask(struct questions *questions, struct row *row, struct inquiry inq
     g_ptr_array_add(questions->rows, row);
 }
 
+/* Samples know no regions, so they have one answer for all the rows of a benchmark. */
+static bool is_sampled(const struct questions *questions, const struct benchmark *benchmark)
+{
+    items_foreach (const struct inquiry, inquiry, questions->inquiries)
+        if (inquiry->samples && inquiry->benchmark == benchmark)
+            return true;
+    return false;
+}
+
 /* Asks nothing if functions have no part in the change, as with a larger file. */
 static void ask_about(struct questions *questions, struct row *row, const struct trial *trial)
 {
@@ -63,7 +72,7 @@ static void ask_about(struct questions *questions, struct row *row, const struct
             return;
         }
     }
-    if (time_change > 0 && inquiry.direction > 0)
+    if (time_change > 0 && inquiry.direction > 0 && !is_sampled(questions, trial->benchmark))
         ask(questions, row, inquiry, NULL);
 }
 
@@ -93,12 +102,11 @@ static void attach(struct row *row, struct explanation *explanation, const struc
                      inquiry->metric);
         return;
     }
-    if (inquiry->counts && !row->flames) {
+    if (!row->flames && (explanation->stacks || inquiry->counts)) {
         g_autoptr(frame) estimate = explanation->stacks ? NULL : estimated_stacks_new(explanation);
-        row->flames = flames_new(inquiry->metric, estimate ? estimate : explanation->stacks);
+        row->flames = flames_new(inquiry->counts ? inquiry->metric : SAMPLED_STACK_EVENT,
+                                 estimate ? estimate : explanation->stacks);
     }
-    if (inquiry->samples)
-        explanation_blame_time(explanation, inquiry->direction);
     if (inquiry->samples && inquiry->region && explanation->culprits->len)
         row_footnote(row, "the functions' times are those of the whole run, of which this row is a part");
 

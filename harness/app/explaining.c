@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Stacks take tens of megabytes, so only this many benchmarks, or one for each job, have theirs at a time. */
-#define BATCH_SIZE 4
+#define BATCH_SIZE 2
 
 bool counted_by_function(const struct metric *metric, const struct engine *engine)
 {
@@ -106,9 +106,27 @@ static void add_sampled_pair(struct subject *const pair[2], void *explanation)
     ((struct explanation *)explanation)->sampled_event = g_intern_string(pair[NEW]->sampling->event);
 }
 
-static void add_samples(struct explanation *explanation, struct subject *const *pair)
+static void blame_samples(struct explanation *explanation, struct subject *const *pair, int direction)
 {
+    struct evidence sides[OLD_AND_NEW];
+    for (int side = OLD; side <= NEW; side++) {
+        const struct sampling *sampling = pair[side]->sampling;
+        double samples = (double)sampling->profile->totals[SAMPLED_COUNT];
+        sides[side] = (struct evidence){.counts = sampling->contexts->profile,
+                                        .contexts = sampling->contexts,
+                                        .has_stacks = true,
+                                        .iterations = samples ? samples / explanation->total_time.mean[side] : 0};
+    }
+    struct source_root roots[] = {source_root_of(pair[OLD]->trial->side), source_root_of(pair[NEW]->trial->side)};
+    explanation_blame_time(explanation, sides, roots, direction);
+}
+
+static void add_samples(struct explanation *explanation, const struct inquiry *inquiry, struct subject *const *pair)
+{
+    pair[OLD]->samples_stacks = pair[NEW]->samples_stacks = !inquiry->counts;
     pair_sample(pair, add_sampled_pair, explanation);
+    if (explanation->sampled_pairs && !inquiry->counts)
+        blame_samples(explanation, pair, inquiry->direction);
     for (int side = OLD; explanation->sampled_pairs && side <= NEW; side++) {
         const struct sampling *sampling = pair[side]->sampling;
         if (sampling->user_only)
@@ -191,7 +209,7 @@ static struct explanation *answer(const struct inquiry *inquiry, struct subject 
         !add_counts(explanation, inquiry, pair, sides, error))
         return NULL;
     if (inquiry->samples && may_go_on(explanation, pair))
-        add_samples(explanation, pair);
+        add_samples(explanation, inquiry, pair);
     if (inquiry->probe && may_go_on(explanation, pair))
         add_probe(explanation, pair, inquiry->probe);
     if (take_failure(explanation, pair) && interrupt_signal() && (!counted || inquiry->samples || inquiry->probe))

@@ -5,7 +5,7 @@
 #include "harness/measure/profiles.h"
 #include "parsers/model/metric.h"
 
-/* What to find out about one row. Neighbouring inquiries about one benchmark share its runs. */
+/* What to find out about one row. Neighbouring inquiries about one benchmark share its runs; only one may sample. */
 struct inquiry {
     const struct benchmark *benchmark;
     const char *region; /* NULL for the benchmark's own row */

@@ -24,6 +24,7 @@ struct subject {
     GHashTable *scopes;     /* from tally: see stacks_read() */
     struct profile *counts; /* from another engine: the sum over all processes */
     unsigned runtimes;      /* see struct stacks_wish */
+    bool samples_stacks;    /* for the caller to set */
     struct sampling *sampling;
     struct probe *probe;
     GError *probe_refusal;

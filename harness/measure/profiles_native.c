@@ -25,6 +25,7 @@ static bool run_sampled(struct subject *subject, const struct launch *launch, st
 {
     if (!subject->sampling)
         subject->sampling = sampling_new();
+    subject->sampling->keeps_stacks = subject->samples_stacks;
     return sampling_run(subject->sampling, subject->trial->stage->launcher, launch, outcome, error);
 }
 

@@ -3,6 +3,7 @@
 #include "harness/native/recording.h"
 #include "harness/native/registers.h"
 #include "harness/process/unwind/address_space.h"
+#include "harness/process/unwind/source_map.h"
 
 #include <libunwind.h>
 #include <math.h>
@@ -22,6 +23,7 @@ static const char *const column_names[SAMPLED_COLUMNS] = {"samples", "ns", "incl
 struct sampler {
     struct sampling sampling; /* first, so that a pointer to one is a pointer to the other */
     GHashTable *objects;      /* path and version to struct object */
+    GHashTable *source_maps;  /* by struct object */
     struct object *kernel;
     bool uses_clock;
 };
@@ -54,6 +56,10 @@ struct sampling *sampling_new(void)
     struct sampler *sampler = g_new0(struct sampler, 1);
     sampler->sampling.profile = new_sampled_profile();
     sampler->objects = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)object_free);
+    sampler->source_maps = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)source_map_free);
+    g_autoptr(profile) header = profile_new();
+    profile_add_event(header, SAMPLED_STACK_EVENT);
+    sampler->sampling.contexts = contexts_new(header);
     sampler->kernel = object_open(SAMPLED_KERNEL);
     return &sampler->sampling;
 }
@@ -64,6 +70,8 @@ void sampling_free(struct sampling *sampling)
     if (!sampler)
         return;
     profile_free(sampling->profile);
+    contexts_free(sampling->contexts);
+    g_hash_table_unref(sampler->source_maps);
     g_hash_table_unref(sampler->objects);
     object_free(sampler->kernel);
     g_free(sampler);
@@ -97,12 +105,43 @@ static void add_stack(struct run *run, const struct frame *frames, guint depth, 
     g_hash_table_remove_all(seen);
 }
 
+static void find_sites(struct sampler *sampler, const struct frame *frame, GArray *sites)
+{
+    struct object *object = frame->object;
+    if (!object || object == sampler->kernel) {
+        struct site site = {.function = object ? SAMPLED_KERNEL : NULL, .kind = object ? SITE_KERNEL : SITE_NATIVE};
+        g_array_append_val(sites, site);
+        return;
+    }
+    if (!g_hash_table_contains(sampler->source_maps, object))
+        g_hash_table_insert(sampler->source_maps, object, source_map_open(object->path));
+    guint first = sites->len;
+    source_map_find(g_hash_table_lookup(sampler->source_maps, object), frame->address, sites);
+    for (guint i = first; i < sites->len; i++)
+        g_array_index(sites, struct site, i).object = object->path;
+}
+
+static void add_context(struct sampler *sampler, const struct frame *frames, guint depth)
+{
+    g_autoptr(GArray) sites = g_array_new(false, false, sizeof(struct site));
+    while (depth-- > 0)
+        find_sites(sampler, &frames[depth], sites);
+    struct contexts *contexts = sampler->sampling.contexts;
+    struct call_context *context = NULL;
+    items_foreach (const struct site, site, sites)
+        context = contexts_enter(contexts, context, contexts_site(contexts, site));
+    if (context)
+        context->self[0]++;
+}
+
 static void add_pending_stacks(struct run *run)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0, first = 0; i < run->depths->len; i++) {
         guint depth = g_array_index(run->depths, guint, i);
         add_stack(run, &g_array_index(run->frames, struct frame, first), depth, seen);
+        if (run->sampler->sampling.keeps_stacks)
+            add_context(run->sampler, &g_array_index(run->frames, struct frame, first), depth);
         first += depth;
     }
     g_array_set_size(run->frames, 0);

@@ -2,13 +2,15 @@
 #pragma once
 
 #include "harness/process/launcher.h"
-#include "parsers/model/profile.h"
+#include "parsers/model/contexts.h"
 
 /*
  * The cost columns of a sampled profile, each a sum over all runs. A function's inclusive columns count a sample
  * once, however deep the recursion. A time that rests on n samples has a relative error of about 1 / sqrt(n).
  */
 enum { SAMPLED_COUNT, SAMPLED_NS, SAMPLED_INCLUSIVE_COUNT, SAMPLED_INCLUSIVE_NS, SAMPLED_COLUMNS };
+
+#define SAMPLED_STACK_EVENT "cpu_ns"
 
 /* The object and function that stand for all time in the kernel. */
 #define SAMPLED_KERNEL "[kernel]"
@@ -19,6 +21,9 @@ struct sampling {
      * none. Calls have the first two columns and a count of 0. There are no files or lines.
      */
     struct profile *profile;
+    struct contexts
+        *contexts;     /* the same samples by stack and line, in the one column SAMPLED_STACK_EVENT; not settled */
+    bool keeps_stacks; /* for the caller to set; without it the contexts stay empty */
     const char *event; /* "cycles", or "cpu-clock" without a PMU */
     bool user_only;    /* time in the kernel may not be sampled, and is left out */
     unsigned runs;

@@ -41,6 +41,15 @@ blames() {
     blames 0 'Cart.*::total' 'auto copy = items' 'std::vector::vector'
 }
 
+@test "native samples are charged to the user's line too" {
+    need c++
+    need_perf_event
+    sides cart.cc 'c++ -O2 -g -DITEMS=1000 cart.cc -o cart' ./cart
+    benchgrind explain --dirs old new --measure time --runs 12 -o out.json
+    holds out.json '.benchmarks[0].culprits[0] | (.name | test("Cart.*::total")) and .cpu_ns.new > .cpu_ns.old and
+        any(.lines[]; .touched and .callee != null)'
+}
+
 @test "without debug information the standard library is still told from the program" {
     need c++
     sides cart.cc 'c++ -O0 cart.cc -o cart' ./cart

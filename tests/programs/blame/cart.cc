@@ -17,11 +17,15 @@ template <typename Item> struct Cart {
 };
 } // namespace shop
 
+#ifndef ITEMS
+#define ITEMS 200
+#endif
+
 int main(int count, char ** /*arguments*/)
 {
     shop::Cart<std::string> cart;
     long sum = 0;
-    for (int i = 0; i < 200; i++) {
+    for (int i = 0; i < ITEMS; i++) {
         cart.items.emplace_back(40 + count, 'x');
         sum += cart.total();
     }
