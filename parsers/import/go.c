@@ -135,6 +135,14 @@ static void read_verdict(struct reader *reader, const char *text, enum status st
     reader->logged = NULL;
 }
 
+/* After "FAIL", an exit status only sums up the failures that were named. */
+static bool is_crash(const struct reader *reader, const char *line, const char *previous)
+{
+    if (after(line, "exit status ") || after(line, "signal: "))
+        return !reader->has_failure || !g_str_equal(previous, "FAIL");
+    return after(line, "panic: ") || after(line, "fatal error: ") || (after(line, "FAIL\t") && strchr(line, '['));
+}
+
 static void read_line(struct reader *reader, char **lines, size_t index)
 {
     const char *line = lines[index], *rest;
@@ -163,10 +171,7 @@ static void read_line(struct reader *reader, char **lines, size_t index)
         read_verdict(reader, rest, STATUS_FAILED, lines[index + 1]);
     else if ((rest = after(line, "--- SKIP: ")) && is_name(rest))
         read_verdict(reader, rest, STATUS_SKIPPED, lines[index + 1]);
-    else if (after(line, "panic: ") || after(line, "fatal error: ") || (after(line, "FAIL\t") && strchr(line, '[')))
-        add_crash(reader, line);
-    else if ((after(line, "exit status ") || after(line, "signal: ")) &&
-             !(index && g_str_equal(lines[index - 1], "FAIL") && reader->has_failure))
+    else if (is_crash(reader, line, index ? lines[index - 1] : ""))
         add_crash(reader, line);
     else if (reader->announced && message_in(line))
         reader->logged = message_in(line);

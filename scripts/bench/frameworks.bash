@@ -94,6 +94,45 @@ END
     suite go 'go test -bench . ./...'
 }
 
+rust_package() {
+    mkdir -p .cargo benches src
+    cp "$source/tests/programs/frameworks/debian-crates.toml" .cargo/config.toml
+    printf '[package]\nname = "m"\nversion = "0.1.0"\nedition = "2021"\n' >Cargo.toml
+    cat >src/lib.rs <<'END'
+#[inline(never)]
+pub fn work(units: usize) -> usize {
+    let unit = |_| {
+        let mut words: Vec<String> = (0..8).map(|i| format!("a word that is long {}", i * 37 % 11)).collect();
+        words.sort();
+        words[0].len()
+    };
+    (0..units).map(unit).sum()
+}
+END
+}
+
+# Its crates are left unoptimised, for a quick build. What it times is generic, and so compiled with the benchmark.
+project_criterion() {
+    rust_package
+    printf '%s\n' '[dev-dependencies]' 'criterion = "0.3"' '[[bench]]' 'name = "all"' 'harness = false' \
+        '[profile.bench]' 'strip = false' 'codegen-units = 1' '[profile.bench.package."*"]' 'opt-level = 0' >>Cargo.toml
+    {
+        echo 'fn all(c: &mut criterion::Criterion) {'
+        cases 'c.bench_function("case%d", |b| b.iter(|| m::work(%d)));' "$@"
+        echo '} criterion::criterion_group!(group, all); criterion::criterion_main!(group);'
+    } >benches/all.rs
+    suite criterion 'cargo bench --bench all'
+}
+
+project_libtest() {
+    rust_package
+    {
+        echo '#![feature(test)] extern crate test;'
+        cases '#[bench] fn case%d(b: &mut test::Bencher) { b.iter(|| m::work(%d)); }' "$@"
+    } >benches/all.rs
+    suite libtest 'env RUSTC_BOOTSTRAP=1 cargo bench'
+}
+
 # start [FRAMEWORK...]: sets $frameworks, by default to all that have a project, and enters a temporary folder.
 start() {
     source=$(cd "$(dirname "$0")/../.." && pwd)
