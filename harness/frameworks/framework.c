@@ -5,7 +5,8 @@
 #include <math.h>
 
 static const struct framework *const frameworks[] = {
-    &criterion_framework, &google_benchmark_framework, &libtest_framework, &catch2_framework, &go_framework,
+    &criterion_framework, &google_benchmark_framework, &libtest_framework, &catch2_framework,
+    &go_framework,        &pytest_framework,           &vitest_framework,  &tinybench_framework,
 };
 
 const struct framework *framework_find(const char *name, GError **error)

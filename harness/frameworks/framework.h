@@ -145,6 +145,7 @@ enum sharing {
 struct framework {
     const char *name;
     enum sharing sharing;
+    bool forks;                            /* for each case, and reports it if that child crashes */
     double counted_seconds, timed_seconds; /* see attempt.seconds */
     bool has_own_iterations;               /* it heeds neither those nor attempt.wanted */
 
@@ -172,6 +173,8 @@ struct framework {
 extern const struct framework catch2_framework, go_framework;
 extern const struct framework google_benchmark_framework;
 extern const struct framework criterion_framework, libtest_framework; /* both in rust.c */
+extern const struct framework pytest_framework;
+extern const struct framework vitest_framework, tinybench_framework; /* in node.c */
 
 const struct framework *framework_find(const char *name, GError **error);
 

@@ -30,6 +30,7 @@ static struct request adapt(const struct framework *framework, const struct requ
     adapted.stopwatch = framework->uses_stopwatch;
     adapted.marks = framework->marks;
     adapted.clock_rate = framework->clock_rate;
+    adapted.reports_crashes = framework->forks;
     adapted.hurried &= cases == 1;
     return adapted;
 }

@@ -41,9 +41,10 @@ struct request {
     const struct stacks_wish *stacks; /* or NULL; only for an engine that certifies */
 
     /* For a framework. */
-    bool stopwatch;    /* notes the counts at each read of a clock */
-    const char *marks; /* and at the entries of these symbols */
-    const char *timed; /* a file in the private folder with the laps at which timed code begins and ends */
+    bool reports_crashes; /* of its children, which then do not fail the run */
+    bool stopwatch;       /* notes the counts at each read of a clock */
+    const char *marks;    /* and at the entries of these symbols */
+    const char *timed;    /* a file in the private folder with the laps at which timed code begins and ends */
 };
 
 struct engine {

@@ -299,7 +299,7 @@ static GPtrArray *run_once(struct stage *stage, const struct request *request, G
         g_propagate_error(error, g_steal_pointer(&problem));
         return NULL;
     }
-    return check_children(stage, log, error) ? collect(folder, request, log, error) : NULL;
+    return request->reports_crashes || check_children(stage, log, error) ? collect(folder, request, log, error) : NULL;
 }
 
 /* Else every edit to a module would count as the work of compiling it. */
