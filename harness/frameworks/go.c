@@ -243,6 +243,9 @@ static bool prepare(struct invocation *invocation, GError **error G_GNUC_UNUSED)
     add_run_flags(invocation, pattern, time);
     if (name - selector > 1)
         invocation_add(invocation, "-test.cpu=%.*s", (int)(name - selector - 1), selector);
+    /* The first warms up: with b.Loop, or if it is slow, the very first iteration is among the timed ones. */
+    if (invocation->purpose == PURPOSE_COUNT)
+        invocation_add(invocation, "-test.count=2");
     if (has_one_processor(invocation, attempt))
         fields_set(invocation->variables, "GOMAXPROCS", "1");
     return true;
@@ -306,9 +309,9 @@ static bool read_report(struct invocation *invocation, GError **error G_GNUC_UNU
     if (!attempt->iterations || attempt->message || invocation->purpose != PURPOSE_COUNT)
         return true;
 
-    guint report = 0;
-    while (report + 1 < timings->len && !g_str_equal(g_array_index(timings, struct timing, report).row->name, name))
-        report++;
+    guint report = timings->len - 1;
+    while (report && !g_str_equal(g_array_index(timings, struct timing, report).row->name, name))
+        report--;
     find_intervals(invocation->stopwatch, report, attempt->intervals);
     if (has_one_processor(invocation, attempt) && starts_goroutines(invocation->stopwatch, attempt->intervals))
         attempt->mode = MODE_ALL_PROCESSORS;

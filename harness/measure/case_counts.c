@@ -175,7 +175,7 @@ static struct count_run *count(struct trial *trial, const struct request *reques
 {
     struct shared_count *shared = count_with_crew(trial, request);
     struct count_run *run = shared ? unpack(trial, shared, error) : count_alone(trial, request, NULL, error);
-    struct result *row = run && !request->draw ? region_find(run->rows, NULL) : NULL;
+    struct result *row = run && !request->draws_collectors ? region_find(run->rows, NULL) : NULL;
     if (row && !trial_is_counted(trial))
         result_rescale(trial->result, row->per);
     if (row)

@@ -80,6 +80,7 @@ struct shared_count *crew_find(const struct trial *trial, const struct request *
 {
     array_foreach (struct shared_count *shared, trial->shared_counts)
         if (shared->request.simulated == request->simulated && shared->request.draw == request->draw &&
+            shared->request.draws_collectors == request->draws_collectors &&
             shared->request.records_inputs >= request->records_inputs)
             return shared;
     return NULL;

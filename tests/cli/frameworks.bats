@@ -22,10 +22,11 @@ setup() {
 
 @test "each benchmark is a row for one iteration of its timed code, and one that fails loses no other" {
     run -3 benchgrind run --measure counts --env TROUBLE=1 -o all.json
-    holds all.json '[.benchmarks[] | select(.status == "ok" and .stability == "exact" and .group == "lib")] | length == 7'
+    holds all.json '[.benchmarks[] | select(.status == "ok" and .stability == "exact" and .group == "lib")] | length == 8'
     costs all.json lib/planted 4000 4020
     costs all.json lib/tiny 10 14
     costs all.json 'lib/sized<a+b>/5000' 20000 20400
+    costs all.json lib/lazy/repeats:2 4000 4020
     costs all.json lib/paused 40000 40200
     costs all.json lib/delegated/real_time 400000 410000
     costs all.json lib/parallel/threads:2 40000 40200

@@ -55,6 +55,15 @@ static void parallel(benchmark::State &state)
 }
 BENCHMARK(parallel)->Threads(2);
 
+static void lazy(benchmark::State &state)
+{
+    for (auto _ : state) {
+        static bool ready = (work(10000000), true);
+        work(ready * 1000);
+    }
+}
+BENCHMARK(lazy)->Repetitions(2)->ReportAggregatesOnly();
+
 static void troubled(benchmark::State &state)
 {
     if (state.range(0))
