@@ -89,15 +89,16 @@ static int telling(const struct side *side, const struct call_context *owner, co
 static void find_owner(struct side *side, const struct call_context *context)
 {
     struct descent *descent = &side->descents[context->index];
-    const struct descent *below = context->caller ? &side->descents[context->caller->index] : NULL;
-    if (below && (below->waker || context->site->kind == SITE_WAKING)) {
+    static const struct descent bottom;
+    const struct descent *below = context->caller ? &side->descents[context->caller->index] : &bottom;
+    if (below->waker || context->site->kind == SITE_WAKING) {
         *descent = (struct descent){below->owner, below->library, .waker = below->waker};
         if (!below->waker || seat_of(side, context)->own)
             descent->waker = context;
         return;
     }
-    descent->owner = seat_of(side, context)->own ? context : owner_below(side, context);
-    if (!below || !descent->owner || descent->owner == context)
+    descent->owner = seat_of(side, context)->own ? context : below->owner;
+    if (!descent->owner || descent->owner == context)
         return;
     const struct call_context *earlier = below->library;
     bool better = telling(side, descent->owner, context) > telling(side, descent->owner, earlier);

@@ -66,8 +66,13 @@ static void find_owners(struct gathering *gathering, int side, const struct cont
     }
     array_foreach (const struct site *site, contexts->sites) {
         const struct spelling *spelling = spelling_of(gathering, site);
+        struct seat *seat = &seats[site->index];
         if (g_hash_table_lookup(nameless, site->object))
-            seats[site->index].own = !spelling->unnamed && !looks_like_library(site, spelling->short_name);
+            seat->own = !spelling->unnamed && !looks_like_library(site, spelling->short_name);
+        if (seat->own && seat->source) {
+            seat->place = source_place(seat->source, side, site->line);
+            seat->touched = source_pair(seat->source, seat->place).touched;
+        }
     }
 }
 
@@ -95,22 +100,59 @@ static struct suspect *suspect_add(struct suspects *suspects, const char *short_
     return suspect;
 }
 
-static struct suspect *suspect_of(struct gathering *gathering, const struct site *site, const struct seat *seat)
+/* Equal for the sites of one suspect. */
+static char *key_of(struct gathering *gathering, const struct site *site, const struct seat *seat)
 {
     const struct spelling *spelling = spelling_of(gathering, site);
-    g_autofree char *group =
-        spelling->unnamed ? explanation_name_unnamed(gathering->explanation, site->object, site->file) : NULL;
-    const char *short_name = group ? group : spelling->short_name;
-    bool by_file = seat->source && (site->kind == SITE_SCRIPT || g_hash_table_contains(gathering->shared, short_name));
-    g_autofree char *key = g_strconcat(short_name, "\n", by_file ? seat->source->name : "", NULL);
+    if (spelling->unnamed)
+        return explanation_name_unnamed(gathering->explanation, site->object, site->file);
+    bool by_file =
+        seat->source && (site->kind == SITE_SCRIPT || g_hash_table_contains(gathering->shared, spelling->short_name));
+    return g_strconcat(spelling->short_name, "\n", by_file ? seat->source->name : "", NULL);
+}
+
+static struct suspect *suspect_of(struct gathering *gathering, const struct site *site, const struct seat *seat)
+{
+    g_autofree char *key = key_of(gathering, site, seat);
     struct suspect *suspect = g_hash_table_lookup(gathering->by_key, key);
     if (suspect)
         return suspect;
-    suspect = suspect_add(gathering->suspects, short_name);
-    suspect->unnamed = group;
-    suspect->name = group ? suspect->name : spelling->name;
+    const struct spelling *spelling = spelling_of(gathering, site);
+    suspect = suspect_add(gathering->suspects, spelling->unnamed ? key : spelling->short_name);
+    suspect->unnamed = spelling->unnamed;
+    suspect->name = spelling->unnamed ? suspect->name : spelling->name;
     g_hash_table_insert(gathering->by_key, g_steal_pointer(&key), suspect);
     return suspect;
+}
+
+static char *line_key(const struct seat *seat)
+{
+    return g_strdup_printf("%p %" G_GUINT64_FORMAT, (void *)seat->source, seat->place);
+}
+
+/* An old function that is gone joins a new one that has one of its lines. The new side is seated already. */
+static void follow_renames(struct gathering *gathering, const struct evidence *sides)
+{
+    struct seat *const *seats = gathering->suspects->seats;
+    g_autoptr(GHashTable) kept = g_hash_table_new(NULL, NULL);
+    array_foreach (const struct site *site, sides[OLD].contexts->sites) {
+        g_autofree char *key = seats[OLD][site->index].own ? key_of(gathering, site, &seats[OLD][site->index]) : NULL;
+        if (key)
+            g_hash_table_add(kept, g_hash_table_lookup(gathering->by_key, key));
+    }
+    g_autoptr(GHashTable) newcomers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < sides[NEW].contexts->sites->len; i++)
+        if (seats[NEW][i].place && !g_hash_table_contains(kept, seats[NEW][i].suspect))
+            g_hash_table_insert(newcomers, line_key(&seats[NEW][i]), seats[NEW][i].suspect);
+
+    array_foreach (const struct site *site, sides[OLD].contexts->sites) {
+        const struct seat *seat = &seats[OLD][site->index];
+        g_autofree char *line = seat->place ? line_key(seat) : NULL;
+        struct suspect *successor = line ? g_hash_table_lookup(newcomers, line) : NULL;
+        g_autofree char *key = successor ? key_of(gathering, site, seat) : NULL;
+        if (key && !g_hash_table_contains(gathering->by_key, key))
+            g_hash_table_insert(gathering->by_key, g_steal_pointer(&key), successor);
+    }
 }
 
 /* Node's perf map tells where a function starts, and no more. */
@@ -125,8 +167,6 @@ static void take_seats(struct gathering *gathering, int side, const struct conte
         struct seat *seat = &gathering->suspects->seats[side][site->index];
         struct suspect *suspect = seat->suspect = suspect_of(gathering, site, seat);
         if (seat->own && seat->source) {
-            seat->place = source_place(seat->source, side, site->line);
-            seat->touched = source_pair(seat->source, seat->place).touched;
             suspect->source = suspect->source ? suspect->source : seat->source;
             if (site->kind == SITE_SCRIPT && !suspect->edit && has_first_line_only(site))
                 suspect->edit = source_first_edit(seat->source, seat->place);
@@ -160,8 +200,9 @@ struct suspects *suspects_new(const struct explanation *explanation, const struc
         find_owners(&gathering, side, sides[side].contexts);
         find_shared_names(&gathering, side, sides[side].contexts);
     }
-    for (int side = NEW; side >= OLD; side--)
-        take_seats(&gathering, side, sides[side].contexts);
+    take_seats(&gathering, NEW, sides[NEW].contexts);
+    follow_renames(&gathering, sides);
+    take_seats(&gathering, OLD, sides[OLD].contexts);
     array_foreach (const struct suspect *suspect, suspects->all)
         if (suspect->own && sides[NEW].has_stacks && !suspects->outside)
             suspects->outside = suspect_add(suspects, "[outside your code]");

@@ -26,7 +26,7 @@ struct suspect {
 struct seat {
     struct suspect *suspect;
     struct source_file *source; /* NULL if unknown */
-    uint64_t place;             /* in the source; 0 if unknown, or in a library */
+    uint64_t place;             /* in the source; 0 if unknown, or if that is not the user's */
     bool own, touched;
 };
 

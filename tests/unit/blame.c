@@ -162,6 +162,13 @@ Test(blame, a_call_that_only_moved_is_not_blamed)
     assert_blames(result, "slow +10 [4]");
 }
 
+Test(blame, a_renamed_function_is_compared_with_its_old_self)
+{
+    g_autoptr(explanation) result = blame(second_rewritten, "1 1 before@a.c:2\n900 0 before@a.c:3\n10 1 slow@a.c:4",
+                                          "1 1 after@a.c:2\n900 0 after@a.c:3\n20 1 slow@a.c:4");
+    assert_blames(result, "slow +10 [4]");
+}
+
 static double checked_total(const struct frame *frame, int side)
 {
     double total = frame->self[side];

@@ -135,18 +135,22 @@ const GArray *object_symbols(struct object *object)
     return object->symbols;
 }
 
-/* libdw's own search reads the whole table for each address. */
-const char *object_function(struct object *object, uint64_t address)
+const void *item_at_or_below(const GArray *items, size_t offset, uint64_t address)
 {
-    const GArray *symbols = object_symbols(object);
-    guint low = 0, high = symbols->len;
+    size_t size = g_array_get_element_size((GArray *)items), low = 0, high = items->len;
     while (low < high) {
-        guint middle = low + (high - low) / 2;
-        if (g_array_index(symbols, struct symbol, middle).address <= address)
+        size_t middle = low + (high - low) / 2;
+        if (G_STRUCT_MEMBER(uint64_t, items->data + middle * size, offset) <= address)
             low = middle + 1;
         else
             high = middle;
     }
-    const struct symbol *below = low ? &g_array_index(symbols, struct symbol, low - 1) : NULL;
+    return low ? items->data + (low - 1) * size : NULL;
+}
+
+/* libdw's own search reads the whole table for each address. */
+const char *object_function(struct object *object, uint64_t address)
+{
+    const struct symbol *below = item_at_or_below(object_symbols(object), offsetof(struct symbol, address), address);
     return below && address - below->address < below->size ? below->name : NULL;
 }

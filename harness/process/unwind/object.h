@@ -45,5 +45,8 @@ bool object_read(const struct object *object, uint64_t address, void *bytes, siz
 /* struct symbol: the functions, by address; of those at one address, the plainest name comes last. Loads them once. */
 const GArray *object_symbols(struct object *object);
 
+/* The last of @items whose uint64_t at @offset is at most @address; NULL if there is none. They are sorted by it. */
+const void *item_at_or_below(const GArray *items, size_t offset, uint64_t address);
+
 /* The function at @address, or NULL. */
 const char *object_function(struct object *object, uint64_t address);

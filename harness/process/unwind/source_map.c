@@ -48,15 +48,8 @@ static int by_start(const void *left, const void *right)
 
 static struct scope *innermost_scope(const GArray *ranges, uint64_t address)
 {
-    guint low = 0, high = ranges->len;
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
-        if (g_array_index(ranges, struct range, middle).start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    struct scope *scope = low ? g_array_index(ranges, struct range, low - 1).scope : NULL;
+    const struct range *below = item_at_or_below(ranges, offsetof(struct range, start), address);
+    struct scope *scope = below ? below->scope : NULL;
     while (scope && dwarf_haspc(&scope->die, address) != 1)
         scope = scope->outer;
     return scope;
