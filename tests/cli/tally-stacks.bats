@@ -109,6 +109,35 @@ counted() {
     [ "$(grep -c '^frame' stacks)" -lt 100 ]
 }
 
+@test "in random recursion with jumps, each function has the inclusive count that the program itself kept" {
+    compile stacks/tangle
+    for seed in 1 2 3 4; do
+        trace ./tangle $seed >expected
+        folded stacks Calls >calls
+        diff expected <(for number in 0 1 2 3 4; do cost_of ";tangle$number;(.*;)?work$" <calls; done)
+    done
+}
+
+# The 13 counts of each line, without the lines of calls.
+line_counts() {
+    awk '/^calls=/ { getline; next } /^events/ { for (i = 2; i <= NF && $i != "Calls"; i++) last = i }
+        /^[0-9]/ { for (i = 2; i <= last; i++) if ($i) sums[$1 " " i] += $i }
+        END { for (key in sums) print key, sums[key] }' "$1" | sort
+}
+
+@test "random programs in random caches have the same counts on each line with stacks as without" {
+    [ "$(uname -m)" = x86_64 ] || skip "the generator writes x86-64 code"
+    compile tally/generate
+    for seed in 1 2 3 4 5 57; do
+        ./generate program-without-avx2 $seed >generated.s && cc -g -nostdlib -static -o generated generated.s
+        mapfile -t options < <(./generate options $seed)
+        tally plain "${options[@]}" --detail=lines ./generated >/dev/null
+        tally counts "${options[@]}" --check-ir=yes --stacks-out-file=stacks --callgrind-out-file=graph ./generated >/dev/null
+        adds_up counts stacks
+        diff <(line_counts plain) <(line_counts graph)
+    done
+}
+
 @test "an exception ends the calls that it leaves" {
     need c++
     c++ -O2 -g -o throw "$SOURCE_DIR/tests/programs/stacks/throw.cc"
@@ -149,16 +178,17 @@ counted() {
     [ "$(cost_of ';main:34;spin:9' <by_line)" -gt "$(($(cost_of ';main:34' <by_line) / 2))" ]
 }
 
-@test "JavaScript's functions are frames, by the names in Node's perf map" {
+@test "JavaScript's functions are frames, with lines once they are optimised" {
     need node
     cp "$SOURCE_DIR/tests/programs/stacks/calls.js" 'the calls.js'
-    trace node --perf-basic-prof --interpreted-frames-native-stack --no-turbo-inlining 'the calls.js'
+    trace node --perf-prof --perf-basic-prof --interpreted-frames-native-stack --no-turbo-inlining 'the calls.js'
     grep -q "^source [0-9]* 2 $PWD/the%20calls.js spin$" stacks
     folded stacks Ir >costs
     [ "$(cost_of ';main;weigh;spin' <costs)" -gt "$(($(cost_of ';main' <costs) / 2))" ]
     [ "$(cost_of ';main;spin' <costs)" -gt 0 ]
     [ "$(cost_of ';later;spin' <costs)" -gt 0 ]
     [ "$(cost_of ';fail;.*spin' <costs)" = 0 ]
+    [ "$(folded stacks Ir lines | cost_of ';spin:5$')" -gt 0 ]
 }
 
 @test "Java's methods and lines are frames, whether interpreted, compiled or inlined" {

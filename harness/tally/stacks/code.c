@@ -2,6 +2,7 @@
 
 #include "harness/tally/run/run.h"
 #include "harness/tally/stacks/hotspot.h"
+#include "harness/tally/stacks/jit_dump.h"
 #include "harness/tally/stacks/perf_map.h"
 #include "harness/tally/stacks/positions.h"
 #include "harness/tally/watch/symbols.h"
@@ -194,7 +195,9 @@ static UInt generated_position(Addr address)
     UInt position = hotspot_position(address);
     if (position)
         return position;
-    return perf_map_find(address, &mapped) ? mapped.position : position_of_code(0, address, address);
+    if (!perf_map_find(address, &mapped))
+        return position_of_code(0, address, address);
+    return mapped.lines ? jit_dump_position(mapped.lines, mapped.position, address - mapped.start) : mapped.position;
 }
 
 UInt code_position(const struct code_traits *traits, Addr address)

@@ -1,6 +1,7 @@
 #include "harness/tally/stacks/perf_map.h"
 
 #include "harness/tally/run/kernel.h"
+#include "harness/tally/stacks/jit_dump.h"
 #include "harness/tally/stacks/positions.h"
 #include "harness/tally/stacks/table.h"
 
@@ -13,12 +14,14 @@ struct entry {
     struct mapped_code code;
 };
 
-static Word descriptor = -1;
+static Word map_descriptor = -1, dump_descriptor = -1;
 static HChar line[MAX_LINE + 1];
 static UInt length;
 
 /* For each page, the code on it, newest first. */
 static struct table pages;
+
+static struct table loads;
 
 static void add_to_page(ULong *slot, const struct mapped_code *code)
 {
@@ -101,6 +104,10 @@ static void take_line(void)
     if (end == line || *name++ != ' ' || !size || size > MAX_CODE_SIZE || start + size < start)
         return;
     struct mapped_code code = {start, start + size, .is_runtime = has_prefix(name, helpers)};
+    /* For code that V8 has not optimised, its lines are by offsets in the bytecode. */
+    const HChar *tier = VG_(strchr)(name, ':');
+    ULong key = dump_descriptor >= 0 ? jit_dump_key(&loads, start, size) : 0;
+    code.lines = has_prefix(name, scripts) && (tier[1] == '*' || tier[1] == '+') ? key : 0;
     code.position =
         has_prefix(name, scripts) ? position_of_script(VG_(strchr)(name, ':') + 1) : position_of("", name, 0);
     for (Addr page = start >> PAGE_BITS; page <= (code.end - 1) >> PAGE_BITS; page++)
@@ -109,7 +116,7 @@ static void take_line(void)
 
 static void take_bytes(const HChar *bytes, SizeT size)
 {
-    for (SizeT i = 0; bytes && i < size; i++) {
+    for (SizeT i = 0; i < size; i++) {
         if (bytes[i] != '\n') {
             line[length] = bytes[i];
             length += length < MAX_LINE;
@@ -121,22 +128,29 @@ static void take_bytes(const HChar *bytes, SizeT size)
     }
 }
 
-static Bool is_map(const HChar *path)
+static Bool is_named(const HChar *path, const HChar *prefix, const HChar *extension)
 {
     const HChar *name = path ? path_last_name(path) : "", *suffix = VG_(strrchr)(name, '.');
-    return starts_with(name, "perf-") && suffix && VG_STREQ(suffix, ".map");
+    return starts_with(name, prefix) && suffix && VG_STREQ(suffix, extension);
 }
 
 void perf_map_note_call(UWord number, const UWord *arguments, Word result)
 {
     if (result < 0)
         return;
-    if (number == __NR_openat && (arguments[2] & O_ACCMODE) != O_RDONLY && is_map(program_string(arguments[1])))
-        descriptor = result;
-    else if (number == __NR_write && (Int)arguments[0] == descriptor)
-        take_bytes(program_memory(arguments[1], result), result);
-    else if (number == __NR_close && (Int)arguments[0] == descriptor)
-        descriptor = -1;
+    Int descriptor = arguments[0];
+    if (number == __NR_openat && (arguments[2] & O_ACCMODE) != O_RDONLY) {
+        const HChar *path = program_string(arguments[1]);
+        map_descriptor = is_named(path, "perf-", ".map") ? result : map_descriptor;
+        dump_descriptor = is_named(path, "jit-", ".dump") ? result : dump_descriptor;
+    } else if (number == __NR_write && descriptor == map_descriptor) {
+        take_bytes((const HChar *)arguments[1], result);
+    } else if (number == __NR_write && descriptor == dump_descriptor) {
+        jit_dump_take((const UChar *)arguments[1], result);
+    } else if (number == __NR_close) {
+        map_descriptor = descriptor == map_descriptor ? -1 : map_descriptor;
+        dump_descriptor = descriptor == dump_descriptor ? -1 : dump_descriptor;
+    }
 }
 
 Bool perf_map_find(Addr address, struct mapped_code *code)

@@ -1,5 +1,5 @@
 /* The names that a runtime gives its generated code by writing to perf-PID.map. They are taken as they are written,
- * since later code may have the same address. */
+ * since later code may have the same address. What it writes to a jitdump file is passed on. */
 #pragma once
 
 #include "pub_tool_basics.h"
@@ -7,6 +7,7 @@
 struct mapped_code {
     Addr start, end;
     UInt position;
+    ULong lines;     /* its key in the jitdump file, or 0 if that will have none for it */
     Bool is_runtime; /* a helper of the runtime's, and no function of the program's */
 };
 

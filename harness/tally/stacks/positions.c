@@ -51,6 +51,16 @@ UInt position_of_label(const HChar *text)
     return number_of((ULong[4]){POSITION_LABEL, (Addr)name}, &(struct position){POSITION_LABEL, .name = name});
 }
 
+UInt position_like(UInt source, ULong key, UInt offset)
+{
+    return number_of((ULong[4]){~0ULL, source, key, offset}, &positions[source]);
+}
+
+void position_set_line(UInt copy, UInt line)
+{
+    positions[copy].line = line;
+}
+
 const struct position *position_get(UInt number)
 {
     return &positions[number];

@@ -34,6 +34,10 @@ UInt position_of_code(UInt object, Addr address, Addr loaded);
 UInt position_of_source(const HChar *file, const HChar *function, UInt line, UInt inlined_at);
 UInt position_of_label(const HChar *text);
 
+/* A copy of a source position for each @key and @offset, whose line is set later. */
+UInt position_like(UInt source, ULong key, UInt offset);
+void position_set_line(UInt copy, UInt line);
+
 /* A cost here belongs to the call that led to it. */
 extern UInt position_of_caller;
 

@@ -20,10 +20,10 @@ struct site *sites_add(const struct code_traits *traits, Addr address, Addr end,
     struct site wanted = {.return_address = end,
                           .position = code_position(traits, address),
                           .kind = is_jump ? SITE_JUMP : kind_of_call(traits)};
-    if (traits->kind == CODE_GENERATED)
-        wanted.function = wanted.position;
-    else if (traits->start)
+    if (traits->start)
         wanted.function = code_position(traits, traits->start);
+    else if (traits->kind == CODE_GENERATED)
+        wanted.function = wanted.position;
 
     ULong *slot = table_at(&sites, end << 1 | is_jump);
     if (!*slot)

@@ -9,6 +9,7 @@
 #include "harness/tally/stacks/handlers.h"
 #include "harness/tally/stacks/holders.h"
 #include "harness/tally/stacks/java.h"
+#include "harness/tally/stacks/jit_dump.h"
 #include "harness/tally/stacks/kernel_costs.h"
 #include "harness/tally/stacks/misses.h"
 #include "harness/tally/stacks/perf_map.h"
@@ -236,6 +237,7 @@ static Bool write_with(void (*write)(const struct count *counts), Int descriptor
     misses_charge(recent.context, position_of_caller);
     misses_flush();
     holders_flush();
+    jit_dump_resolve();
     struct count *counts = cells_sorted();
     writer_start(descriptor);
     write(counts);
