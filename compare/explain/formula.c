@@ -2,8 +2,6 @@
 
 #include "parsers/model/metric.h"
 
-#define MODEL_NS_PER_CYCLE 0.25
-
 static bool add_term(struct formula *formula, const struct profile *profile, const char *event, double weight)
 {
     int column = profile_event(profile, event);
@@ -20,7 +18,7 @@ bool formula_find(const struct profile *profile, const char *event, struct formu
     if (add_term(formula, profile, event, 1))
         return true;
     if (g_str_equal(event, "est_wall_ns"))
-        return add_term(formula, profile, SIXTEENTHS_EVENT, MODEL_NS_PER_CYCLE / 16) &&
+        return add_term(formula, profile, SIXTEENTHS_EVENT, 1 / MODEL_CYCLES_PER_NANOSECOND / 16) &&
                add_term(formula, profile, "wait_ns", 1);
     bool found = g_str_equal(event, "est_cycles");
     if (found && add_term(formula, profile, SIXTEENTHS_EVENT, 1.0 / 16))

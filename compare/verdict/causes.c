@@ -2,9 +2,6 @@
 
 #include "compare/wording.h"
 
-/* As in tally's model machine. */
-#define CYCLES_PER_NANOSECOND 4.0
-
 /* A cause is named if it is this much of the whole change. */
 #define TELLING_SHARE 0.25
 
@@ -50,7 +47,7 @@ static struct span span_of(const struct row *row, const char *metric)
 static struct span time_of(const struct row *row, const char *metric)
 {
     struct span span = span_of(row, metric);
-    double rate = unit_of(metric) == UNIT_NANOSECONDS ? 1 : CYCLES_PER_NANOSECOND;
+    double rate = unit_of(metric) == UNIT_NANOSECONDS ? 1 : MODEL_CYCLES_PER_NANOSECOND;
     return (struct span){span.old / rate, span.new / rate};
 }
 
@@ -98,6 +95,8 @@ static struct cause weigh_parallelism(const struct row *row, int direction)
     struct span locks = time_of(row, "est_lock_ns");
     g_autofree char *old = number_format("%.1f", work.old / busy.old),
                     *new = number_format("%.1f", work.new / busy.new);
+    if (g_str_equal(old, new))
+        return (struct cause){0};
     const char *reason = direction > 0 && locks.new - locks.old > nanoseconds / 2
                              ? ", as threads wait longer for a lock or for each other"
                              : "";

@@ -3,6 +3,9 @@
 
 #include "parsers/model/error.h"
 
+/* The speed of tally's model machine. */
+#define MODEL_CYCLES_PER_NANOSECOND 4.0
+
 enum metric_kind { METRIC_COUNT, METRIC_SAMPLE };
 enum metric_unit { UNIT_EVENTS, UNIT_BYTES, UNIT_NANOSECONDS };
 

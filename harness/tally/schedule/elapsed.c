@@ -58,18 +58,24 @@ void elapsed_note_wait(enum wait_kind kind, Long length, const struct path *othe
 
 void elapsed_note_end(void)
 {
-    take_longer(&run->schedule.longest_ended, &self->path);
+    /* Of a server, only what its clients waited for counts. */
+    if (!process->serves)
+        take_longer(&run->schedule.longest_ended, &self->path);
 }
 
 void elapsed_join_ended(void)
 {
-    if (self && !pin_options.server_port)
+    if (self)
         take_longer(&self->path, &run->schedule.longest_ended);
 }
 
 void elapsed_restart(void)
 {
     ULong now[ELAPSED_COUNT];
+    queue_foreach (thread)
+        take_longer(&self->path, &thread->path);
+    queue_foreach (thread)
+        thread->path = self->path;
     elapsed_read(now);
     for (enum elapsed kind = 0; kind < ELAPSED_COUNT; kind++)
         run->schedule.origin[kind] += now[kind];

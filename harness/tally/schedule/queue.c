@@ -113,9 +113,11 @@ static void wake_at(struct thread *thread, Long time, const struct thread *waker
     if (thread->awaits == AWAITS_TURN)
         return;
     has_news = True;
-    if (VG_MAX(thread->time, time) >= thread->due)
+    /* Once it runs it will see all that has happened, whichever of these woke it. */
+    Bool is_later_news = waker && thread->waker && waker->path.length > thread->waker_path.length;
+    if (VG_MAX(thread->time, time) >= thread->due && !is_later_news)
         return;
-    thread->due = VG_MAX(thread->time, time);
+    thread->due = VG_MIN(thread->due, VG_MAX(thread->time, time));
     thread->waker = waker ? waker->task : 0;
     if (!waker)
         return;
