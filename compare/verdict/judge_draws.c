@@ -4,6 +4,9 @@
 #include "compare/verdict/judge.h"
 #include "compare/wording.h"
 
+/* A fall that cannot fail the row is not worth more draws than this. */
+#define MOST_DRAWS_FOR_FALL 16
+
 static bool is_drawn(const struct row *row, const struct change *change)
 {
     return change->kind == METRIC_COUNT && !isnan(change->difference) && count_is_simulated(change->metric) &&
@@ -123,6 +126,9 @@ unsigned draws_wanted(const struct result *old, const struct result *new, const 
             continue;
         if (luck.verdict == VERDICT_REGRESSED)
             return 0;
+        if (luck.wanted > MOST_DRAWS_FOR_FALL && luck.shift.value < 0 && !rules->two_sided && !rules->strict &&
+            !change->collapsed && luck.shift.high < change->threshold * change->old.value)
+            luck.wanted = 0;
         unsigned for_limit = draws_wanted_for_limit(new, change->metric);
         wanted = MAX(wanted, MAX(luck.wanted, for_limit));
     }
