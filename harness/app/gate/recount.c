@@ -26,7 +26,8 @@ static GTree *failing_origins(const struct results *base, const struct results *
 
 static unsigned how_many_draws(const struct result *origin, const struct result *head, unsigned rows, const void *rules)
 {
-    return draws_wanted(origin, head, rules, rows);
+    g_autoptr(result) scaled = result_scaled_like(origin, head);
+    return draws_wanted(scaled, head, rules, rows);
 }
 
 static void redraw_for_drift(const struct side *origin, const struct side *head, const struct rules *rules)
