@@ -28,6 +28,7 @@ struct sampled_time {
     bool sure;           /* the change stands out from the noise of all the functions sampled */
 
     double sum[OLD_AND_NEW], squares[OLD_AND_NEW], change_squares;
+    double sampled[OLD_AND_NEW]; /* the sum before any scaling */
 };
 
 struct explained_line {

@@ -28,16 +28,17 @@ double mean_error(double count, double sum, double squares)
 }
 
 struct factors {
-    double pairs, interval, sure;
+    double pairs, interval, sure, scale[OLD_AND_NEW];
 };
 
 static void update(struct sampled_time *time, const struct reading *reading, const struct factors *factors)
 {
     double latest[OLD_AND_NEW], counting_error[OLD_AND_NEW];
     for (int side = OLD; side <= NEW; side++) {
-        latest[side] = reading->ns[side] - time->sum[side];
+        latest[side] = (reading->ns[side] - time->sampled[side]) * factors->scale[side];
+        time->sampled[side] = reading->ns[side];
         time->squares[side] += latest[side] * latest[side];
-        time->sum[side] = reading->ns[side];
+        time->sum[side] += latest[side];
         time->mean[side] = time->sum[side] / factors->pairs;
         /* A few runs can agree by chance, but n samples are never known better than to sqrt(n). */
         counting_error[side] = time->mean[side] / sqrt(fmax(reading->samples[side], 1));
@@ -53,7 +54,7 @@ static void update(struct sampled_time *time, const struct reading *reading, con
 }
 
 void explanation_add_sampled_pair(struct explanation *explanation, const struct profile *const sums[OLD_AND_NEW],
-                                  int count_column, int time_column)
+                                  int count_column, int time_column, const double *totals)
 {
     g_autoptr(GArray) readings = g_array_new(false, true, sizeof(struct reading));
     struct reading total = {0};
@@ -74,8 +75,12 @@ void explanation_add_sampled_pair(struct explanation *explanation, const struct 
     }
 
     double pairs = ++explanation->sampled_pairs;
-    struct factors factors = {pairs, student_factor(pairs, INTERVAL_MISS_RATE),
-                              student_factor(pairs, FALSE_ALARM_RATE / fmax(sampled_functions, 1))};
+    struct factors factors = {pairs,
+                              student_factor(pairs, INTERVAL_MISS_RATE),
+                              student_factor(pairs, FALSE_ALARM_RATE / fmax(sampled_functions, 1)),
+                              {1, 1}};
+    for (int side = OLD; totals && side <= NEW; side++)
+        factors.scale[side] = totals[side] / fmax(total.ns[side] - explanation->total_time.sampled[side], 1);
     g_array_set_size(readings, explanation->functions->len);
     array_foreach (struct explained_function *function, explanation->functions)
         update(&function->time, &g_array_index(readings, struct reading, function->index), &factors);

@@ -102,7 +102,14 @@ static bool add_counts(struct explanation *explanation, const struct inquiry *in
 static void add_sampled_pair(struct subject *const pair[2], void *explanation)
 {
     const struct profile *sums[] = {pair[OLD]->sampling->profile, pair[NEW]->sampling->profile};
-    explanation_add_sampled_pair(explanation, sums, SAMPLED_COUNT, SAMPLED_NS);
+    /* A framework runs for a fixed time, so only its report tells what an iteration takes. */
+    double iterations[OLD_AND_NEW];
+    for (int side = OLD; side <= NEW; side++) {
+        const struct case_time *time = &pair[side]->trial->last_time;
+        iterations[side] = isnan(time->cpu_ns) ? time->wall_ns : time->cpu_ns;
+    }
+    explanation_add_sampled_pair(explanation, sums, SAMPLED_COUNT, SAMPLED_NS,
+                                 pair[NEW]->trial->benchmark->bench_case ? iterations : NULL);
     ((struct explanation *)explanation)->sampled_event = g_intern_string(pair[NEW]->sampling->event);
 }
 
@@ -129,6 +136,8 @@ static void add_samples(struct explanation *explanation, const struct inquiry *i
         blame_samples(explanation, pair, inquiry->direction);
     for (int side = OLD; explanation->sampled_pairs && side <= NEW; side++) {
         const struct sampling *sampling = pair[side]->sampling;
+        if (pair[side]->trial->benchmark->bench_case)
+            explanation_footnote(explanation, "times are shares of the whole process, scaled to one iteration");
         if (sampling->user_only)
             explanation_footnote(explanation, "time in the kernel may not be sampled here, and is left out");
         if (sampling->lost)

@@ -147,7 +147,11 @@ char *invocation_read(const struct invocation *invocation, const char *name)
 
 void invocation_stage(const struct invocation *invocation)
 {
-    stage_set_command(invocation->stage, invocation->arguments, invocation->variables, invocation->program->directory);
+    struct stage *stage = invocation->stage;
+    stage_set_command(stage, invocation->arguments, invocation->variables, invocation->program->directory);
+    g_autofree char *native = places_as_native(stage, stage->arguments[0]);
+    if (!g_str_equal(native, stage->arguments[0]))
+        stage->program = g_steal_pointer(&native);
 }
 
 static void take_stream(const struct stage *stage, const char *shown, char **text)

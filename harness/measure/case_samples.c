@@ -28,7 +28,32 @@ static struct invocation *prepare(struct trial *leader, const GPtrArray *compani
 bool case_stage_natively(struct trial *trial, GError **error)
 {
     g_autoptr(invocation) invocation = prepare(trial, NULL, error);
-    return invocation && stage_find_own_program(trial->stage, error);
+    return invocation && (trial->stage->program || stage_find_own_program(trial->stage, error));
+}
+
+static struct case_time time_of(const struct attempt *attempt)
+{
+    return (struct case_time){attempt->wall_ns, attempt->cpu_ns, attempt->iterations};
+}
+
+static bool take_time(struct trial *trial, const struct attempt *attempt, GError **error)
+{
+    trial->last_time = time_of(attempt);
+    if (attempt->status == STATUS_SKIPPED)
+        return fail(error, ERROR_SKIPPED, "%s", attempt->message);
+    if (attempt->message)
+        stage_blame_command(trial->stage);
+    return !attempt->message || fail(error, ERROR_MEASUREMENT, "%s", attempt->message);
+}
+
+bool case_observe(struct trial *trial, bool (*run)(void *data, GError **error), void *data, GError **error)
+{
+    g_autoptr(invocation) invocation = prepare(trial, NULL, error);
+    if (!invocation || !run(data, error))
+        return false;
+    trial->stage->last_run.exit_status = 0;
+    invocation_conclude(invocation, trial->benchmark->catalogue->framework);
+    return take_time(trial, (const struct attempt *)invocation->attempts->data, error);
 }
 
 /* The two sides choose alike, so that their waiting samples are pairs too. */
@@ -77,16 +102,9 @@ static bool run_with(struct trial *leader, const GPtrArray *companions, GError *
         if (attempts[i].message)
             time_alone_henceforth(trial);
         else
-            g_array_append_vals(trial->waiting_times,
-                                &(struct case_time){attempts[i].wall_ns, attempts[i].cpu_ns, attempts[i].iterations},
-                                1);
+            g_array_append_vals(trial->waiting_times, (struct case_time[]){time_of(&attempts[i])}, 1);
     }
-    leader->last_time = (struct case_time){attempts->wall_ns, attempts->cpu_ns, attempts->iterations};
-    if (attempts->status == STATUS_SKIPPED)
-        return fail(error, ERROR_SKIPPED, "%s", attempts->message);
-    if (attempts->message)
-        stage_blame_command(leader->stage);
-    return !attempts->message || fail(error, ERROR_MEASUREMENT, "%s", attempts->message);
+    return take_time(leader, attempts, error);
 }
 
 static void set_divisor(const struct trial *trial, unsigned per)

@@ -13,3 +13,6 @@ void case_begin_timing(struct trial *trial);
 bool case_run(struct trial *trial, char **events, GError **error);
 
 void case_add_samples(const struct trial *trial, struct result *row, const struct batch *origin);
+
+/* Has @run run the stage's command in its own way, and then gives the trial its last_time. */
+bool case_observe(struct trial *trial, bool (*run)(void *data, GError **error), void *data, GError **error);

@@ -1,4 +1,5 @@
 /* The native half of profiles.h: pairs of runs under the sampler or under probes. */
+#include "harness/measure/case_samples.h"
 #include "harness/measure/profiles.h"
 #include "harness/measure/programs.h"
 #include "harness/process/ending.h"
@@ -49,8 +50,15 @@ static bool begin_run(struct trial *trial, struct launch *launch, GError **error
     return checkout_enter(trial->side->checkout, error);
 }
 
-static bool run_once(struct subject *subject, const struct method *method, GError **error)
+struct observation {
+    struct subject *subject;
+    const struct method *method;
+};
+
+static bool observe(void *data, GError **error)
 {
+    struct subject *subject = ((struct observation *)data)->subject;
+    const struct method *method = ((struct observation *)data)->method;
     struct trial *trial = subject->trial;
     struct launch launch;
     if (!begin_run(trial, &launch, error))
@@ -62,6 +70,13 @@ static bool run_once(struct subject *subject, const struct method *method, GErro
         return ran;
     g_autofree char *ending = ending_describe(&launch, &outcome);
     return fail(error, ERROR_MEASUREMENT, "the command %s", ending);
+}
+
+static bool run_once(struct subject *subject, const struct method *method, GError **error)
+{
+    struct observation observation = {subject, method};
+    return subject->trial->benchmark->bench_case ? case_observe(subject->trial, observe, &observation, error)
+                                                 : observe(&observation, error);
 }
 
 static bool symbol_matches(const char *symbol, const char *function)

@@ -1,4 +1,5 @@
 #include "harness/measure/profiles_stacks.h"
+#include "harness/simulate/places.h"
 
 #include "harness/process/unwind/source_map.h"
 #include "parsers/profile/writer.h"
@@ -13,7 +14,8 @@ static void name_code(const char *object, uint64_t address, GArray *sites, void 
     struct naming *naming = data;
     struct source_map *map = g_hash_table_lookup(naming->maps, object);
     if (!map) {
-        g_autofree char *path = stage_real_path(naming->stage, object);
+        g_autofree char *native = places_as_native(naming->stage, object);
+        g_autofree char *path = stage_real_path(naming->stage, native);
         map = source_map_open(path);
         g_hash_table_insert(naming->maps, g_strdup(object), map);
     }

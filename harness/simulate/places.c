@@ -66,6 +66,13 @@ char *places_private(const struct stage *stage)
     return stage->conditions->checkout->namespaces ? g_strdup(FIXED_PRIVATE) : turn_path(name);
 }
 
+char *places_as_native(const struct stage *stage, const char *path)
+{
+    g_autofree char *private = places_private(stage);
+    const char *rest = path_under(path, private);
+    return rest ? g_strconcat(stage->shown_private, rest, NULL) : g_strdup(path);
+}
+
 /* The prefix of each folder on the PATH, such as a virtual environment. The fingerprint fixes their order. */
 static void add_search_path(struct places *places, const struct stage *stage)
 {

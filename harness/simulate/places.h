@@ -30,3 +30,6 @@ bool name_is_public(const char *name);
 
 /* Whether the file at @path is one that a distribution installs. */
 bool path_is_distributed(const char *path);
+
+/* What native runs call the @path of a simulation, whose private folder may be elsewhere while it runs. */
+char *places_as_native(const struct stage *stage, const char *path);

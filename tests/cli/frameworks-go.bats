@@ -41,3 +41,15 @@ setup() {
     contains "$output" "the build with 'go' exited"
     contains "$output" steps_test.go
 }
+
+@test "without namespaces, both sides' programs are found and their functions named" {
+    mkdir old new
+    cp -r go.mod steps old
+    cp -r go.mod steps new
+    echo 1000 >old/steps/rounds
+    echo 1030 >new/steps/rounds
+    echo 'benchmarks: [{name: lib, framework: go, command: go test -bench Planted ./steps}]' >benchgrind.yaml
+    run -1 benchgrind compare --no-namespaces --measure counts --dirs old new -o both.json
+    changes both.json lib/steps/BenchmarkPlanted 0.028 0.032
+    holds both.json '.benchmarks[0].functions[0] | (.name | endswith("steps.work")) and .Ir.old > 4000 and .Ir.new > 4000'
+}

@@ -214,7 +214,7 @@ static struct explanation *sample_pairs(guint32 seed, double slowdown_of_f7)
                           (int64_t[]){samples, samples * 1000}, 2);
             }
         }
-        explanation_add_sampled_pair(result, (const struct profile *[]){old, new}, 0, 1);
+        explanation_add_sampled_pair(result, (const struct profile *[]){old, new}, 0, 1, NULL);
     }
     explanation_sort(result, RANK_TIME);
     return result;
