@@ -33,8 +33,9 @@ char *render_bencher(const struct table *table)
         g_autoptr(json_t) measures = json_object();
         changes_foreach (change, line->row) {
             g_autofree char *measure = fit_name(change->metric, LONGEST_MEASURE);
-            if (!isnan(change->new.value))
-                json_object_set_new(measures, measure, measure_to_json(&change->new));
+            struct estimate estimate = change_for_export(change, line->row).new;
+            if (!isnan(estimate.value))
+                json_object_set_new(measures, measure, measure_to_json(&estimate));
         }
         g_autofree char *name = fit_name(line->title, LONGEST_BENCHMARK);
         if (json_object_size(measures))

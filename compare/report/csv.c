@@ -50,8 +50,9 @@ static void append_text(GString *out, const char *text, const char *separator)
 }
 
 /* A row that has no metrics gets one record, with a NULL @change. */
-static void append_record(GString *out, const struct table *table, const struct line *line, const struct change *change)
+static void append_record(GString *out, const struct table *table, const struct line *line, const struct change *total)
 {
+    const struct change *change = total ? (struct change[]){change_for_export(total, line->row)} : NULL;
     append_text(out, line->title, ",");
     append_text(out, table->comparison ? verdict_names[line->row->verdict] : line->verdict, ",");
     append_text(out, change ? change->metric : "", ",");

@@ -2,8 +2,9 @@
 #include "compare/report/formats.h"
 #include "compare/wording.h"
 
-static json_t *entry_to_json(const struct line *line, const struct change *change)
+static json_t *entry_to_json(const struct line *line, const struct change *total)
 {
+    const struct change *change = (struct change[]){change_for_export(total, line->row)};
     g_autofree char *name = g_strdup_printf("%s: %s", line->title, change->metric);
     g_autofree char *low = number_plain(change->new.low), *high = number_plain(change->new.high);
     g_autofree char *range = *low ? g_strconcat(low, "..", high, NULL) : NULL;

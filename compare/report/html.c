@@ -19,7 +19,7 @@ static double order_of(const struct table *table, const struct row *row, const s
     if (!change)
         return NAN;
     if (!table->comparison || column->shows_drift)
-        return column->shows_drift ? change->drift : change->new.value;
+        return column->shows_drift ? change->drift : change_for_one(change, row_result(row)).new.value;
     return isnan(change->relative.value) && change->difference > 0 ? INFINITY : change->relative.value;
 }
 

@@ -22,6 +22,8 @@ static struct side_samples samples_of(const struct result *result, const char *m
         return (struct side_samples){0};
     couples_keep_one_machine(runs);
     double *values = couples_firsts(runs);
+    for (guint i = 0; result->per && metric_is_total(metric) && i < runs->len; i++)
+        values[i] /= result->per;
     return (struct side_samples){values, runs->len, median(values, runs->len)};
 }
 

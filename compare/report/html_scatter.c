@@ -12,7 +12,9 @@
 static double place_of(const struct table *table, const struct row *row, const char *metric)
 {
     const struct change *change = row->verdict == VERDICT_FAILED ? NULL : row_change(row, metric);
-    return !change ? NAN : log10(table->comparison ? 1 + change->relative.value : change->new.value);
+    return !change ? NAN
+                   : log10(table->comparison ? 1 + change->relative.value
+                                             : change_for_one(change, row_result(row)).new.value);
 }
 
 static char *label(double logarithm, const void *metric)

@@ -84,6 +84,7 @@ static json_t *row_to_json(const void *item)
     json_put(object, "params", json_from_fields(result->params));
     json_put(object, "variant", json_from_text(result->variant));
     json_put(object, "region", json_from_text(result->region));
+    json_put(object, "per", result->per ? json_integer(result->per) : NULL);
     json_put(object, "verdict", json_string(verdict_names[row->verdict]));
     json_put(object, "fails_with", row->outcome ? json_string(overall_names[row->outcome]) : NULL);
     json_put(object, "gated", json_boolean(row->gated));

@@ -46,7 +46,7 @@ static void append_case(GString *out, const struct table *table, const struct li
     append_markup(out, "    <testcase classname=\"benchgrind\" name=\"%s\"", name);
     const struct change *wall = row_change(row, "wall_ns");
     if (wall && !isnan(wall->new.value)) {
-        g_autofree char *seconds = number_format("%.6f", wall->new.value / 1e9);
+        g_autofree char *seconds = number_format("%.6f", change_for_export(wall, row).new.value / 1e9);
         append_markup(out, " time=\"%s\"", seconds);
     }
     g_string_append(out, ">\n");

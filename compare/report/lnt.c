@@ -18,7 +18,9 @@ static json_t *test_to_json(const struct line *line)
     for (size_t i = 0; i < G_N_ELEMENTS(lnt_fields); i++) {
         const struct change *change = row_change(line->row, lnt_fields[i].metric);
         if (change && !isnan(change->new.value))
-            json_object_set_new(test, lnt_fields[i].field, json_from_number(change->new.value / lnt_fields[i].divisor));
+            json_object_set_new(
+                test, lnt_fields[i].field,
+                json_from_number(change_for_export(change, line->row).new.value / lnt_fields[i].divisor));
     }
     if (line->row->new->status != STATUS_OK || fields_get(line->row->new->absent, ALL_SAMPLES))
         json_object_set_new(test, "execution_status", json_integer(LNT_FAILED));

@@ -71,6 +71,9 @@ char *change_text(const struct change *change);
 /* @change as it is shown for @result, which may have a divisor. */
 struct change change_for_one(const struct change *change, const struct result *result);
 
+/* @change as other tools get it: in totals, unless the divisor is a framework's and so differs between commits. */
+struct change change_for_export(const struct change *change, const struct row *row);
+
 /* "pass", "regressed", "error", or "inconclusive" where nothing gates. */
 const char *comparison_verdict_name(const struct comparison *comparison);
 

@@ -39,6 +39,11 @@ struct change change_for_one(const struct change *change, const struct result *r
     return shown;
 }
 
+struct change change_for_export(const struct change *change, const struct row *row)
+{
+    return row_result(row)->group ? change_for_one(change, row_result(row)) : *change;
+}
+
 static struct cell cell_of_change(const struct change *total, const struct row *row, const struct table *table)
 {
     struct change for_one = change_for_one(total, row_result(row));

@@ -28,7 +28,30 @@ static const struct result *find_redefined(const struct rules *rules, const stru
 /* The whole benchmark that @row is part of, under its new definition. NULL if it has none. */
 static const struct result *redefined_whole(const struct row *row, const struct rules *rules)
 {
-    return find_redefined(rules, &(struct result){.name = row_result(row)->name});
+    const struct result *own = find_redefined(rules, &(struct result){.name = row_result(row)->name});
+    if (own)
+        return own->status == STATUS_SKIPPED && row_result(row)->status == STATUS_SKIPPED ? NULL : own;
+    /* A framework that failed before it showed any row. */
+    const struct result *group =
+        find_redefined(rules, &(struct result){.name = (char *)result_origin(row_result(row))});
+    return group && group->status != STATUS_OK ? group : NULL;
+}
+
+/* Once the change has landed, nothing would show that its definition lost this row of a framework's. */
+static void check_kept(struct row *row, const struct rules *rules)
+{
+    bool is_redefined = false;
+    const GPtrArray *rows = rules->redefined ? rules->redefined->rows : NULL;
+    array_foreach (const struct result *other, rows) {
+        if (g_str_equal(other->name, row->new->name))
+            return;
+        is_redefined |= g_str_equal(result_origin(other), result_origin(row->new));
+    }
+    if (!is_redefined || !row->old)
+        return;
+    row_footnote(row, "the benchmark's definition changed, and the new one has no such row");
+    if (!require_acceptance(row, rules, NULL, INFINITY))
+        row->verdict = MAX(row->verdict, VERDICT_REMOVED);
 }
 
 /* The first row of that benchmark, regions included, that has a flaw under its new definition. */
@@ -58,6 +81,8 @@ bool judge_superseded(struct row *row, const struct judge *judge)
 /* A region that the new definition does not reach has fallen to nothing. */
 static void check_work(struct row *row, const struct result *redefined, const struct rules *rules)
 {
+    g_autoptr(result) scaled = redefined && redefined->group ? result_scaled_like(redefined, row->new) : NULL;
+    redefined = scaled ? scaled : redefined;
     const struct count *before = result_count(row->new, "Ir"),
                        *after = redefined ? result_count(redefined, "Ir") : NULL;
     if (!before || row->new->clock_bound)
@@ -77,6 +102,8 @@ static void check_work(struct row *row, const struct result *redefined, const st
 void judge_redefinition(struct row *row, const struct judge *judge)
 {
     const struct result *whole = row->new ? redefined_whole(row, judge->rules) : NULL;
+    if (!whole && row->new)
+        check_kept(row, judge->rules);
     if (!whole)
         return;
     const struct result *flawed = flawed_part(whole, judge->rules);

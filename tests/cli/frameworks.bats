@@ -124,3 +124,21 @@ END
     holds ~/history.json "[.steps[] | .commit, .name] == [\"$culprit\", \"lib/planted\"]"
     contains "$output" 6.014k
 }
+
+@test "a new definition cannot lose a row unseen, and exports are for one iteration" {
+    echo 'benchmarks: [{name: lib, framework: google-benchmark, command: [./bench, "--benchmark_filter=planted|tiny"]}]' >benchgrind.yaml
+    rounds 1000
+    git push -q origin main
+    git checkout -q -b change
+    sed -i 's/planted|//' benchgrind.yaml
+    commit Narrow
+    gate 1
+    contains "$output" "Benchmark-Accept: lib/planted"
+    holds ~/gate.json '[.benchmarks[].verdict] == ["removed", "unchanged"]'
+    benchgrind report ~/gate.json --format bencher >~/bencher.json
+    holds ~/bencher.json '.["lib/planted"].Ir.value | . > 4000 and . < 4020'
+
+    sed -i 's/tiny/absent/' benchgrind.yaml
+    gate 3
+    contains "$output" "under its new definition, 'lib' failed"
+}
