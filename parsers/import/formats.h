@@ -19,6 +19,8 @@ bool tinybench_recognise(json_t *root);
 bool tinybench_read(json_t *root, struct rows *rows, GError **error);
 bool vitest_recognise(json_t *root);
 bool vitest_read(json_t *root, struct rows *rows, GError **error);
+bool vitest_tests_recognise(json_t *root);
+bool vitest_tests_read(json_t *root, struct rows *rows, GError **error);
 
 /* Google Benchmark writes NaN and Infinity bare. This blanks them to empty strings, and moves nothing. */
 void google_benchmark_mend(char *text);

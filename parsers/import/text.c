@@ -16,6 +16,7 @@ static const struct {
     {pytest_benchmark_recognise, pytest_benchmark_read},
     {criterion_sample_recognise, criterion_sample_read},
     {vitest_recognise, vitest_read},
+    {vitest_tests_recognise, vitest_tests_read},
     {jmh_recognise, jmh_read},
     {tinybench_recognise, tinybench_read},
 };

@@ -1,4 +1,4 @@
-/* The results of tinybench's tasks as JSON, and vitest's --outputJson, which has them by file and group. */
+/* The results of tinybench's tasks as JSON, and vitest's reports, which have them by file and group or test. */
 #include "parsers/import/formats.h"
 
 #include <math.h>
@@ -96,5 +96,56 @@ bool vitest_read(json_t *root, struct rows *rows, GError **error)
         json_array_foreach (json_object_get(file, "groups"), j, group)
             if (!read_group(group, rows, error))
                 return false;
+    return true;
+}
+
+bool vitest_tests_recognise(json_t *root)
+{
+    return json_is_array(json_object_get(root, "testResults"));
+}
+
+static void fail_test(struct rows *rows, const char *name, const char *message)
+{
+    message = message && *message ? message : NO_REASON;
+    row_mark_failed(rows_add_numbered(rows, name), "it failed: %.*s", (int)strcspn(message, "\n"), message);
+}
+
+static bool read_test(json_t *test, const char *file, struct rows *rows, GError **error)
+{
+    g_autoptr(GString) path = g_string_new(file);
+    size_t i, j;
+    json_t *title, *group, *task;
+    json_array_foreach (json_object_get(test, "ancestorTitles"), i, title)
+        g_string_append_printf(path, " > %s", json_is_string(title) ? json_string_value(title) : "");
+    g_string_append_printf(path, " > %s", text_of(test, "title") ? text_of(test, "title") : "");
+    json_array_foreach (json_object_get(test, "benchmarks"), i, group) {
+        json_array_foreach (json_object_get(group, "tasks"), j, task) {
+            if (!name_of(task))
+                return fail(error, ERROR_INPUT, "task %zu of '%s' has no \"name\"", j + 1, path->str);
+            g_autofree char *name = g_strconcat(path->str, " > ", name_of(task), NULL);
+            if (!read_task(task, name, rows, error))
+                return false;
+        }
+    }
+    if (!g_strcmp0(text_of(test, "status"), "failed"))
+        fail_test(rows, path->str, json_string_value(json_array_get(json_object_get(test, "failureMessages"), 0)));
+    else if (!g_strcmp0(text_of(test, "status"), "skipped"))
+        row_mark_skipped(rows_add_numbered(rows, path->str), NO_REASON);
+    return true;
+}
+
+/* Since version 5, benchmarks are parts of tests. A file's path is absolute, so only its name is the same elsewhere. */
+bool vitest_tests_read(json_t *root, struct rows *rows, GError **error)
+{
+    size_t i, j;
+    json_t *file, *test;
+    json_array_foreach (json_object_get(root, "testResults"), i, file) {
+        g_autofree char *name = g_path_get_basename(text_of(file, "name") ? text_of(file, "name") : "");
+        if (text_of(file, "message") && *text_of(file, "message"))
+            fail_test(rows, name, text_of(file, "message"));
+        json_array_foreach (json_object_get(file, "assertionResults"), j, test)
+            if (!read_test(test, name, rows, error))
+                return false;
+    }
     return true;
 }
