@@ -178,6 +178,13 @@ line_counts() {
     [ "$(cost_of ';main:34;spin:9' <by_line)" -gt "$(($(cost_of ';main:34' <by_line) / 2))" ]
 }
 
+@test "each greenlet has its own Python frames" {
+    /usr/bin/python3 -c 'import greenlet, sys; sys.exit(sys.version_info < (3, 11))' || skip "no greenlet for Python 3.11 or later"
+    trace /usr/bin/python3 "$SOURCE_DIR/tests/programs/stacks/greenlets.py"
+    folded stacks Calls >calls
+    [ "$(cost_of '^;first;pause;work$' <calls) $(cost_of '^;second;pause;work$' <calls) $(cost_of ';main;work$' <calls)" = "5 5 12" ]
+}
+
 @test "JavaScript's functions are frames, with lines once they are optimised" {
     need node
     cp "$SOURCE_DIR/tests/programs/stacks/calls.js" 'the calls.js'

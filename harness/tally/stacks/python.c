@@ -6,8 +6,7 @@
 #include "harness/tally/stacks/transfers.h"
 #include "harness/tally/watch/guest.h"
 
-/* The interpreter keeps a frame of its own on the C stack, within this much of its caller's. */
-enum { INTERPRETER_FRAME_SIZE = 4096, INSTRUCTION_SIZE = 2 };
+enum { INTERPRETER_FRAME_SIZE = 4096, INSTRUCTION_SIZE = 2, MAX_NEW_CALLERS = 200 };
 
 /* The code of the frame that last stored. A frame that is in the chain keeps its code alive. */
 static struct {
@@ -21,34 +20,77 @@ static void enter_interpreter(Addr stack, Addr return_address)
     chains_push((struct link){stack + PUSHED_BY_CALL, return_address, .kind = LINK_INTERPRETER});
 }
 
-/* Makes @frame's link the top one. */
-static void go_to_frame(Addr frame, const struct python_code *code)
+/* Since 3.12, each run of the interpreter has a frame there that is none of the program's. */
+static Bool is_on_c_stack(Addr frame)
+{
+    return chain.top->caller_stack - frame < INTERPRETER_FRAME_SIZE;
+}
+
+/* The link of @frame among those of the innermost run of the interpreter, or else that run's own. */
+static struct link *link_of(Addr frame)
 {
     struct link *link = chain.top;
-    Addr caller = python_caller_of(frame);
-    while (link->kind == LINK_INTERPRETED && link->callee != frame && link->callee != caller)
+    while (link->kind == LINK_INTERPRETED && link->callee != frame)
         link--;
-    if (link->kind == LINK_INTERPRETED && link->callee == frame && link->function == code->function) {
+    return link;
+}
+
+/* The frame that had the interpreter called. */
+static Addr frame_under(const struct link *interpreter)
+{
+    while (interpreter > chain.links && interpreter->kind != LINK_INTERPRETED)
+        interpreter--;
+    return interpreter->callee;
+}
+
+static void push_frame(Addr frame, UInt function, UInt position)
+{
+    chains_push((struct link){chain.top->caller_stack, chain.top->return_address, frame, position, function,
+                              .kind = LINK_INTERPRETED});
+}
+
+/* Ends the chain with @frame, or with nothing for 0. Usually it is there already, but a greenlet brings its own. */
+static void go_to_caller(Addr frame, UInt room)
+{
+    struct link *link = frame == chain.top->callee ? chain.top : link_of(frame);
+    if (link->kind == LINK_INTERPRETED || !frame || !room || frame == frame_under(link)) {
         chains_pop_to(link);
         return;
     }
-    if (link->kind == LINK_INTERPRETED)
-        chains_pop_to(link->callee == frame ? link - 1 : link);
-    cells_add(chain.top->context, atom_of(code->function, EVENT_CALLS), 1);
-    chains_push((struct link){chain.top->caller_stack, chain.top->return_address, frame, code->function, code->function,
-                              .kind = LINK_INTERPRETED});
+    go_to_caller(python_caller_of(frame), room - 1);
+    const struct python_code *code = is_on_c_stack(frame) ? NULL : python_code_of(frame);
+    SizeT index = code ? (python_instruction_of(frame) - code->instructions) / INSTRUCTION_SIZE : 0;
+    if (code && index < code->count && code->positions[index])
+        push_frame(frame, code->function, code->positions[index]);
+}
+
+/* Makes @frame's link the top one. */
+static void go_to_frame(Addr frame, UInt function)
+{
+    /* After a change of stacks, the interpreter goes on without having been called. */
+    if (chain.top == chain.links)
+        chains_push((struct link){chain.top->caller_stack - 1, .kind = LINK_INTERPRETER});
+    Addr previous = python_caller_of(frame);
+    struct link *own = previous == chain.top->callee ? chain.top : link_of(frame);
+    if (own->kind == LINK_INTERPRETED && own->callee == frame && own->function == function) {
+        chains_pop_to(own);
+        return;
+    }
+    go_to_caller(previous, MAX_NEW_CALLERS);
+    cells_add(chain.top->context, atom_of(function, EVENT_CALLS), 1);
+    push_frame(frame, function, function);
 }
 
 /* A frame is given its first instruction before it is linked to its caller, and perhaps never runs. */
 static void note_instruction(Addr frame, Addr instruction)
 {
     const struct link *top = chain.top;
-    if (top->kind < LINK_INTERPRETER)
+    if (top->kind < LINK_INTERPRETER && top > chain.links)
         return;
     const struct python_code *code = latest.code;
     Bool is_latest =
         top == latest.link && frame == latest.frame && frame == top->callee && top->function == code->function;
-    if (!is_latest && (top->caller_stack - frame < INTERPRETER_FRAME_SIZE || !(code = python_code_of(frame))))
+    if (!is_latest && (is_on_c_stack(frame) || !(code = python_code_of(frame))))
         return;
     SizeT index = (instruction - code->instructions) / INSTRUCTION_SIZE;
     if (index - 1 >= code->count - 1) {
@@ -56,7 +98,7 @@ static void note_instruction(Addr frame, Addr instruction)
         return;
     }
     if (!is_latest) {
-        go_to_frame(frame, code);
+        go_to_frame(frame, code->function);
         latest = (typeof(latest)){chain.top, frame, code};
     }
     if (code->positions[index] && code->positions[index] != chain.top->position)

@@ -190,5 +190,10 @@ const struct python_code *python_code_of(Addr frame)
 
 Addr python_caller_of(Addr frame)
 {
-    return *(const Addr *)(frame + layout->frame_caller);
+    return word_at(frame + layout->frame_caller);
+}
+
+Addr python_instruction_of(Addr frame)
+{
+    return word_at(frame + PYTHON_INSTRUCTION_FIELD);
 }

@@ -21,3 +21,4 @@ const struct python_code *python_code_of(Addr frame);
 
 /* 0 if there is none. */
 Addr python_caller_of(Addr frame);
+Addr python_instruction_of(Addr frame);
