@@ -5,7 +5,7 @@ load tally
 load stacks
 
 setup_file() {
-    cd "$BATS_FILE_TMPDIR" && compile stacks/flow -O2 -I"$SOURCE_DIR/harness/include"
+    cd "$BATS_FILE_TMPDIR" && compile stacks/flow -O2 -D_GNU_SOURCE -I"$SOURCE_DIR/harness/include"
 }
 
 setup() {
@@ -162,6 +162,19 @@ line_counts() {
     for expected in 'producer;main.send=50' consumer=50 grow=1000 'hog;main.spin=1' hog=1; do
         [ "$(cost_of "main.main.*;main.${expected%=*};main.work$" <calls)" = "${expected#*=}" ]
     done
+}
+
+@test "a stripped Go program has the functions, lines and inlined calls that its debug information would give" {
+    need go
+    go build -o whole "$SOURCE_DIR/tests/programs/stacks/routines.go"
+    go build -ldflags='-s -w' -o stripped "$SOURCE_DIR/tests/programs/stacks/routines.go"
+    for program in whole stripped; do
+        trace ./$program
+        folded stacks Ir lines | grep -o 'main.producer:.*main.work:.*' >$program.costs
+    done
+    [ -s whole.costs ]
+    diff whole.costs stripped.costs
+    folded stacks Ir | grep -q 'main.main.func[0-9]*;sync.(\*WaitGroup).Done;sync.(\*WaitGroup).Add '
 }
 
 @test "Python's functions and lines are frames" {

@@ -1,6 +1,7 @@
 #include "harness/tally/stacks/code.h"
 
 #include "harness/tally/run/run.h"
+#include "harness/tally/stacks/go_table.h"
 #include "harness/tally/stacks/hotspot.h"
 #include "harness/tally/stacks/jit_dump.h"
 #include "harness/tally/stacks/perf_map.h"
@@ -18,6 +19,8 @@ static const HChar *const landmark_names[LANDMARK_COUNT] = {
     [HOTSPOT_FIELDS] = "gHotSpotVMStructs",
     [HOTSPOT_TYPES] = "gHotSpotVMTypes",
     [V8_START] = "_ZN2v86Object3NewEPNS_7IsolateE",
+    [GO_DATA] = ".noptrdata",
+    [GO_MODULE] = ".go.module",
 };
 
 /* A function, by its address as linked, or a section, by its offset in the file. */
@@ -31,7 +34,9 @@ struct object {
     ULong device, inode;
     HChar *path;
     enum code_kind kind;
-    Bool is_installed, is_in_checkout;
+    Bool is_installed, is_in_checkout, has_lines;
+    Addr go_bias; /* at which its Go module was last looked for, plus one */
+    const struct go_module *go;
     XArray *sections, *functions, *unwound;
     Addr landmarks[LANDMARK_COUNT];
 };
@@ -52,6 +57,7 @@ static void note_symbol(const struct symbol *symbol, void *data)
         VG_(addToXA)(object->sections, &range);
         return;
     }
+    object->has_lines |= symbol->name[0] == '.' && VG_(strstr)(symbol->name, "debug_line");
     for (enum landmark landmark = 0; landmark < LANDMARK_COUNT; landmark++)
         if (symbol->name[0] == landmark_names[landmark][0] && VG_STREQ(symbol->name, landmark_names[landmark]))
             object->landmarks[landmark] = symbol->address;
@@ -109,7 +115,7 @@ static struct object *read_object(const NSegment *segment)
     return object;
 }
 
-static const struct object *object_get(UInt number)
+static struct object *object_get(UInt number)
 {
     return objects && number <= VG_(sizeXA)(objects) ? *(struct object **)VG_(indexXA)(objects, number - 1) : NULL;
 }
@@ -158,6 +164,16 @@ static struct code_traits generated_code_at(Addr address)
     return traits;
 }
 
+static const struct go_module *go_module_of(struct object *object, Addr bias)
+{
+    Addr data = object->landmarks[GO_MODULE] ?: object->landmarks[GO_DATA];
+    if (data && !object->has_lines && object->go_bias != bias + 1) {
+        object->go = go_module_find(data + bias);
+        object->go_bias = bias + 1;
+    }
+    return object->go;
+}
+
 struct code_traits code_at(Addr address)
 {
     const NSegment *segment = VG_(am_find_nsegment)(address);
@@ -165,7 +181,7 @@ struct code_traits code_at(Addr address)
         return generated_code_at(address);
     ULong offset = address - segment->start + segment->offset;
     UInt number = object_of(segment);
-    const struct object *object = object_get(number);
+    struct object *object = object_get(number);
     const struct range *section = range_at(object->sections, offset);
 
     struct code_traits traits = {object->kind, number, address - offset, .is_installed = object->is_installed,
@@ -175,6 +191,12 @@ struct code_traits code_at(Addr address)
     traits.bias -= section->address - section->start;
     if (section->is_stub) {
         traits.kind = object->kind == CODE_RUNTIME ? CODE_RUNTIME : CODE_STUB;
+        return traits;
+    }
+    const struct go_module *go = go_module_of(object, traits.bias);
+    if (go && go_function_at(go, address, &traits.start, &traits.end)) {
+        traits.go = go;
+        traits.is_named = True;
         return traits;
     }
     const struct range *function = range_at(object->functions, address - traits.bias);
@@ -204,6 +226,8 @@ UInt code_position(const struct code_traits *traits, Addr address)
 {
     if (!traits->object)
         return generated_position(address);
+    if (traits->go)
+        return go_position(traits->go, address);
     if (traits->kind == CODE_STUB)
         return position_of_caller;
     if (traits->kind == CODE_RUNTIME) {

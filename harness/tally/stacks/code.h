@@ -11,6 +11,8 @@ enum landmark {
     HOTSPOT_FIELDS,
     HOTSPOT_TYPES,
     V8_START,
+    GO_DATA,
+    GO_MODULE,
     LANDMARK_COUNT
 };
 
@@ -25,12 +27,13 @@ enum code_kind {
 struct code_traits {
     enum code_kind kind;
     UInt object;
-    Addr bias;             /* the address less the one that it was linked for */
-    Addr start, end;       /* of the function that holds it; 0 if unknown */
-    Bool is_named;         /* by a symbol */
-    Bool is_cold;          /* that symbol is a part of another function */
-    Bool is_installed;     /* the object is one of the system's */
-    const Addr *landmarks; /* as linked; 0 for those that the object lacks */
+    Addr bias;                  /* the address less the one that it was linked for */
+    Addr start, end;            /* of the function that holds it; 0 if unknown */
+    Bool is_named;              /* by a symbol */
+    Bool is_cold;               /* that symbol is a part of another function */
+    Bool is_installed;          /* the object is one of the system's */
+    const struct go_module *go; /* if only its tables can name the function */
+    const Addr *landmarks;      /* as linked; 0 for those that the object lacks */
 };
 
 struct code_traits code_at(Addr address);

@@ -34,8 +34,10 @@ static Addr blob_at(Addr address)
     if (!field_list)
         return 0;
     /* The library fills in the lists as it is loaded, which is before it generates code. */
-    if (!hotspot_has(CODE_HEAPS))
+    static Bool has_layout;
+    if (!has_layout)
         hotspot_layout_read(field_list, type_list);
+    has_layout = True;
     Addr heaps = hotspot_get(0, CODE_HEAPS, 8), items = hotspot_get(heaps, ARRAY_ITEMS, 8), blob = 0;
     for (UInt i = VG_MIN(hotspot_get(heaps, ARRAY_LENGTH, 4), MAX_HEAPS); !blob && i-- > 0;)
         blob = blob_in(hotspot_read(items + i * sizeof(Addr), 8), address);

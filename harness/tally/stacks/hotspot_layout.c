@@ -80,11 +80,11 @@ static void note(const HChar *type, const HChar *name, Addr offset)
 void hotspot_layout_read(Addr fields, Addr types)
 {
     for (const struct field_entry *entry = (void *)hotspot_read(fields, sizeof entry);
-         program_memory((Addr)entry, sizeof *entry) && entry->type; entry++)
+         entry && program_memory((Addr)entry, sizeof *entry) && entry->type; entry++)
         note(program_string(entry->type), program_string(entry->name),
              entry->is_static ? entry->address : entry->offset);
     for (const struct type_entry *entry = (void *)hotspot_read(types, sizeof entry);
-         program_memory((Addr)entry, sizeof *entry) && entry->type; entry++)
+         entry && program_memory((Addr)entry, sizeof *entry) && entry->type; entry++)
         note(program_string(entry->type), "", entry->size);
 }
 

@@ -35,7 +35,8 @@ static HChar *copy_symbol(HChar *text, Addr symbol)
 
 static const HChar *name_of(const struct known *known)
 {
-    HChar text[2 * MAX_NAME + 2], *end = copy_symbol(text, known->class_name);
+    static HChar text[2 * MAX_NAME + 2];
+    HChar *end = copy_symbol(text, known->class_name);
     /* The class of a lambda ends with its address, and before Java 21 with its number too. */
     HChar *lambda = VG_(strstr)(text, "$$Lambda"), *address = VG_(strstr)(text, "+0x");
     end = lambda ? lambda + sizeof "$$Lambda" - 1 : address ?: end;

@@ -13,7 +13,7 @@
 enum { MAX_PLACED_UNITS = MAX_UNITS / 8 * 7, MAX_PARTS = 2 * SHAPE_MAX_ACCESSES + MAX_WEIGHTS + 2 };
 
 struct draft {
-    struct part parts[MAX_PARTS];
+    struct part *parts;
     UInt count;
     Bool is_placed;
 
@@ -95,9 +95,8 @@ static UInt number_of(const struct draft *draft)
 
 void units_plan(struct batch *batch, const struct reference *references, UInt count, const struct block_price *price)
 {
-    struct draft draft;
-    draft.count = draft.instruction = 0;
-    draft.is_placed = end < MAX_PLACED_UNITS;
+    struct part parts[MAX_PARTS];
+    struct draft draft = {parts, .is_placed = end < MAX_PLACED_UNITS};
 
     struct access *access = batch->accesses;
     for (const struct reference *reference = references; reference < references + count; reference++) {

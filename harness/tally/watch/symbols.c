@@ -89,10 +89,9 @@ static void visit_sections(struct file *file, UInt names_index, void (*visit)(co
         file->is_go |= VG_STREQ(name, ".go.buildinfo") || VG_STREQ(name, ".gopclntab");
         if (file->visits_all && VG_STREQ(name, ".eh_frame_hdr"))
             visit_unwound(file, i, visit, data);
-        if (file->visits_all && section->sh_flags & SHF_EXECINSTR)
-            visit(
-                &(struct symbol){name, section->sh_offset, .kind = SYMBOL_SECTION, section->sh_addr, section->sh_size},
-                data);
+        enum symbol_kind kind = section->sh_flags & SHF_EXECINSTR ? SYMBOL_SECTION : SYMBOL_DATA;
+        if (file->visits_all)
+            visit(&(struct symbol){name, section->sh_offset, .kind = kind, section->sh_addr, section->sh_size}, data);
     }
     VG_(free)(names);
 }

@@ -24,7 +24,7 @@ struct object_traits {
 struct object_traits symbols_read(const HChar *path, void (*visit)(const struct symbol *symbol, void *data),
                                   void *data);
 
-/* Likewise, but also for the symbols of data, for each section of code, and in order for each stretch of code that can
- * be unwound. Such a stretch has only an address and a size, and is a function or its cold part. */
+/* Likewise, but also for the symbols and sections of data, for each section of code, and in order for each stretch of
+ * code that can be unwound. Such a stretch has only an address and a size, and is a function or its cold part. */
 struct object_traits symbols_read_all(const HChar *path, void (*visit)(const struct symbol *symbol, void *data),
                                       void *data);

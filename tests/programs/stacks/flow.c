@@ -1,6 +1,6 @@
 /* Leaves functions in each way that C can. Every call of work() runs the same instructions. */
-#define _GNU_SOURCE
 #include <benchgrind.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <setjmp.h>
@@ -12,7 +12,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#define KEPT __attribute__((noinline, noclone))
+#define KEPT __attribute__((noinline))
 #define NO_TAIL_CALL() __asm__ volatile("")
 
 enum { STACK_SIZE = 1 << 16, MEBIBYTE = 1 << 20 };

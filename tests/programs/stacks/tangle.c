@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define KEPT __attribute__((noinline, noclone))
+#define KEPT __attribute__((noinline))
 #define FUNCTION(number)                                                                                               \
     KEPT void tangle##number(struct open open, jmp_buf *catcher)                                                       \
     {                                                                                                                  \

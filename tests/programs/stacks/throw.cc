@@ -1,7 +1,7 @@
 // An exception leaves several calls at once, and runs a destructor on its way.
 #include <stdexcept>
 
-#define KEPT __attribute__((noinline, noclone))
+#define KEPT __attribute__((noinline))
 
 static volatile long sink;
 
