@@ -135,7 +135,8 @@ END
     gate 1
     contains "$output" "Benchmark-Accept: lib/planted"
     holds ~/gate.json '[.benchmarks[].verdict] == ["removed", "unchanged"]'
-    benchgrind report ~/gate.json --format bencher >~/bencher.json
+    run -1 benchgrind report ~/gate.json --format bencher
+    echo "$output" >~/bencher.json
     holds ~/bencher.json '.["lib/planted"].Ir.value | . > 4000 and . < 4020'
 
     sed -i 's/tiny/absent/' benchgrind.yaml
