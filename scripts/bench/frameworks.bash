@@ -133,6 +133,43 @@ project_libtest() {
     suite libtest 'env RUSTC_BOOTSTRAP=1 cargo bench'
 }
 
+project_pytest() {
+    local python=${PREFIX:+$PREFIX/bin/python3}
+    {
+        cat <<'END'
+def work(units):
+    for _ in range(units):
+        sorted(["a word that is long " + str(i * 37 % 11) for i in range(2)])
+END
+        cases 'def test_case%d(benchmark): benchmark(work, %d)' "$@"
+    } >test_all.py
+    suite pytest "${python:-/usr/bin/python3} -m pytest"
+}
+
+# node_project PACKAGE FILE: the file gets its import and the work.
+node_project() {
+    ln -sfn "${NODE_MODULES:-$source/build/node/node_modules}" node_modules
+    cat >"$2" <<END
+import * as framework from "$1";
+function work(units) {
+    for (let unit = 0; unit < units; unit++)
+        globalThis.kept = Array.from({ length: 4 }, (_, i) => "a word that is long " + (i * 37 % 11)).sort();
+}
+END
+}
+
+project_tinybench() {
+    node_project tinybench bench.mjs
+    echo "await new framework.Bench()$(cases '.add("case%d", () => work(%d))' "$@").run();" >>bench.mjs
+    suite tinybench 'node bench.mjs'
+}
+
+project_vitest() {
+    node_project vitest all.bench.mjs
+    cases 'framework.bench("case%d", () => work(%d));' "$@" >>all.bench.mjs
+    suite vitest 'npx vitest bench --run'
+}
+
 # start [FRAMEWORK...]: sets $frameworks, by default to all that have a project, and enters a temporary folder.
 start() {
     source=$(cd "$(dirname "$0")/../.." && pwd)

@@ -71,6 +71,13 @@ END
     contains "$output" 'the command has no benchmark of tinybench'
 }
 
+@test "tasks that a script runs in its own workers are rows too" {
+    project tinybench 'node script.mjs'
+    echo 'import { Worker } from "node:worker_threads"; new Worker("./tinybench.mjs");' >script.mjs
+    once -b '*tiny'
+    has_rows '{tiny: "ok"}'
+}
+
 @test "each benchmark of Vitest is a row, as is a file that fails to load" {
     project vitest 'npx vitest bench'
     echo 'throw new Error("cannot load")' >broken.bench.mjs

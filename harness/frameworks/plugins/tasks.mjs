@@ -1,7 +1,6 @@
 // Takes tinybench's tasks over, from version 2 on. tinybench itself is left with one turn of an empty function, so that
 // each task still ends with a result.
-import { isMainThread } from "node:worker_threads";
-import { reportFailure } from "./common.mjs";
+import { isReported, reportFailure } from "./common.mjs";
 import { callOnce, follow, measure } from "./measure.mjs";
 
 /**
@@ -12,11 +11,11 @@ import { callOnce, follow, measure } from "./measure.mjs";
  *
  * @typedef {object} Policy
  * @property {boolean} together Whether each task that is not measured is called once.
- * @property {import("./common.mjs").Attempt & import("./common.mjs").Selector} [plan]
+ * @property {(import("./common.mjs").Attempt & import("./common.mjs").Selector)[]} [plans]
+ * @property {boolean} [isTentative] What fails early is not reported, since it gets another try in a process.
  * @property {(task: string, namesakes: number, bench?: string) => void} [onTask]
  */
 
-const wasMainThread = isMainThread;
 const nothing = () => ({ overriddenDuration: 1e-6 });
 /** @type {WeakMap<Task, Task>} */
 const definitions = new WeakMap();
@@ -34,7 +33,7 @@ function disarm(bench) {
 }
 
 /** @param {Task} task @param {Policy} policy @returns {import("./measure.mjs").Steps<void>} */
-function* perform(task, { plan, together, onTask }) {
+function* perform(task, { plans, together, isTentative, onTask }) {
     // Vitest before version 5 makes tasks without add().
     if (!definitions.has(task)) {
         definitions.set(task, { ...task });
@@ -45,11 +44,10 @@ function* perform(task, { plan, together, onTask }) {
     const namesakes = timesRun.get(task.name) ?? 0;
     timesRun.set(task.name, namesakes + 1);
     onTask?.(task.name, namesakes, bench.name);
-    const chosen = plan?.task === task.name && plan.namesakes === namesakes ? plan : undefined;
+    const chosen = plans?.find((plan) => plan.task === task.name && plan.namesakes === namesakes && !isReported(plan));
     if (!chosen && !together) return;
 
-    // What fails early in a worker thread gets another try in a process.
-    let isFinal = wasMainThread;
+    let isFinal = !isTentative;
     try {
         const body = { task, fn, beforeEach: opts.beforeEach, afterEach: opts.afterEach };
         yield setup?.call(bench, task, "run");

@@ -46,9 +46,10 @@ const runInProcess = (policy) =>
 
 /** @param {Plan} plan */
 async function attempt(plan) {
-    const policy = { plan, together: plan.together };
+    const policy = { plans: [plan], together: plan.together };
     const file = createRequire(import.meta.url).resolve(process.argv[1]);
-    const worker = new threads.Worker(file, { argv: process.argv.slice(2), env: environmentWith(policy) });
+    const env = environmentWith({ ...policy, isTentative: true });
+    const worker = new threads.Worker(file, { argv: process.argv.slice(2), env });
     const [ending] = await once(worker, "exit").catch((error) => [error]);
     if (isReported(plan)) {
         if (ending) reportFailure(plan, typeof ending === "number" ? `it exited with status ${ending}` : ending);
@@ -66,7 +67,10 @@ function discover(together) {
         together,
         onTask(task, namesakes, bench) {
             const selector = JSON.stringify({ script, task, namesakes, together });
-            found.push({ name: bench ? `${bench} > ${task}` : task, selector });
+            const line = { name: bench && bench !== task ? `${bench} > ${task}` : task, selector };
+            // A worker may be ended without notice.
+            if (threads.isMainThread) found.push(line);
+            else report(line);
         },
     });
     process.on("exit", (status) => {
@@ -83,12 +87,13 @@ if (purpose === "discover") {
     Object.assign(threads, { isMainThread: true, parentPort: null });
     syncBuiltinESMExports();
     awaitTinybench(given);
-} else if (threads.isMainThread) {
+} else {
     const plans = /** @type {Plan[]} */ (readPlans()).filter((plan) => plan.script === script);
-    if (plans.length) {
-        steadyRuntime();
+    if (threads.isMainThread) steadyRuntime();
+    if (threads.isMainThread && plans.length) {
         for (const plan of plans) await attempt(plan);
         process.exit(0);
     }
-    awaitTinybench({ together: false });
+    // Tasks in the script's own workers are measured where they are.
+    awaitTinybench({ plans, together: false });
 }

@@ -113,7 +113,12 @@ class Session {
         );
         this.vitest.setGlobalTestNamePattern(new RegExp(`^ ?${titles.join("(?: | > )")}$`));
         for (const pool of ["threads", "forks"]) {
-            if (!isReported(plan)) await this.run(files, pool, { plan, together: plan.together });
+            if (!isReported(plan))
+                await this.run(files, pool, {
+                    plans: [plan],
+                    together: plan.together,
+                    isTentative: pool === "threads",
+                });
         }
         const errors = files.flatMap((file) => this.nodesOf(file)).flatMap(([node]) => errorsOf(node));
         const [error] = [...errors, ...this.vitest.state.getUnhandledErrors()];
