@@ -9,7 +9,8 @@ import { beside, isReported, purpose, readPlans, report, reportFailure, steadyRu
 
 /**
  * As much of Vitest as is used here.
- * @typedef {{name: string, config: {setupFiles: string[]}, createSpecification: Function}} Project
+ * @typedef {{name: string, config: {setupFiles: string[]}, createSpecification: Function,
+ *            vite: {config: {server: {fs: {allow: string[]}}}}}} Project
  * @typedef {{project: Project, moduleId: string, pool: string}} Specification
  * @typedef {{name: string, mode: string, tasks?: Node[], meta: {benchmark?: boolean}, filepath?: string,
  *            projectName?: string, result?: {state: string, errors?: Error[]},
@@ -132,7 +133,8 @@ export default class Reporter {
         const session = new Session(vitest);
         // Others would print, or save, the times of empty functions.
         vitest.reporters = [this];
-        for (const { config } of vitest.projects) {
+        for (const { config, vite } of vitest.projects) {
+            vite.config.server.fs.allow.push(beside("."));
             Object.assign(config, { isolate: true, setupFiles: [...config.setupFiles, beside("vitest-worker.mjs")] });
         }
         vitest.runFiles = async (all) => {
