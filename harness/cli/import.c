@@ -22,7 +22,8 @@ const struct command import_command = {
     .name = "import",
     .operands = "FILE...",
     .summary = "Turn another tool's output into our results",
-    .help = "Reads Cachegrind, Callgrind, perf stat, hyperfine, Google Benchmark and GHC's perf notes.\n"
+    .help = "Reads Cachegrind, Callgrind, perf stat, hyperfine, GHC's perf notes, and the results of\n"
+            "Google Benchmark, Catch2, Go, criterion, libtest, pytest-benchmark, Vitest, tinybench and JMH.\n"
             "Files of the same command, or of the same --name, are joined into one row.\n"
             "Callgrind's parts and threads of one process are added up.\n\n"
             "Examples:\n"
