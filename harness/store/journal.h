@@ -1,6 +1,15 @@
 /*
- * A folder with a file for each finished job, as docs/sweep.md describes it. Jobs on any machine write there, and
- * the one driver moves what they wrote into the notes.
+ * A folder with a file for each finished job. Jobs on any machine write there, and the one driver moves what they wrote
+ * into the notes. Every later release must read job-KEY.json, where KEY is job_key():
+ *
+ *   {"journal": 1, "results": [a result file for each commit],
+ *    "job": {"commit": ID, "counts": true, "samples": true, "rerun": 0}}
+ *
+ * The job may also have "old", "variant", "benchmarks" and "afresh". One with "old" and no samples takes draws, and
+ * "rerun" counts from 1 for paired reruns. The file may also have "manifests" and, for those that must not be shared,
+ * "local_manifests", from each id to a part's text. A file of a later version stops the sweep and is kept.
+ *
+ * round.json, task-N.log and lock belong to the round under way, and do not outlive the sweep.
  */
 #pragma once
 

@@ -1,6 +1,8 @@
 /*
- * Where the parts of stored manifests lie: shared ones as files in the tree of the notes, and local ones in the git
- * folder, which is never pushed. A part that is missing or damaged is simply not there.
+ * Where the parts of stored manifests lie, each named by the hash that its rows have: shared ones as manifests/XX/REST
+ * in the tree of the notes, and local ones in benchgrind-manifests in the git folder, which is never pushed. A part is
+ * local if a path in it may be private, or holds the value of a variable that the caller passed on. A part that is
+ * missing or damaged is simply not there.
  */
 #pragma once
 

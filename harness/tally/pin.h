@@ -34,5 +34,11 @@ Bool pin_after_syscall(ThreadId thread, struct system_call *made);
 /* Lets the time of what was just charged pass. */
 void pin_catch_up(void);
 
-/* Hands @write each whole "desc:" line, newline included, for a process image that ran @instructions. */
+/* Hands @write each whole "desc:" line, newline included, for a process image that ran @instructions. Among them:
+ *
+ *   pinned: yes, varies: CAUSE      pinning was in force, and what escaped it
+ *   clock-reads, clock-span         reads of any clock but the loader's; instructions from the first to the last
+ *   clock-steered                   instructions that could depend on a measured duration
+ *   clock-timed                     those of the run while a timer or a timeout ran that then expired
+ *   wrote-files, wrote-bytecode     without the seal, it wrote outside HOME, TMPDIR, /dev and its descriptors */
 void pin_describe(ULong instructions, void (*write)(const HChar *line, void *context), void *context);

@@ -1,7 +1,16 @@
 /*
- * All that a run could learn from files. Each part maps a path to its facts, such as "k=file s=644,12,1 c=HASH", with a
- * letter for each way in which the run used it; docs/inputs.md lists them. A path is relative to a place that every
- * machine can find, as in "checkout/data.txt", or else absolute.
+ * All that a run could learn from files, in two parts: inside the checkout and the private folders, and outside. Each
+ * has a line for each path, with a tab and then its facts, such as "k=file s=644,12,1 c=HASH":
+ *
+ *   k         what is there: a file, a folder, a link and its target, another name of a file, or an error
+ *   s t m     its mode, size and links; its real time; its extended attributes
+ *   c b       its content and holes; Python's bytecode without its time stamp. Hashes are 160 bits of SHA-256
+ *   l         the names and types in a folder
+ *   r w x o   whether the run may read, write or run it, and whether it owns it
+ *   p         it was run as code
+ *
+ * A path starts with a place that every machine can find (checkout, private, valgrind, or pathN for the prefix of the
+ * Nth folder on PATH), or else is absolute.
  */
 #pragma once
 

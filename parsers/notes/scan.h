@@ -1,6 +1,20 @@
 /*
- * Reads the text of a git note, laid out as docs/gate.md describes. Scanning cuts the text up in place and parses no
- * JSON, so that a long history can be read at the speed of git; decoding gives the full model.
+ * Reads the text of a git note. Scanning cuts the text up in place and parses no JSON, so that a long history can be
+ * read at the speed of git; decoding gives the full model.
+ *
+ * Every later release must read this layout. A note is UTF-8, with an entry for each fingerprint and build:
+ *
+ *   benchgrind 1 COMMIT FINGERPRINT BUILD ROWS     the layout's number; FINGERPRINT and BUILD are hashes
+ *   {"format":1,...}                               a result file without its commit and benchmarks
+ *   ["Ir",["wall_ns","d4ebaea5403e"]]              the columns: a count, or a sample and a machine
+ *
+ * Each row is then a line of six fields, with tabs between them:
+ *
+ *   identity              JSON of its name, params, variant and region
+ *   state                 failed, timeout, clock (its work follows the clock), or else its stability
+ *   definition, outside   those two hashes, or "-"
+ *   numbers               for each column the count, the median of that machine's samples, or "-"
+ *   details               JSON of the rest of the row, as in a result file
  */
 #pragma once
 

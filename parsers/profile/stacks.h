@@ -1,4 +1,4 @@
-/* Reads the files of tally's --stacks-out-file, which docs/tally.md describes. */
+/* Reads the files of tally's --stacks-out-file, which harness/tally/stacks/tree_file.h describes. */
 #pragma once
 
 #include "parsers/model/contexts.h"

@@ -1,5 +1,8 @@
-/* Notes which real files the run used, and how, so that the harness can tell whether another run would count the same.
- * The file gets a record for each use: its letter, the canonical path, and a NUL. docs/pinning.md lists the letters. */
+/*
+ * Notes which real files the run used, and how, so that the harness can tell whether another run would count the same.
+ * The file gets a record for each use: its letter, the canonical path, and a NUL. The letters are those of
+ * parsers/model/manifest.h, but in place of k there is a (absent), d (a folder) or e (anything else).
+ */
 #pragma once
 
 #include "harness/tally/world/view.h"

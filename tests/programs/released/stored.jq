@@ -1,4 +1,4 @@
-# Reads what a release stored, by the layouts in the docs and without the product.
+# Reads what a release stored, by the documented layouts and without the product.
 
 # The results in the text of a note.
 def note_results:
