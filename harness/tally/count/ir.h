@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pub_tool_basics.h"
+#include "pub_tool_libcbase.h"
 #include "pub_tool_machine.h"
 #include "pub_tool_tooliface.h"
 
@@ -24,4 +25,14 @@ static inline IRDirty *ir_call(IRSB *block, const HChar *name, void *function, I
     IRDirty *call = unsafeIRDirty_0_N(0, name, VG_(fnptr_to_fnentry)(function), arguments);
     addStmtToIRSB(block, IRStmt_Dirty(call));
     return call;
+}
+
+/* Moves the statements from @first on to just before the statement at @index. */
+static inline void ir_move(IRSB *block, Int first, Int index)
+{
+    for (; first < block->stmts_used; first++, index++) {
+        IRStmt *statement = block->stmts[first];
+        VG_(memmove)(block->stmts + index + 1, block->stmts + index, (first - index) * sizeof statement);
+        block->stmts[index] = statement;
+    }
 }

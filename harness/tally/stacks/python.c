@@ -3,7 +3,6 @@
 #include "harness/tally/stacks/cells.h"
 #include "harness/tally/stacks/chains.h"
 #include "harness/tally/stacks/python_code.h"
-#include "harness/tally/stacks/transfers.h"
 #include "harness/tally/watch/guest.h"
 
 enum { INTERPRETER_FRAME_SIZE = 4096, INSTRUCTION_SIZE = 2, MAX_NEW_CALLERS = 200 };
@@ -133,13 +132,13 @@ void python_instrument(IRSB *block, const struct code_traits *traits, Addr addre
         Int first = block->stmts_used;
         IRExpr *stack = guest_register(block, STACK_POINTER);
         ir_call(block, "enter_interpreter", enter_interpreter, mkIRExprVec_2(stack, guest_return_address(block)));
-        move_statements(block, first, 0);
+        ir_move(block, first, 0);
     }
     for (Int i = 0; interpreter && traits->object == interpreter && i < block->stmts_used; i++) {
         IRExpr *frame = stored_frame(block, i);
         if (!frame)
             continue;
         ir_call(block, "note_instruction", note_instruction, mkIRExprVec_2(frame, block->stmts[i]->Ist.Store.data));
-        move_statements(block, block->stmts_used - 1, i + 1);
+        ir_move(block, block->stmts_used - 1, i + 1);
     }
 }

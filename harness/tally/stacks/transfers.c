@@ -3,8 +3,6 @@
 #include "harness/tally/stacks/chains.h"
 #include "harness/tally/watch/guest.h"
 
-#include "pub_tool_libcbase.h"
-
 enum stack_change { STACK_KEPT, STACK_MOVED, STACK_REPLACED };
 
 struct instruction {
@@ -80,15 +78,6 @@ static IRDirty *add_direct_jump(const struct instruction *jump, Addr target)
     return leaves ? add_tail_call(jump, chains_tail_call_if_last, ir_word(target)) : NULL;
 }
 
-void move_statements(IRSB *block, Int first, Int index)
-{
-    for (; first < block->stmts_used; first++, index++) {
-        IRStmt *statement = block->stmts[first];
-        VG_(memmove)(block->stmts + index + 1, block->stmts + index, (first - index) * sizeof statement);
-        block->stmts[index] = statement;
-    }
-}
-
 /* Returns how many statements went in before the exit at @index. */
 static Int add_side_exit(const struct instruction *jump, Int index)
 {
@@ -98,7 +87,7 @@ static Int add_side_exit(const struct instruction *jump, Int index)
     IRDirty *call = exit->Ist.Exit.jk == Ijk_Boring ? add_direct_jump(jump, exit->Ist.Exit.dst->Ico.U64) : NULL;
     if (call)
         call->guard = exit->Ist.Exit.guard;
-    move_statements(block, first, index);
+    ir_move(block, first, index);
     return block->stmts_used - first;
 }
 

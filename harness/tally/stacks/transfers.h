@@ -7,6 +7,3 @@
 
 /* Edits @block, which is instrumented already and starts in code with @traits. */
 void transfers_instrument(IRSB *block, const struct code_traits *traits);
-
-/* Moves the statements from @first on to just before the statement at @index. */
-void move_statements(IRSB *block, Int first, Int index);

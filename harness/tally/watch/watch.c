@@ -1,5 +1,6 @@
 #include "harness/tally/watch/watch.h"
 
+#include "harness/tally/count/ir.h"
 #include "harness/tally/count/options.h"
 #include "harness/tally/schedule/idle_reads.h"
 #include "harness/tally/watch/entries.h"
@@ -77,16 +78,6 @@ void watch_start(void)
     VG_(atfork)(NULL, NULL, start_child);
 }
 
-/* Moves the statements from @first on to the front of the block. */
-static void move_to_front(IRSB *block, Int first)
-{
-    for (Int moved = 0; first + moved < block->stmts_used; moved++) {
-        IRStmt *statement = block->stmts[first + moved];
-        VG_(memmove)(block->stmts + moved + 1, block->stmts + moved, first * sizeof statement);
-        block->stmts[moved] = statement;
-    }
-}
-
 /* With finer detail, each marker would have to add up every place in the program. */
 static Bool counts_regions(void)
 {
@@ -120,7 +111,7 @@ void watch_instrument(IRSB *block, const VexGuestExtents *extents)
         stopwatch_instrument(block, roles.mark);
     if (roles.untimed_wait)
         addStmtToIRSB(block, IRStmt_Dirty(unsafeIRDirty_0_N(0, "excuse", clock_excuse_read, mkIRExprVec_0())));
-    move_to_front(block, first_added);
+    ir_move(block, first_added, 0);
 
     frames_instrument(block);
     if (function_is_go())
