@@ -131,7 +131,8 @@ static struct results *read_output(const struct invocation *invocation, GArray *
 {
     g_autofree char *text = g_strconcat("goarch: any\n", invocation->output, "\n",
                                         invocation->exit_status > 1 ? invocation->errors : "", NULL);
-    return import_report("go", text, strlen(text), timings, NULL);
+    struct results *results = import_report("go", text, strlen(text), timings, NULL);
+    return results ? results : results_new();
 }
 
 /* A selector is the value for -cpu, which may be empty, a space and the name. */
@@ -165,11 +166,11 @@ static bool try_pattern(struct invocation *invocation, const char *pattern, GPtr
         return false;
     g_autoptr(GArray) timings = NULL;
     g_autoptr(results) results = read_output(invocation, &timings);
-    const GPtrArray *rows = results ? results->rows : NULL;
+    const GPtrArray *rows = results->rows;
     array_foreach (const struct result *row, rows)
         if (g_str_has_prefix(row->name, "Benchmark"))
             add_cases(invocation, row, cases);
-    const struct result *last = array_length(rows) ? rows->pdata[rows->len - 1] : NULL;
+    const struct result *last = rows->len ? rows->pdata[rows->len - 1] : NULL;
     bool has_ended = g_regex_match_simple("^(PASS|FAIL)$", invocation->output, G_REGEX_MULTILINE, 0);
     *crashed = last && last->status == STATUS_FAILED && !has_ended ? g_strdup(last->name) : NULL;
     return (last && g_str_has_prefix(last->name, "Benchmark")) || invocation_check_exit(invocation, error);
@@ -301,8 +302,7 @@ static bool read_report(struct invocation *invocation, GError **error G_GNUC_UNU
     g_autoptr(results) results = read_output(invocation, &timings);
     struct attempt *attempt = (struct attempt *)invocation->attempts->data;
     const char *name = strchr(attempt->bench_case->selector, ' ') + 1;
-    const GPtrArray *rows = results ? results->rows : NULL;
-    array_foreach (const struct result *row, rows)
+    array_foreach (const struct result *row, results->rows)
         if (!attempt->message &&
             (g_str_equal(row->name, name) || row->status == STATUS_FAILED || path_under(name, row->name)))
             attempt_take_row(attempt, row, timings);

@@ -114,7 +114,7 @@ static void discover(struct trial *old, struct trial *new)
     }
     if (old)
         old->side->globs = globs;
-    const struct catalogue *earlier = trial_alive(old) ? catalogue_new(old) : NULL;
+    const struct catalogue *earlier = old && trial_alive(old) ? catalogue_new(old) : NULL;
     if (interrupt_signal())
         return;
 

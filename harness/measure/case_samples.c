@@ -97,7 +97,7 @@ static bool run_with(struct trial *leader, const GPtrArray *companions, GError *
     invocation_conclude(invocation, leader->benchmark->catalogue->framework);
 
     const struct attempt *attempts = (const struct attempt *)invocation->attempts->data;
-    for (guint i = 1; i < invocation->attempts->len; i++) {
+    for (guint i = 1; companions && i <= companions->len; i++) {
         struct trial *trial = companions->pdata[i - 1];
         if (attempts[i].message)
             time_alone_henceforth(trial);

@@ -7,7 +7,7 @@ struct note_member note_member_of(const struct note_row *row)
 {
     struct note_member member = {.group = details_group(row)};
     g_autoptr(json_t) identity = member.group ? json_loads(row->identity, 0, NULL) : NULL;
-    if (!json_is_string(json_object_get(identity, "name")))
+    if (!member.group || !json_is_string(json_object_get(identity, "name")))
         return member;
     member.name = g_strdup(json_string_value(json_object_get(identity, "name")));
     member.selection = details_hash(row, HASH_SELECTION);

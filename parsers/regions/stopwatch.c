@@ -75,7 +75,7 @@ static bool add_interval(struct result *sum, const char *open, const char *close
 {
     for (guint i = 0; *open; i++) {
         size_t length = strcspn(open, "=");
-        if (!open[length] || strncmp(open, close, length + 1) != 0)
+        if (length < 2 || !open[length] || strncmp(open, close, length + 1) != 0)
             return fail(error, ERROR_MEASUREMENT, "tally's output has laps with different counts");
         if (i >= sum->counts->len) {
             g_autofree char *name = g_strndup(open + 1, length - 1);

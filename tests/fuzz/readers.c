@@ -11,6 +11,7 @@
 #include "parsers/perf_record.h"
 #include "parsers/profile/reader.h"
 #include "parsers/regions/regions.h"
+#include "parsers/regions/stopwatch.h"
 #include "parsers/suite/reader.h"
 #include "parsers/trailers.h"
 
@@ -88,6 +89,11 @@ static void fuzz_profile(char *text, size_t size)
     g_ptr_array_add(profiles, profile);
     g_auto(certificate) certificate G_GNUC_UNUSED = certificate_read(profiles);
     g_autoptr(GPtrArray) regions G_GNUC_UNUSED = regions_of_profiles(profiles, NULL);
+    g_autoptr(stopwatch) stopwatch = stopwatch_take(profiles, NULL);
+    g_autoptr(GArray) intervals = g_array_new(FALSE, FALSE, sizeof(struct interval));
+    for (guint i = 1; stopwatch && i < stopwatch->laps->len; i += 2)
+        g_array_append_vals(intervals, &(struct interval){i - 1, i}, 1);
+    result_free(intervals->len ? stopwatch_sum(stopwatch, intervals, NULL) : NULL);
     g_autoptr(result) totals = result_new(NULL);
     allocations_of_profiles(profiles, totals);
     result_free(function_of_profiles(profiles, NULL));
