@@ -9,6 +9,10 @@ PATH=$BUILD_DIR/bin:$PATH
 # Beside the folder of each test, so that none finds the rows or builds of another.
 XDG_CACHE_HOME=${BATS_TEST_TMPDIR:-${BATS_FILE_TMPDIR:-$BATS_RUN_TMPDIR/file}}.cache
 export XDG_CACHE_HOME SOURCE_DIR BUILD_DIR SHARED_DIR
+# Translated code is the exception, which spares every test the start of libc and Python.
+if [ -n "${TRANSLATIONS-}" ] && [ -n "${BATS_TEST_TMPDIR-}" ] && [ ! -e "$XDG_CACHE_HOME" ]; then
+    mkdir -p "$XDG_CACHE_HOME/benchgrind" && ln -s "$TRANSLATIONS" "$XDG_CACHE_HOME/benchgrind/translations"
+fi
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return

@@ -72,6 +72,11 @@ slower() {
         .est_memory - .est_sharing - .est_faults - .est_syscalls - .est_copies - .est_tasks | . >= 0 and . < 10)'
 }
 
+@test "a parent that waits takes as long as its children, and does not sleep" {
+    benchgrind run --measure counts './slowdowns children' -o out.json
+    holds out.json '.benchmarks[0].counts | .est_sleep_ns == 0 and .est_wall_ns * 4 / .est_cycles > 0.9'
+}
+
 @test "est_wall_ns follows a looser est_cycles, unless it is set too" {
     compare() {
         benchgrind compare --measure counts --commands './slowdowns sleeps' './slowdowns sleeps slow' "$@"

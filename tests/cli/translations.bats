@@ -67,6 +67,7 @@ alike() {
 }
 
 @test "benchgrind keeps translations in its cache" {
+    rm -rf "$XDG_CACHE_HOME"
     benchgrind run --measure counts true
     [ -n "$(ls "$XDG_CACHE_HOME/benchgrind/translations")" ]
 }

@@ -264,6 +264,18 @@ static void known_peak(void)
     wait(NULL);
 }
 
+/* All the time is the children's, one after the other, and most of it is page faults. */
+static void children(void)
+{
+    for (int i = 0; i < 3; i++) {
+        if (fork() == 0) {
+            touch(map(4UL * MIB), 4UL * MIB);
+            _exit(0);
+        }
+        wait(NULL);
+    }
+}
+
 static __attribute__((noinline)) void nap(void)
 {
     usleep(20000);
@@ -283,10 +295,10 @@ static void parts(void)
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
-        CASE(division), CASE(atomics),    CASE(chains),        CASE(calls),         CASE(copies),
-        CASE(faults),   CASE(flushes),    CASE(synced_writes), CASE(threads),       CASE(processes),
-        CASE(sleeps),   CASE(long_lock),  CASE(short_lock),    CASE(serial),        CASE(false_sharing),
-        CASE(peak),     CASE(known_peak), CASE(parts),         CASE(shared_reading)};
+        CASE(division), CASE(atomics),    CASE(chains),        CASE(calls),    CASE(copies),
+        CASE(faults),   CASE(flushes),    CASE(synced_writes), CASE(threads),  CASE(processes),
+        CASE(sleeps),   CASE(long_lock),  CASE(short_lock),    CASE(serial),   CASE(false_sharing),
+        CASE(peak),     CASE(known_peak), CASE(parts),         CASE(children), CASE(shared_reading)};
     slow = argc > 2;
     return run_case(cases, LENGTH(cases), argc > 1 ? argv[1] : NULL);
 }

@@ -118,7 +118,8 @@ static void wake_at(struct thread *thread, Long time, const struct thread *waker
     if (VG_MAX(thread->time, time) >= thread->due && !is_later_news)
         return;
     thread->due = VG_MIN(thread->due, VG_MAX(thread->time, time));
-    thread->waker = waker ? waker->task : 0;
+    /* A process that ends has left the queue by now. */
+    thread->waker = !waker ? 0 : waker->task ? waker->task : waker->process;
     if (!waker)
         return;
     thread->waker_path = waker->path;
