@@ -137,7 +137,7 @@ load measuring
     compile harness/work
     PATH=$OTHER_VALGRIND/bin:$PATH
     run -3 benchgrind run ./work
-    contains "$output" "rebuild benchgrind, or use --engine cachegrind"
+    contains "$output" "rebuild benchgrind, or use its portable archive"
     for engine in cachegrind callgrind; do
         counts --engine $engine --shell './work | cat'
         holds out.json ".fingerprint.valgrind == \"$(valgrind --version | cut -d- -f2)\" and .benchmarks[0].counts.Bim > 0"
