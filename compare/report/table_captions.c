@@ -51,6 +51,14 @@ static void write_legend(struct table *table)
             g_ptr_array_add(table->legend, g_strdup("Drift: Ir since its last accepted change"));
 }
 
+/* Nobody misses the size of a script, or a counter without a column. One that was given a threshold fails its row. */
+static bool is_incidental(const char *name)
+{
+    const struct metric *metric = metric_find(name);
+    return g_str_equal(name, "size_bytes") ||
+           (metric && metric->kind == METRIC_SAMPLE && metric->unit == UNIT_EVENTS && !metric->default_threshold);
+}
+
 /* A whole kind that is absent fails its row, and the row's footnote says why. */
 static void write_absences(struct table *table)
 {
@@ -61,8 +69,7 @@ static void write_absences(struct table *table)
             if (g_str_equal(field_key(node), ALL_COUNTS) || g_str_equal(field_key(node), ALL_SAMPLES) ||
                 g_str_equal(field_key(node), ALL_DRAWS))
                 continue;
-            /* Nobody misses the size of a script. */
-            if (g_str_equal(field_key(node), "size_bytes") && !table->options->columns)
+            if (is_incidental(field_key(node)) && !table->options->columns)
                 continue;
             if (!g_tree_lookup(reasons, field_value(node)))
                 g_tree_insert(reasons, (char *)field_value(node), fields_new());

@@ -54,7 +54,10 @@ TABLE
 @test "one side's table has values, stability, failures and what is absent" {
     side one.json "$(full steady 1), ($(full busy 1) + {stability: \"varies\", causes: [\"threads\", \"pipes\"]}),
         {name: \"hang\", status: \"timeout\", error: \"no end after 1s\", stderr: \"waiting\", backtrace: \"#0 pause\"},
-        {name: \"bare\", samples: {wall_ns: [1500]}, absent: {counts: \"no valgrind\", cycles: \"no PMU\"}}"
+        {name: \"bare\", samples: {wall_ns: [1500]}, absent: {counts: \"no valgrind\", cycles: \"no PMU\",
+            instructions: \"no PMU\"}}"
+    run -3 benchgrind report one.json --columns instructions
+    says "Unavailable: cycles, instructions (no PMU)"
     run -3 benchgrind report one.json
     says "5,000,000 9.000M"
     says "2.010 ms 1.000 MiB exact"
@@ -81,7 +84,7 @@ TABLE
         functions: [{name: "longest_match", Ir: {old: 600, new: 700}, calls: {old: 10, new: 12}}]}]}' >saved.json
     run -1 benchgrind report saved.json
     says "zip +10.0%! regressed"
-    says "longest_match Ir +100 +16.7% 10 -> 12"
+    says "Ir Function +100 +16.7% longest_match (10 -> 12 calls)"
     for damage in '.verdict = "fine"' 'del(.benchmarks[0].verdict)' '.benchmarks[0].metrics.Ir.old = "1"' \
         '.benchmarks = 1' '.benchmarks[0].functions = [1]' '.old = []' '.remarks = [1]'; do
         jq "$damage" saved.json >damaged.json
