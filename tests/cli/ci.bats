@@ -133,7 +133,7 @@ pad() {
     ls bench/benchgrind.yaml
     grep -q "uses: maker/benchgrind@v[0-9]" .github/workflows/benchgrind.yml
     grep -q "options: '--suite bench/benchgrind.yaml'" .github/workflows/benchgrind.yml
-    sed -n '/^name: benchgrind comment/,/^```/p' "$SOURCE_DIR"/docs/*.md | sed '$d' >.github/workflows/comment.yml
+    sed -n '/^name: benchgrind comment/,/^```/p' "$SOURCE_DIR/docs/how-to/ci.md" | sed '$d' >.github/workflows/comment.yml
     cp "$SOURCE_DIR"/.github/workflows/* .github/workflows
     actionlint
     # As a local action, it is checked too, and so are the inputs that the workflows give it.

@@ -1,0 +1,5 @@
+import { countPrimes } from "./primes.js";
+
+const limit = Number(process.argv[2]);
+const count = countPrimes(limit);
+console.log(count);
