@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Every example in the docs works. Those for Slurm run in slurm.bats.
+# Every example in the docs works. Those for Slurm run in slurm.bats, and the guides in guides.bats.
 load common
 load project
 load examples
@@ -17,8 +17,8 @@ blocks() {
     cd "$SOURCE_DIR"
     pages=(README.md docs/*.md)
     cd "$HOME/project"
-    for page in "${pages[@]}"; do examples "$page"; done | grep -v -e '--executor slurm' -e '^benchgrind init' |
-        awk '!seen[$0]++' | run_examples
+    for page in "${pages[@]}"; do [ "$page" = docs/tutorial.md ] || examples "$page"; done |
+        grep -v -e '--executor slurm' -e '^benchgrind init' | awk '!seen[$0]++' | run_examples
 }
 
 @test "every suite in the docs is valid" {
@@ -36,10 +36,21 @@ blocks() {
     benchgrind report "$(grep -l '"stability"' blocks/* | head -n 1)"
 }
 
-@test "every link between pages leads somewhere" {
+@test "every link between pages leads to a file, and to a heading that it has" {
     cd "$SOURCE_DIR"
-    grep -oE '\]\([^):#]+' README.md docs/*.md >"$HOME/links"
-    while IFS=: read -r page link; do
-        ls "$(dirname "$page")/${link#](}" >/dev/null
-    done <"$HOME/links"
+    grep -oE '\]\([^):]+\)' {README,CHANGELOG}.md docs/{,how-to/}*.md | sed -E 's/\]\(|\)$//g' >"$HOME/links"
+    while IFS=':#' read -r page file heading; do
+        target=$(dirname "$page")/${file:-${page##*/}}
+        if [ -z "$heading" ]; then
+            [ -e "$target" ]
+        else
+            sed -nE '/^#+ /{s///; s/[^-[:alnum:]_ ]//g; s/ /-/g; p}' "$target" | grep -qix -e "$heading"
+        fi || echo "$page: $file#$heading"
+    done <"$HOME/links" >"$HOME/broken"
+    diff /dev/null "$HOME/broken"
+}
+
+@test "the README's index has every page" {
+    cd "$SOURCE_DIR"
+    for page in docs/{,how-to/}*.md; do contains "$(sed -n '/^## Docs/,$p' README.md)" "($page)"; done
 }
