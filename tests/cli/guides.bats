@@ -11,9 +11,9 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
     unset CI GITHUB_ACTIONS GITLAB_CI
     export GIT_CONFIG_NOSYSTEM=1 GIT_CONFIG_GLOBAL=$PWD/gitconfig GIT_ALLOW_PROTOCOL=file
-    git config --global user.name test
-    git config --global user.email test@example.org
-    git config --global "url.$PWD/.insteadOf" git@github.com:YOU/
+    git config -f gitconfig user.name test
+    git config -f gitconfig user.email test@example.org
+    git config -f gitconfig "url.$PWD/.insteadOf" git@github.com:YOU/
     git init -q --bare -b main words.git
 }
 
