@@ -64,7 +64,9 @@ static struct culprit *culprit_of(const struct explanation *explanation, const s
     culprit->own = suspect->own;
     culprit->file = suspect->source ? g_strdup(suspect->source->name) : NULL;
     culprit->inlined = suspect->inlined[NEW];
-    bool counted = (suspect->calls[OLD] || suspect->calls[NEW]) && !suspect->inlined[OLD] && !suspect->inlined[NEW];
+    /* Less than one call for each iteration is a framework's own. */
+    bool counted =
+        fmax(suspect->calls[OLD], suspect->calls[NEW]) >= 1 && !suspect->inlined[OLD] && !suspect->inlined[NEW];
     for (int side = OLD; counted && !suspect->unnamed && side <= NEW; side++)
         culprit->calls[side] = suspect->calls[side];
     /* Callgrind counts calls on the edges of its graph. */

@@ -148,7 +148,8 @@ static GString *simulate_stacks(struct subject *subject, struct request request,
     g_autoptr(count_run) run = trial->side->executor->simulate(trial, &request, error);
     subject->runtimes |= run ? runtimes_of_profiles(run->profiles) : 0;
     if (subject->runtimes != wish.runtimes)
-        return simulate_stacks(subject, request, (struct stacks_wish){wish.outside, subject->runtimes, NULL}, error);
+        return simulate_stacks(subject, request,
+                               (struct stacks_wish){wish.outside, subject->runtimes, wish.sealed, NULL}, error);
     if (!take_outcome(trial, run, error))
         return NULL;
 
@@ -172,7 +173,7 @@ static bool take_stacks(struct trial *trial G_GNUC_UNUSED, const struct request 
     struct subject *subject = data;
     if (subject->scopes)
         return true;
-    struct stacks_wish wish = {wants_whole_run(subject), subject->runtimes, NULL};
+    struct stacks_wish wish = {wants_whole_run(subject), subject->runtimes, request->world != WORLD_REAL, NULL};
     g_autoptr(GString) files = recall_stacks(subject, &wish);
     if (!files)
         files = simulate_stacks(subject, *request, wish, error);

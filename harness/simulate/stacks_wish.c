@@ -8,16 +8,19 @@
 #define PREFIX "stacks."
 #define OBJECT_LEAD "object: "
 
+/* Node's --perf-prof would give lines, but with it 8,001 calls of a function were counted as 22,282. */
+
 /* These variables move the counts of any program a little, so only a run that has the runtime gets them. */
 static const struct runtime {
     const char *const *files;
     const char *variable, *flags;
     const char *helper; /* whose path follows the flags, or NULL */
+    bool writes_files;  /* because of the flags, which only a seal throws away */
 } runtimes[] = {
     {(const char *const[]){"node", "nodejs", NULL}, "NODE_OPTIONS",
-     "--perf-basic-prof --interpreted-frames-native-stack --require", "no-inlining.cjs"},
+     "--perf-basic-prof --interpreted-frames-native-stack --require", "no-inlining.cjs", true},
     {(const char *const[]){"java", "libjvm.so", NULL}, "JAVA_TOOL_OPTIONS",
-     "-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints", NULL},
+     "-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints", NULL, false},
 };
 
 void stacks_add_options(const struct stacks_wish *wish, GPtrArray *arguments, const char *private)
@@ -41,7 +44,7 @@ void stacks_add_variables(const struct stacks_wish *wish, GTree *variables)
 {
     for (size_t i = 0; wish && i < G_N_ELEMENTS(runtimes); i++) {
         const struct runtime *runtime = &runtimes[i];
-        if (!(wish->runtimes >> i & 1))
+        if (!(wish->runtimes >> i & 1) || (runtime->writes_files && !wish->sealed))
             continue;
         g_autofree char *helper = runtime->helper ? quoted_helper(runtime->helper) : g_strdup("");
         /* The user's own flags come last, and so win. */

@@ -6,7 +6,8 @@
 struct stacks_wish {
     bool outside;      /* of regions and the counted function too */
     unsigned runtimes; /* a bit for each that is told to name its code */
-    GString *files;    /* ends up with the text of each file, and a NUL after each */
+    bool sealed;
+    GString *files; /* ends up with the text of each file, and a NUL after each */
 };
 
 /* These three do nothing without a @wish. @private is that folder as the run sees it. */
