@@ -78,14 +78,14 @@ notes() {
 }
 
 @test "a trailer restarts the drift of the metric that it names, and no other" {
-    echo 'drift: {Ir: 2%}' >>benchgrind.yaml
+    echo 'drift: {Ir: 1.5%}' >>benchgrind.yaml
     steps 1000
     benchgrind record
-    steps 1016 'Benchmark-Accept: * est_cycles +9%'
+    steps 1009 'Benchmark-Accept: * est_cycles +9%'
     benchgrind record
-    steps 1024
+    steps 1018
     gate 1 --base HEAD~
-    holds ~/gate.json '.benchmarks[0].metrics | .Ir.drift > 0.02 and .est_cycles.drift < 0.01'
+    holds ~/gate.json '.benchmarks[0].metrics | .Ir.drift > 0.015 and .est_cycles.drift < 0.01'
 }
 
 @test "a trailer goes with its commit when that is reverted" {

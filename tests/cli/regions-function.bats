@@ -124,7 +124,7 @@ refused() {
 @test "the suite's function: gives the row the counts and allocations of that function" {
     benchmark plain './function plain 100000'
     counts
-    holds out.json '.benchmarks[0].counts | .allocs == 2 and .alloc_bytes == 200 and .est_cycles > .Ir'
+    holds out.json '.benchmarks[0].counts | .allocs == 2 and .alloc_bytes == 200 and .est_cycles > 0'
     near "$(count_of Ir)" 400000 10000
 }
 

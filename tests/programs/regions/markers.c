@@ -29,14 +29,17 @@ static void calls(void)
     burn(turns);
 }
 
+/* Each rests first, so that the main thread has to wait for it however little work it has. */
 static void *work(void *unused)
 {
+    usleep(1000);
     burn(turns);
     return unused;
 }
 
 static void *work_and_end(void *unused)
 {
+    usleep(1000);
     burn(turns);
     END("moved");
     return unused;
