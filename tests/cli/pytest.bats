@@ -16,7 +16,7 @@ setup() {
 }
 
 once() {
-    benchgrind run --measure time --runs 1 --warmup 0 --env TURNS=1000 -o out.json "$@"
+    benchgrind run --measure time --runs 1 --warmup 0 --env TURNS=2000 -o out.json "$@"
 }
 
 # loses_no_other MEASURE
@@ -30,13 +30,13 @@ loses_no_other() {
 
 @test "each test is a row for one call, the same in any selection" {
     need_tally
-    benchgrind run --measure counts -j 1 --env TURNS=1000 -b 'lib/*[!g]' -o all.json
+    benchgrind run --measure counts -j 1 --env TURNS=2000 -b 'lib/*[!g]' -o all.json
     holds all.json '[.benchmarks[] | select(.status == "ok" and .stability == "exact")] | length == 6'
     costs all.json lib/test_lib.py::test_tiny 50 600
     shares all.json test_pedantic all.json test_planted 0.99 1.01
-    shares all.json test_delegated all.json test_planted 10 13
+    shares all.json test_delegated all.json test_planted 10 15
 
-    benchgrind run --measure counts --env TURNS=1030 -b '*planted' -b '*loads?2?' -o some.json
+    benchgrind run --measure counts --env TURNS=2060 -b '*planted' -b '*loads?2?' -o some.json
     shares some.json test_planted all.json test_planted 1.025 1.035
     shares some.json 'test_loads[2]' all.json 'test_loads[2]' 1 1
 }

@@ -3,6 +3,7 @@ import os
 import random
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
 
 import pytest
 
@@ -12,7 +13,7 @@ random.seed(7)
 
 def work(turns):
     total = 0
-    for _ in range(turns):
+    for _ in repeat(None, turns):
         total ^= 1
     return total
 
@@ -49,7 +50,7 @@ def test_pedantic(benchmark):
 
     def setup():
         setups.append(work(5000))
-        return (1000,), {}
+        return (2000,), {}
 
     benchmark.pedantic(work, setup=setup, rounds=3, warmup_rounds=1)
     assert len(setups) == 4
@@ -57,7 +58,7 @@ def test_pedantic(benchmark):
 
 def test_delegated(benchmark):
     with ThreadPoolExecutor(1) as pool:
-        benchmark(lambda: pool.submit(work, 10000).result())
+        benchmark(lambda: pool.submit(work, 20000).result())
 
 
 def test_wrong(benchmark):
