@@ -30,6 +30,7 @@ loses_no_other() {
 
 @test "each test is a row for one call, the same in any selection" {
     need_tally
+    touch all.json some.json # pytest lists the folder, so a new file is an edit
     benchgrind run --measure counts -j 1 --env TURNS=2000 -b 'lib/*[!g]' -o all.json
     holds all.json '[.benchmarks[] | select(.status == "ok" and .stability == "exact")] | length == 6'
     costs all.json lib/test_lib.py::test_tiny 50 600
