@@ -103,6 +103,13 @@ END
     shares all.json awaited all.json planted 1 1.2
 }
 
+@test "a slow call is counted in compiled code" {
+    need_long_tests
+    project tinybench 'node tinybench.mjs'
+    benchgrind run --measure counts --env TURNS=300000000 -b '*planted' -o out.json
+    costs out.json 'lib/work > planted' 2000000000 5000000000
+}
+
 @test "Vitest shows a planted change" {
     need_long_tests
     project vitest 'npx vitest bench'

@@ -10,7 +10,7 @@ import { purpose, report, setFlags } from "./common.mjs";
  */
 /** @template Result @typedef {Generator<unknown, Result, unknown>} Steps */
 
-const SLOW_SECONDS = 0.25; // a call this long needs no other warm-up than one of its own
+const SLOW_SECONDS = 0.25; // a call this long gets a warm-up of only two
 const MOST_SEPARATE_CALLS = 1000; // with hooks, each has markers of its own
 
 // Taken now, before a benchmark can fake them.
@@ -129,12 +129,14 @@ export function* measure(body, plan, onTiming) {
         collectGarbage();
         for (let i = 0; i < (hasHooks(body) ? 1000 : 4000); i++) yield* run(nothing, 16);
     }
+    if (isSlow && counted) yield* run(body, 1);
     const count = Math.min(isSlow ? 1 : yield* warmUp(body, plan), hasHooks(body) ? MOST_SEPARATE_CALLS : Infinity);
     const timed = new Span(`timed-${plan.attempt}`);
     try {
         if (counted) {
-            // To compile one function can take more than all that is measured.
-            setFlags("--no-opt --no-sparkplug --maglev-filter=~");
+            // To compile one function can take more than all that is measured, unless a call is slow. Such a one may
+            // yet have to enter its loops' compiled code.
+            if (!isSlow) setFlags("--no-opt --no-sparkplug --maglev-filter=~");
             for (let i = 0; i < 100; i++) yield* run(nothing, 1, new Span("warm"));
             // Other threads come to rest, in no real time.
             Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 200);
