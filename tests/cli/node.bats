@@ -79,7 +79,7 @@ END
 }
 
 @test "each benchmark of Vitest is a row, as is a file that fails to load" {
-    project vitest 'npx vitest bench'
+    project vitest 'npx vitest bench --run'
     echo 'throw new Error("cannot load")' >broken.bench.mjs
     run -3 once
     has_rows '{"lib/broken.bench.mjs": "failed", planted: "ok", tiny: "ok", throwing: "failed", skipped: "skipped"}'

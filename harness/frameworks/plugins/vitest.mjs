@@ -148,6 +148,10 @@ export default class Reporter {
 
 const reporter = `--reporter=${beside("vitest.mjs")}`;
 if (isMainThread && !process.argv.includes(reporter)) {
-    if (/^vitest(\.mjs)?$/.test(basename(process.argv[1] ?? ""))) process.argv.push(reporter, "--run", "--no-cache");
+    if (/^vitest(\.mjs)?$/.test(basename(process.argv[1] ?? ""))) {
+        // Vitest refuses an option that is given twice.
+        const own = process.argv.filter((word) => !/^--(no-)?(run|cache)(=|$)/.test(word));
+        process.argv = [...own, reporter, "--run", "--no-cache"];
+    }
     steadyRuntime();
 }
