@@ -76,7 +76,9 @@ static bool run(struct trial *trial, char **events, GError **error)
     const struct last_run *last = &trial->stage->last_run;
     if (marked || !last->command_failed || last->ending != ENDED_EXIT || last->crashed)
         return succeeded;
-    /* Watching may be what it failed of: sudo, for one, cannot work under it. */
+    /* Watching may be what it failed of: sudo, for one, cannot work under it. But then it does so every time. */
+    if (!stage_prepare(trial->stage, &launch, NULL) || markers_run(trial->stage, &launch, &marked, NULL))
+        return false;
     g_clear_error(error);
     return run(trial, events, error);
 }

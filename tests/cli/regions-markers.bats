@@ -43,6 +43,11 @@ setup() {
     row_holds stat/s '.counts.Ir > 0 and (.samples.wall_ns | length) == 2'
 }
 
+@test "a failure of the watched run alone is not taken for the watch's fault" {
+    run -3 benchgrind run --measure time --runs 3 "sh -c 'test -e ran || { touch ran; exit 4; }'"
+    contains "$output" "status 4"
+}
+
 @test "a command that makes no marker is timed unwatched, even if it cannot work while watched" {
     samples "sh -c 'test \"\$(grep NoNewPrivs /proc/self/status)\" = \"$(grep NoNewPrivs /proc/self/status)\"'"
     holds out.json '.benchmarks[0].samples.wall_ns | length == 3'

@@ -73,12 +73,14 @@ static void troubled(benchmark::State &state)
 
 int main(int count, char **arguments)
 {
+#ifndef __clang_analyzer__ /* which does not see that the library takes ownership */
     if (std::getenv("TROUBLE"))
         benchmark::RegisterBenchmark("troubled", troubled)->Arg(0)->Arg(1);
     if (const char *copies = std::getenv("COPIES"))
         benchmark::RegisterBenchmark("copy", planted)->DenseRange(0, std::atoi(copies) - 1);
     if (planted_rounds() > 2000)
         benchmark::RegisterBenchmark("late", tiny);
+#endif
     std::puts("a banner");
     benchmark::Initialize(&count, arguments);
     benchmark::RunSpecifiedBenchmarks();
