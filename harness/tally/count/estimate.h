@@ -37,6 +37,7 @@ extern struct estimate_observer {
     void (*page_touched)(Addr page);   /* in the middle of a block */
     void (*page_returned)(Addr page);
     void (*peak_rose)(void);
+    void (*contended)(ThreadId thread); /* after the cost of sharing is added for the work since the last time */
     void (*wait_ended)(enum wait_kind kind, Long nanoseconds, Int waker_id); /* 0 if no thread ended it */
 } estimate_observer;
 

@@ -112,8 +112,11 @@ void clock_catch_up(void)
     charge(take_time(estimate_plain_work(), &charged_work));
     if (!queue_is_on())
         return;
-    estimate.work[COST_SHARING] += contention_loss(recent.work - charged_block_work);
+    ULong loss = contention_loss(recent.work - charged_block_work);
+    estimate.work[COST_SHARING] += loss;
     charged_block_work = recent.work;
+    if (loss && running != VG_INVALID_THREADID && estimate_observer.contended)
+        estimate_observer.contended(running);
     Long length = take_time(estimate_work(), &charged_path);
     self->path.length += server_is_outsider() ? 0 : length;
 }

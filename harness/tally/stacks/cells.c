@@ -77,10 +77,11 @@ static void add_merged_unit(UInt context, const struct unit *unit, Long runs)
     Long *sums = merged_in(context);
     Bool is_small = sums[EVENT_IR] + runs * unit->parts[0].amount < MERGED_INSTRUCTIONS;
     for (const struct part *part = unit->parts; part < unit->parts + unit->count; part++) {
-        if (is_small || atom_position(part->atom) == position_of_caller)
-            sums[atom_column(part->atom)] += runs * part->amount;
-        else
+        /* The caller takes over the runtime's costs, but has not been called for each of its functions. */
+        if (!is_small && atom_position(part->atom) != position_of_caller)
             cells_add(context, part->atom, runs * part->amount);
+        else if (atom_column(part->atom) != EVENT_CALLS)
+            sums[atom_column(part->atom)] += runs * part->amount;
     }
 }
 

@@ -32,6 +32,11 @@ struct spot kernel_costs_caller(ThreadId thread)
     return spot_at(VG_(get_IP)(thread) - GUEST_CALL_LENGTH);
 }
 
+struct spot kernel_costs_next(ThreadId thread)
+{
+    return spot_at(VG_(get_IP)(thread));
+}
+
 UInt kernel_costs_label(UWord number)
 {
     static UInt labels[LENGTH(call_names)];
@@ -54,8 +59,7 @@ void kernel_costs_wait(ThreadId thread, enum wait_kind kind, Long nanoseconds, U
     static const HChar *const labels[] = {
         [WAIT_SLEEP] = "sleeps",     [WAIT_DISK] = "waits for the disk", [WAIT_LOCK] = "waits for",
         [WAIT_THREAD] = "waits for", [WAIT_CORE] = "waits for a core",   [WAIT_SPIN] = "spins"};
-    struct spot spot =
-        kind == WAIT_CORE || kind == WAIT_SPIN ? spot_at(VG_(get_IP)(thread)) : kernel_costs_caller(thread);
+    struct spot spot = kind == WAIT_CORE || kind == WAIT_SPIN ? kernel_costs_next(thread) : kernel_costs_caller(thread);
     spot = kernel_costs_under(spot, position_of_label(labels[kind]));
     if (kind == WAIT_LOCK || kind == WAIT_THREAD) {
         spot = kernel_costs_under(spot, waker ? position_of_caller : position_of_label("another process"));

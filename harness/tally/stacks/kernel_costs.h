@@ -12,6 +12,9 @@ struct spot {
 /* The instruction that @thread has just run. */
 struct spot kernel_costs_caller(ThreadId thread);
 
+/* Where @thread will go on. */
+struct spot kernel_costs_next(ThreadId thread);
+
 /* The position @label, as if @caller had called it. */
 struct spot kernel_costs_under(struct spot caller, UInt label);
 

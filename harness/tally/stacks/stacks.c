@@ -137,6 +137,13 @@ static void count_wait(enum wait_kind kind, Long nanoseconds, Int waker_id)
     kernel_costs_wait(thread, kind, nanoseconds, waker_id ? self->waker_context : 0);
 }
 
+/* It is known only for a whole turn, so it goes to where the turn ended, as a profiler's sample would. */
+static void count_contention(ThreadId thread)
+{
+    struct spot spot = kernel_costs_under(kernel_costs_next(thread), position_of_label("shares a cache line"));
+    misses_charge(spot.context, spot.position);
+}
+
 static void after_handler(ThreadId thread, Int signal)
 {
     (void)signal;
@@ -172,6 +179,7 @@ void stacks_start(void)
     watch_observer = (struct watch_observer){open_scope, close_scope, enter_allocator, count_allocation, forget_thread};
     estimate_observer.system_call = count_system_call;
     estimate_observer.wait_ended = count_wait;
+    estimate_observer.contended = count_contention;
     VG_(track_post_deliver_signal)(after_handler);
     VG_(atfork)(NULL, NULL, start_child);
 }
