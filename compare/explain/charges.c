@@ -195,13 +195,20 @@ static struct charge charge_of(const struct side *side, const struct call_contex
     return charge;
 }
 
+/* A runtime's spare threads wait for as long as the program takes, whatever the reason. */
+static bool is_idling(const struct side *side, const struct call_context *context)
+{
+    const struct descent *descent = &side->descents[context->index];
+    return side->outside && !descent->owner && descent->waker;
+}
+
 static void charge_side(struct side *side, GHashTable *charges)
 {
     array_foreach (const struct call_context *context, side->evidence->contexts->all) {
         if (side->descents[context->index].owner == context)
             find_heir(side, context);
         double cost = formula_apply(&side->metric, context->self);
-        if (cost == 0)
+        if (cost == 0 || is_idling(side, context))
             continue;
         struct charge key = charge_of(side, context), *charge = g_hash_table_lookup(charges, &key);
         if (!charge) {

@@ -8,6 +8,7 @@
 #define LINE_LIMIT 12
 #define NEIGHBOURS 2
 #define SMALLEST_SHARE 0.01 /* of the largest line's change */
+#define CALLEE_SHARE 0.25   /* of its line's change */
 #define TEXT_LIMIT 240      /* bytes; a minified script is one line */
 
 struct line {
@@ -67,17 +68,25 @@ static int by_change(const void *left, const void *right)
     return order ? order : by_place(first, second);
 }
 
-static void show_with_neighbours(GTree *lines, struct line *line)
+/* An edit just above or below a function is not to be taken for the cause of its change. */
+static bool is_foreign_edit(const struct suspect *suspect, struct source_file *source, uint64_t place)
+{
+    return source == suspect->source && (place < suspect->first_place || place > suspect->last_place) &&
+           source_pair(source, place).touched;
+}
+
+static void show_with_neighbours(GTree *lines, const struct suspect *suspect, struct line *line)
 {
     line->shown = true;
     if (!line->source || !line->place)
         return;
     for (uint64_t place = MAX(line->place, NEIGHBOURS + 1) - NEIGHBOURS; place <= line->place + NEIGHBOURS; place++)
-        if (source_text(line->source, OLD, place) || source_text(line->source, NEW, place))
+        if ((source_text(line->source, OLD, place) || source_text(line->source, NEW, place)) &&
+            !is_foreign_edit(suspect, line->source, place))
             line_at(lines, (struct line){.source = line->source, .place = place})->shown = true;
 }
 
-static void choose(GTree *lines)
+static void choose(GTree *lines, const struct suspect *suspect)
 {
     g_autoptr(GPtrArray) ranked = g_ptr_array_new();
     for (GTreeNode *node = g_tree_node_first(lines); node; node = g_tree_node_next(node))
@@ -88,7 +97,7 @@ static void choose(GTree *lines)
         double largest = fabs(rise(((struct line *)ranked->pdata[0])->cost));
         if ((fabs(rise(line->cost)) > SMALLEST_SHARE * largest && moved++ < LINE_LIMIT) ||
             (is_touched(line) && touched++ < LINE_LIMIT))
-            show_with_neighbours(lines, line);
+            show_with_neighbours(lines, suspect, line);
     }
 }
 
@@ -98,17 +107,27 @@ static char *clipped_text(const struct line *line, int side)
     return text ? g_utf8_make_valid(text, (gssize)strnlen(text, TEXT_LIMIT)) : NULL;
 }
 
-static char *callee_text(const struct line *line)
+static double share_of_callee(const struct suspect *suspect, const struct line *line, const struct suspect *callee)
+{
+    double sum = 0;
+    array_foreach (const struct charge *charge, suspect->charges)
+        if (charge->source == line->source && charge->place == line->place && charge->callee == callee)
+            sum += rise(charge->cost);
+    return sum / rise(line->cost);
+}
+
+static char *callee_text(const struct suspect *suspect, const struct line *line)
 {
     const struct charge *charge = rise(line->cost) < 0 ? line->most_fallen : line->most_risen;
-    if (!charge || !charge->callee || rise(line->cost) == 0)
+    if (!charge || !charge->callee || rise(line->cost) == 0 ||
+        share_of_callee(suspect, line, charge->callee) < CALLEE_SHARE)
         return NULL;
     if (charge->waker)
         return g_strconcat(charge->callee->short_name, ", waiting for ", charge->waker->short_name, NULL);
     return g_strjoin(" > ", charge->callee->short_name, charge->end ? charge->end->short_name : NULL, NULL);
 }
 
-static struct culprit_line culprit_line_of(const struct line *line)
+static struct culprit_line culprit_line_of(const struct suspect *suspect, const struct line *line)
 {
     struct line_pair pair = line->source ? source_pair(line->source, line->place) : (struct line_pair){0};
     return (struct culprit_line){
@@ -116,7 +135,7 @@ static struct culprit_line culprit_line_of(const struct line *line)
         .number = {pair.number[OLD], pair.number[NEW]},
         .text = clipped_text(line, pair.number[NEW] ? NEW : OLD),
         .old_text = pair.touched && pair.number[NEW] ? clipped_text(line, OLD) : NULL,
-        .callee = callee_text(line),
+        .callee = callee_text(suspect, line),
         .touched = pair.touched,
         .cost = {line->cost[OLD], line->cost[NEW]},
     };
@@ -129,12 +148,12 @@ void excerpt_add(struct culprit *culprit, const struct suspect *suspect)
         add_charge(lines, charge);
     if (suspect->edit)
         line_at(lines, (struct line){.source = suspect->source, .place = suspect->edit});
-    choose(lines);
+    choose(lines, suspect);
     for (GTreeNode *node = g_tree_node_first(lines); node; node = g_tree_node_next(node)) {
         const struct line *line = g_tree_node_value(node);
         if (!line->shown)
             continue;
-        struct culprit_line kept = culprit_line_of(line);
+        struct culprit_line kept = culprit_line_of(suspect, line);
         if (kept.file || kept.callee)
             g_array_append_val(culprit->lines, kept);
     }

@@ -168,6 +168,10 @@ static void take_seats(struct gathering *gathering, int side, const struct conte
         struct suspect *suspect = seat->suspect = suspect_of(gathering, site, seat);
         if (seat->own && seat->source) {
             suspect->source = suspect->source ? suspect->source : seat->source;
+            if (seat->source == suspect->source && seat->place) {
+                suspect->first_place = suspect->first_place ? MIN(suspect->first_place, seat->place) : seat->place;
+                suspect->last_place = MAX(suspect->last_place, seat->place);
+            }
             if (site->kind == SITE_SCRIPT && !suspect->edit && has_first_line_only(site))
                 suspect->edit = source_first_edit(seat->source, seat->place);
         }

@@ -12,6 +12,7 @@ struct suspect {
     bool own, unnamed;
     bool touched;  /* in a line that ran, as far as is known */
     uint64_t edit; /* the first place that was touched, if its sites have no lines of their own; else 0 */
+    uint64_t first_place, last_place; /* of those that ran in its source; 0 if unknown */
     bool inlined[OLD_AND_NEW];
 
     /* For the caller to fill. */

@@ -8,6 +8,7 @@
 #include <math.h>
 
 #define DEFAULT_TOP 20
+#define SMALLEST_SHARE 0.001 /* of the largest change */
 #define NAME_WIDTH 100
 
 /* Neighbouring columns that stand or fall with one ranking. */
@@ -107,7 +108,14 @@ static void append_left_out(GString *out, const struct explanation *explanation,
                                changed);
 }
 
-/* Unless asked for, functions whose counts did not move are left out. */
+static bool is_trifle(const struct explanation *explanation, const GPtrArray *functions, guint index,
+                      enum ranking ranking)
+{
+    return fabs(rise(ranking_values(explanation, functions->pdata[index], ranking))) <
+           SMALLEST_SHARE * fabs(rise(ranking_values(explanation, functions->pdata[0], ranking)));
+}
+
+/* Unless asked for, functions whose counts hardly moved are left out. */
 static guint count_shown(const struct explanation *explanation, const GPtrArray *functions,
                          const struct view_options *options, enum ranking ranking)
 {
@@ -115,7 +123,9 @@ static guint count_shown(const struct explanation *explanation, const GPtrArray 
         return functions->len;
     guint shown = MIN(functions->len, options->top < 0 ? DEFAULT_TOP : (guint)options->top);
     bool wants_all = options->function || explanation->sampled_pairs;
-    while (shown && !wants_all && !has_moved(explanation, functions->pdata[shown - 1], ranking))
+    while (shown && !wants_all &&
+           (!has_moved(explanation, functions->pdata[shown - 1], ranking) ||
+            (options->top < 0 && is_trifle(explanation, functions, shown - 1, ranking))))
         shown--;
     return shown;
 }

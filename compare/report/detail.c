@@ -1,5 +1,6 @@
 #include "compare/report/detail.h"
 
+#include "compare/report/cells.h"
 #include "compare/report/culprits.h"
 #include "compare/report/grid.h"
 #include "compare/report/text.h"
@@ -46,11 +47,26 @@ void detail_append_functions(GString *out, const struct row *row)
     culprits_append(out, row->functions);
 }
 
+void detail_append_functions_once(GString *out, const struct table *table, const struct row *row)
+{
+    if (!row->functions->len)
+        return;
+    array_foreach (const struct row *whole, table->rows) {
+        if (row->new && row->new->region && whole->new &&
+            !whole->new->region &&g_str_equal(whole->new->name, row->new->name) &&
+            culprits_are_alike(whole->functions, row->functions)) {
+            g_string_append(out, INDENT "The same functions as for the whole program\n");
+            return;
+        }
+    }
+    detail_append_functions(out, row);
+}
+
 static char *value_text(const struct change *change, double value)
 {
     if (isnan(value))
         return g_strdup("-");
-    return change->kind == METRIC_COUNT ? number_exact(value) : number_brief(value, unit_of(change->metric));
+    return change->kind == METRIC_COUNT ? cell_exact(value) : number_brief(value, unit_of(change->metric));
 }
 
 static char *evidence_text(const struct change *change)

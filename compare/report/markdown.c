@@ -128,7 +128,7 @@ static void add_row(GString **parts, const struct table *table, const struct lin
             text_append_trailer(parts[PART_TRAILERS], trailer);
 
     g_autoptr(GString) block = g_string_new(NULL);
-    detail_append_functions(block, line->row);
+    detail_append_functions_once(block, table, line->row);
     detail_append_failures(block, line->row);
     if (table->options->detail)
         detail_append_metrics(block, table, line->row);

@@ -213,7 +213,7 @@ static void append_row_blocks(GString *out, const struct table *table)
     array_foreach (const struct line *line, table->lines) {
         if (table->options->detail)
             detail_append_metrics(paragraph, table, line->row);
-        detail_append_functions(paragraph, line->row);
+        detail_append_functions_once(paragraph, table, line->row);
         detail_append_failures(paragraph, line->row);
         if (paragraph->len)
             append_wrapped(out, "", line->title);

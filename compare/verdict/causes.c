@@ -5,6 +5,9 @@
 /* A cause is named if it is this much of the whole change. */
 #define TELLING_SHARE 0.25
 
+/* With less work than this in its time, a row is taken to wait. */
+#define BUSY_SHARE 0.9
+
 static const struct part {
     const char *metric, *words;
 } parts[] = {
@@ -92,6 +95,12 @@ static struct cause weigh_parallelism(const struct row *row, int direction)
         return (struct cause){0};
 
     double nanoseconds = direction * (busy.new - busy.old *work.new / work.old);
+    /* As in a function, whose work leaves out that of the threads that it waits for. */
+    if (work.old < BUSY_SHARE * busy.old || work.new < BUSY_SHARE *busy.new) {
+        struct span idle = {fmax(busy.old - work.old, 0), fmax(busy.new - work.new, 0)};
+        g_autofree char *amounts = from_to(idle, UNIT_NANOSECONDS);
+        return (struct cause){nanoseconds, g_strconcat("waiting for other threads or processes went ", amounts, NULL)};
+    }
     struct span locks = time_of(row, "est_lock_ns");
     g_autofree char *old = number_format("%.1f", work.old / busy.old),
                     *new = number_format("%.1f", work.new / busy.new);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define ALIKE_WITHIN 0.02
+
 static void line_clear(void *data)
 {
     struct culprit_line *line = data;
@@ -66,6 +68,17 @@ static json_t *line_to_json(const struct culprit_line *line, const char *metric)
     json_put(object, "callee", json_from_text(line->callee));
     json_put(object, metric, line->cost[OLD] || line->cost[NEW] ? sides_to_json(line->cost) : NULL);
     return object;
+}
+
+bool culprits_are_alike(const GPtrArray *first, const GPtrArray *second)
+{
+    bool alike = first->len == second->len;
+    for (guint i = 0; alike && i < first->len; i++) {
+        const struct culprit *one = first->pdata[i], *other = second->pdata[i];
+        alike = g_str_equal(one->name, other->name) && g_str_equal(one->metric, other->metric) &&
+                fabs(rise(one->cost) - rise(other->cost)) <= ALIKE_WITHIN * fabs(rise(one->cost));
+    }
+    return alike;
 }
 
 json_t *culprits_to_json(const GPtrArray *culprits)

@@ -31,6 +31,9 @@ DEFINE_AUTOPTR(culprit)
 /* An empty array that owns struct culprit. */
 GPtrArray *culprits_new(void);
 
+/* Whether both name the same functions, for about the same amounts. */
+bool culprits_are_alike(const GPtrArray *first, const GPtrArray *second);
+
 json_t *culprits_to_json(const GPtrArray *culprits);
 
 /* Adds those in @array, which may be NULL, to @culprits. */

@@ -6,7 +6,7 @@
 /* One figure is taken to explain the change in another only if it moved by at least this part of it. */
 #define EXPLAINED_SHARE 0.25
 
-/* Counts that go wrong apart from each other. Of each family, only the first that failed is explained. */
+/* Counts that go wrong apart from each other. Of each family, only one that failed is explained. */
 static const char *family_of(const char *metric)
 {
     return g_str_has_prefix(metric, "alloc")   ? "allocations"
@@ -38,6 +38,27 @@ static bool is_sampled(const struct questions *questions, const struct benchmark
     return false;
 }
 
+static bool has_moved(const struct row *row, const struct change *change)
+{
+    if (change && change->past_limit && change->difference > 0)
+        return true;
+    return change && change->gates &&
+           (row->verdict == VERDICT_IMPROVED ? change->verdict == VERDICT_IMPROVED
+                                             : change->verdict >= VERDICT_ACCEPTED);
+}
+
+/* A few more instructions say nothing of a new division, nor a few more cycles of a new sleep. */
+static bool is_dwarfed(const struct row *row, const struct change *change)
+{
+    static const char *const estimates[] = {"est_cycles", "est_wall_ns"};
+    for (size_t i = 0; g_str_equal(family_of(change->metric), "work") && i < G_N_ELEMENTS(estimates); i++) {
+        const struct change *estimate = row_change(row, estimates[i]);
+        if (has_moved(row, estimate) && fabs(change->relative.value) < EXPLAINED_SHARE * fabs(estimate->relative.value))
+            return true;
+    }
+    return false;
+}
+
 /* Asks nothing if functions have no part in the change, as with a larger file. */
 static void ask_about(struct questions *questions, struct row *row, const struct trial *trial)
 {
@@ -48,13 +69,11 @@ static void ask_about(struct questions *questions, struct row *row, const struct
     double time_change = 0;
     bool from_running = false;
     changes_foreach (change, row) {
-        bool moved = row->verdict == VERDICT_IMPROVED ? change->verdict == VERDICT_IMPROVED
-                                                      : change->verdict >= VERDICT_ACCEPTED;
-        if (!moved || !change->gates)
+        if (!has_moved(row, change))
             continue;
         inquiry.direction = change->direction < 0 ? -1 : 1;
         const struct metric *metric = metric_find(change->metric);
-        if (metric && simulator && counted_by_function(metric, simulator->engine) &&
+        if (metric && simulator && counted_by_function(metric, simulator->engine) && !is_dwarfed(row, change) &&
             g_hash_table_add(families, (char *)family_of(metric->name)))
             ask(questions, row, inquiry, metric->name);
         if (metric && metric->is_time)
@@ -83,6 +102,15 @@ static bool shows_same_change(const struct row *row, const struct explanation *e
            !(rise(explanation->totals[explanation->metric]) / change < EXPLAINED_SHARE);
 }
 
+/* How much of the row's change in @metric the culprits make up. */
+static double share_of_culprits(const struct row *row, const struct explanation *explanation, const char *metric)
+{
+    double sum = 0;
+    array_foreach (const struct culprit *culprit, explanation->culprits)
+        sum += rise(culprit->cost);
+    return sum / (row_change(row, metric)->difference / MAX(row->new->per, 1));
+}
+
 static bool is_named(const struct row *row, const struct culprit *culprit)
 {
     array_foreach (const struct culprit *named, row->functions)
@@ -101,6 +129,15 @@ static void attach(struct row *row, struct explanation *explanation, const struc
         row_footnote(row, "no functions are named: with the flags that make its runtime name them, %s moves less",
                      inquiry->metric);
         return;
+    }
+    if (g_strcmp0(inquiry->metric, "est_wall_ns") == 0) {
+        double share = share_of_culprits(row, explanation, inquiry->metric);
+        if (share < EXPLAINED_SHARE) {
+            row_footnote(row, "no functions are named, as none takes much longer over all threads together");
+            return;
+        }
+        if (share > 1 + EXPLAINED_SHARE)
+            row_footnote(row, "the functions' times add up to more than the row's, as threads overlap or others fell");
     }
     if (!row->flames && (explanation->stacks || inquiry->counts)) {
         g_autoptr(frame) estimate = explanation->stacks ? NULL : estimated_stacks_new(explanation);

@@ -1,6 +1,7 @@
 #include "harness/app/explaining.h"
 
 #include "compare/explain/times.h"
+#include "compare/verdict/row.h"
 #include "harness/process/interrupt.h"
 
 #include <math.h>
@@ -8,6 +9,9 @@
 
 /* Stacks take tens of megabytes, so only this many benchmarks, or one for each job, have theirs at a time. */
 #define BATCH_SIZE 2
+
+#define GREATER_BY 4
+#define SMALLEST_HINT 0.1
 
 bool counted_by_function(const struct metric *metric, const struct engine *engine)
 {
@@ -61,12 +65,31 @@ static void note_doubts(struct explanation *explanation, struct subject *const *
     if (explanation->iterations != 1)
         explanation_footnote(explanation, "counts are for one of %.0f iterations", explanation->iterations);
     if (g_str_equal(explanation->events->pdata[explanation->metric], "est_wall_ns"))
-        explanation_footnote(explanation, "each thread's work and waits count, also where they overlap");
+        explanation_footnote(explanation,
+                             "work and waits are added up over all threads, so they can exceed the row's time");
     explanation->with_other_flags = pair[OLD]->runtimes || pair[NEW]->runtimes;
     if (explanation->with_other_flags)
         explanation_footnote(explanation, "the runtime was told to name its code, which moves the counts");
     if (g_strcmp0(fields_get(results[OLD]->hashes, HASH_OUTPUT), fields_get(results[NEW]->hashes, HASH_OUTPUT)))
         explanation_footnote(explanation, "the two sides' outputs differ");
+}
+
+/* Whoever asks for no metric gets instructions, which may be the wrong place to look. */
+static void note_greater_change(struct explanation *explanation)
+{
+    static const char *const others[] = {"est_cycles", "est_wall_ns", "peak_bytes", "alloc_bytes"};
+    const double *totals = explanation->totals[explanation->metric];
+    double least = fmax(GREATER_BY * fabs(relative_change(totals[OLD], totals[NEW])), SMALLEST_HINT);
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
+        guint event;
+        if (!g_ptr_array_find_with_equal_func(explanation->events, others[i], g_str_equal, &event))
+            continue;
+        double change = fabs(relative_change(explanation->totals[event][OLD], explanation->totals[event][NEW]));
+        if (change > least) {
+            explanation_footnote(explanation, "%s moved far more: try --metric %s", others[i], others[i]);
+            least = GREATER_BY * change;
+        }
+    }
 }
 
 /* Returns false if the metric is none of the profiles'. What else is missing becomes the explanation's error. */
@@ -96,6 +119,8 @@ static bool add_counts(struct explanation *explanation, const struct inquiry *in
     struct source_root roots[] = {source_root_of(pair[OLD]->trial->side), source_root_of(pair[NEW]->trial->side)};
     explanation_add_blame(explanation, sides, roots, inquiry->direction);
     note_doubts(explanation, pair);
+    if (!inquiry->metric && sides[NEW].has_stacks)
+        note_greater_change(explanation);
     return true;
 }
 

@@ -71,11 +71,28 @@ est_wall_ns await mutex_lock waiting.for.doze
 END
     regress --threshold Ir=off --threshold est_cycles=off --threshold est_wall_ns=off --threshold peak_bytes=off
     holds out.json '.benchmarks[0].functions[0] | .name == "hoard" and .alloc_bytes.new > 4000000'
+    run -0 benchgrind explain --dirs old new
+    contains "$output" 'try --metric alloc_bytes'
+}
+
+@test "threads are blamed for what moved most, or not at all" {
+    sides crowd.c true true
+    printf '%s\n' 'build: cc -O1 -g -pthread crowd.c -o crowd' 'benchmarks:' \
+        '  - {name: "${case}", command: "./crowd ${case}", params: {case: [share, nap, uneven, lock]}}' \
+        '  - {name: inside, command: ./crowd lock, function: run_two}' | tee {old,new}/benchgrind.yaml
+    regress
+    holds out.json '.benchmarks[0].functions[0] | .name == "count" and any(.lines[]; .callee == "[shares a cache line]")'
+    holds out.json '.benchmarks[1] | .metrics.Ir.verdict == "regressed" and
+        (.functions | map(.name) == ["nap"] and .[0].est_wall_ns.new > 1e8)'
+    holds out.json '.benchmarks[2] | .verdict == "regressed" and .functions == null'
+    contains "$output" "add up to more than the row's"
+    contains "$output" 'waiting for other threads or processes went from'
 }
 
 @test "each region is explained by what ran inside it, and adds up to its row" {
     sides parts.c "cc -O1 -g -I$SOURCE_DIR/harness/include parts.c -o parts" ./parts
     regress
+    contains "$output" $'b/big\n  The same functions as for the whole program\n\nb/small\n     '
     holds out.json '.benchmarks | map([.region, [.functions[].name]]) == [[null, ["big"]], ["big", ["big"]], ["small", ["small"]]]'
     benchgrind explain --dirs old new -o explained.json
     [ "$(jq -c '[.benchmarks[].totals.Ir]' explained.json)" = "$(jq -c '[.benchmarks[].metrics.Ir | {old, new}]' out.json)" ]
@@ -107,6 +124,7 @@ END
     sides cart.py true '/usr/bin/python3 -S cart.py'
     benchgrind explain --dirs old new -o out.json
     blames 0 '^Cart.total$' 'copy.deepcopy' '^deepcopy$'
+    holds out.json '.benchmarks[0].culprits[0].calls == {old: 30, new: 30}'
 }
 
 @test "JavaScript's functions are named, also where Node would inline them" {

@@ -24,6 +24,16 @@ profile() {
     contains "$output" '3 more, of which 1 changed'
 }
 
+@test "a function that hardly moved is listed only on request" {
+    profile old 1000
+    profile new 9000
+    sed -i 's/^3 500/3 501/' new
+    run -0 benchgrind explain old new
+    contains "$output" '3 more, of which 1 changed'
+    run -0 benchgrind explain old new --top 2
+    contains "$output" '2 more, of which 0 changed'
+}
+
 @test "folded stacks share a function among its callers and lose nothing" {
     profile old 1000
     profile new 1700

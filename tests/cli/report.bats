@@ -49,6 +49,10 @@ TABLE
     mixed_comparison --detail
     says "Ir 5,000,000 10,000,000 +100.0% regressed at 1%"
     says "wall_ns 2.010 ms 4.019 ms +100.0% +100.0%..+100.0% 20 pairs regressed at 5%"
+    side one.json '{name: "a", per: 3, counts: {Ir: 1000, syscalls: 1}}'
+    run -0 benchgrind report one.json --detail
+    says "Ir 333 "
+    says "syscalls 0.33 "
 }
 
 @test "one side's table has values, stability, failures and what is absent" {

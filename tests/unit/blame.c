@@ -162,6 +162,22 @@ Test(blame, a_call_that_only_moved_is_not_blamed)
     assert_blames(result, "slow +10 [4]");
 }
 
+Test(blame, an_edit_next_to_a_function_is_not_among_its_lines)
+{
+    g_autoptr(explanation) result = blame(second_rewritten, "1 1 slow@a.c:3", "9 1 slow@a.c:3");
+    items_foreach (const struct culprit_line, line, ((struct culprit *)result->culprits->pdata[0])->lines)
+        cr_assert_not(line->touched);
+}
+
+Test(blame, a_callee_with_a_small_part_in_a_line_is_not_named)
+{
+    g_autoptr(explanation) result =
+        blame(same, "1 1 f@a.c:3",
+              "3 1 f@a.c:3;a@/l.c:1\n2 1 f@a.c:3;b@/l.c:1\n2 1 f@a.c:3;c@/l.c:1\n2 1 f@a.c:3;d@/l.c:1\n"
+              "2 1 f@a.c:3;e@/l.c:1\n2 1 f@a.c:3;g@/l.c:1\n2 1 f@a.c:3");
+    assert_blames(result, "f +14 [3]");
+}
+
 Test(blame, a_renamed_function_is_compared_with_its_old_self)
 {
     g_autoptr(explanation) result = blame(second_rewritten, "1 1 before@a.c:2\n900 0 before@a.c:3\n10 1 slow@a.c:4",
