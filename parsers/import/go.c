@@ -143,9 +143,37 @@ static bool is_crash(const struct reader *reader, const char *line, const char *
     return after(line, "panic: ") || after(line, "fatal error: ") || (after(line, "FAIL\t") && strchr(line, '['));
 }
 
+/* What a benchmark prints without a newline runs into Go's next line. Returns where that starts. */
+static const char *past_printed(const char *line)
+{
+    if (message_in(line))
+        return line;
+    const char *limit = strstr(line, "/op") ? strstr(line, "/op") : line + strcspn(line, "\t");
+    for (const char *at = line; at < limit; at++) {
+        if (after(at, "--- FAIL: " PREFIX) || after(at, "--- SKIP: " PREFIX))
+            return at;
+        if (!is_name(at))
+            continue;
+        const char *end = at + strcspn(at, BLANKS);
+        if (end[strspn(end, " ")] == '\t')
+            return at;
+        at = end - 1;
+    }
+    return line;
+}
+
+/* Likewise for a result that Go writes after the name: its iterations end at the tab before the time. */
+static const char *result_start(const char *text)
+{
+    const char *unit = strstr(text, " ns/op"), *start = unit ? g_strrstr_len(text, unit - text, "\t") : NULL;
+    while (start && start > text && g_ascii_isdigit(start[-1]))
+        start--;
+    return start ? start : text;
+}
+
 static void read_line(struct reader *reader, char **lines, size_t index)
 {
-    const char *line = lines[index], *rest;
+    const char *line = past_printed(lines[index]), *start = line, *rest;
     if (is_name(line)) {
         size_t length = strcspn(line, BLANKS);
         g_free(reader->running);
@@ -158,8 +186,9 @@ static void read_line(struct reader *reader, char **lines, size_t index)
     }
 
     /* What a benchmark prints comes between its name and its result. */
-    g_auto(GStrv) fields =
-        reader->running && (line != lines[index] || strstr(line, "/op")) ? result_fields(line) : NULL;
+    g_auto(GStrv) fields = reader->running && (line != start || strstr(line, "/op")) ? result_fields(line) : NULL;
+    if (!fields && reader->running && strstr(line, " ns/op"))
+        fields = result_fields(result_start(line));
     if (fields)
         add_outcome(reader, (struct outcome){g_strdup(reader->running), .reason = reader->logged, .line = index + 1,
                                              .fields = g_steal_pointer(&fields)});

@@ -76,6 +76,17 @@ Test(import, a_benchmark_is_skipped_only_if_none_of_it_ran)
     cr_expect_eq(one->status, STATUS_FAILED);
 }
 
+Test(import, what_a_benchmark_of_go_prints_without_a_newline_hides_no_outcome)
+{
+    expect_samples("goarch: amd64\nBenchmarkA\nloading...BenchmarkA-8 \t 1\t 5 ns/op\n"
+                   "BenchmarkB\nBenchmark data\tis readyBenchmarkB-8\t 1\t 6 ns/op\n"
+                   "BenchmarkC\n.--- FAIL: BenchmarkC\nBenchmarkD\n.--- SKIP: BenchmarkD\nFAIL\n",
+                   "wall_ns", "BenchmarkA=5;BenchmarkB=6;BenchmarkC=failed;BenchmarkD=skipped;");
+    expect_samples("goarch: amd64\n.BenchmarkA-8 \t...     100\t 5 ns/op\t 3 B/op\n"
+                   ".BenchmarkB-8 \t.\n.10000000\t 6 ns/op\nPASS\nok  \texample.org/BenchmarkGame\t0.1s\n",
+                   "wall_ns", "BenchmarkA=5;BenchmarkB=6;");
+}
+
 static char *separated_by(const char *mark, const char *text)
 {
     g_auto(GStrv) fields = g_strsplit(text, "~", -1);
