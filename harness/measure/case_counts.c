@@ -7,7 +7,10 @@
 #include "harness/simulate/certificate.h"
 #include "parsers/model/digest.h"
 
+#include <math.h>
+
 #define TIMED_FILE "timed"
+#define REPLAY_SLACK 0.01
 
 static struct invocation *prepare(const struct trial *leader, const GPtrArray *trials, GError **error)
 {
@@ -183,6 +186,16 @@ static struct count_run *count(struct trial *trial, const struct request *reques
     return run;
 }
 
+/* Laps are known by their numbers, so a run that took another course has marked other code. */
+static bool check_replay(const struct count_run *totals, const struct count_run *replay, GError **error)
+{
+    g_autofree char *name = g_strdup_printf(TIMED_REGION, 0);
+    const struct result *region = region_find(replay->rows, name);
+    double expected = (double)result_count(region_find(totals->rows, NULL), "Ir")->value;
+    return (region && fabs((double)result_count(region, "Ir")->value - expected) <= REPLAY_SLACK * expected) ||
+           fail(error, ERROR_NOT_COUNTED, "its runs do not repeat, so the timed code cannot be told in a profile");
+}
+
 /* Only a run for totals shows which intervals are timed, and how many iterations they hold. */
 static struct count_run *count_for_profile(struct trial *trial, const struct request *request, GError **error)
 {
@@ -204,12 +217,12 @@ static struct count_run *count_for_profile(struct trial *trial, const struct req
                                                 G_FILE_SET_CONTENTS_NONE, 0600, error))
         return NULL;
     second.timed = timed->len ? TIMED_FILE : NULL;
-    struct count_run *run = count_run_new(trial->stage, &second, error);
-    if (run)
-        trial->result->per = region_find(run->rows, NULL)->per = region_find(totals->rows, NULL)->per;
-    if (run)
-        fields_set(region_find(run->rows, NULL)->hashes, HASH_OUTPUT, NULL);
-    return run;
+    g_autoptr(count_run) run = count_run_new(trial->stage, &second, error);
+    if (!run || (timed->len && !check_replay(totals, run, error)))
+        return NULL;
+    trial->result->per = region_find(run->rows, NULL)->per = region_find(totals->rows, NULL)->per;
+    fields_set(region_find(run->rows, NULL)->hashes, HASH_OUTPUT, NULL);
+    return g_steal_pointer(&run);
 }
 
 struct count_run *case_simulate(struct trial *trial, const struct request *request, GError **error)

@@ -99,6 +99,10 @@ static void pass_timed(ULong number)
 static void note_lap(UInt kind, Long time)
 {
     ULong number = run->laps++;
+    /* A reading brings the clock up to date, which moves the schedule. So a run that is to repeat another takes it too.
+     */
+    struct reading reading;
+    meter_read_process(&reading);
     if (timed) {
         pass_timed(number);
         return;
@@ -108,7 +112,7 @@ static void note_lap(UInt kind, Long time)
     struct lap *lap = &laps[lap_count++ % MAX_LAPS];
     *lap = (struct lap){.number = number, .thread = VG_(get_running_tid)(), .kind = kind, .time = time};
     lap->stack = VG_(get_SP)(lap->thread);
-    meter_read_process(&lap->reading);
+    lap->reading = reading;
 }
 
 static void pass_mark(UWord mark)
