@@ -109,7 +109,7 @@ static void check_statuses(struct row *row)
 }
 
 /* A benchmark may skip itself, but not so as to escape a comparison. Returns whether that settles the row. */
-static bool check_skips(struct row *row)
+static bool check_skips(struct row *row, const struct rules *rules)
 {
     bool old_skipped = row->old && row->old->status == STATUS_SKIPPED;
     if (row->new->status != STATUS_SKIPPED) {
@@ -118,7 +118,8 @@ static bool check_skips(struct row *row)
         return false;
     }
     if (row->old && !old_skipped) {
-        row_fail(row, "only the new side skipped it: %s", failure_of(row->new));
+        /* The gate takes it for a removal, which a trailer can accept. */
+        (rules->gate ? row_footnote : row_fail)(row, "only the new side skipped it: %s", failure_of(row->new));
         return true;
     }
     row->verdict = VERDICT_SKIPPED;
@@ -128,7 +129,7 @@ static bool check_skips(struct row *row)
 
 void judge_absences(struct row *row, const struct judge *judge)
 {
-    if (!row->new || check_skips(row))
+    if (!row->new || check_skips(row, judge->rules))
         return;
     check_statuses(row);
     if (!is_ok(row->new))

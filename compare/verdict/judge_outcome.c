@@ -197,7 +197,7 @@ void judge_outcome(struct row *row, const struct judge *judge)
 {
     if (row->verdict == VERDICT_SKIPPED)
         return;
-    if (!row->new)
+    if (!row->new || (row->new->status == STATUS_SKIPPED && judge->rules->gate))
         settle_removed(row, judge->rules);
     else if (!row->old || row->old->status == STATUS_SKIPPED)
         row->verdict = MAX(row->verdict, VERDICT_NEW);

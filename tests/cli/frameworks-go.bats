@@ -2,11 +2,15 @@
 
 load common
 load frameworks
+load project
 
+# In the repository of project.bash.
+eval "project_$(declare -f setup)"
 setup() {
     need_tally
     need go
-    cd "$BATS_TEST_TMPDIR" || return
+    project_setup
+    git rm -q steps.c steps.h
     cp -r "$SOURCE_DIR"/tests/programs/frameworks/go/. .
     chmod -R u+w .
     export GOCACHE=${GOCACHE:-$BATS_FILE_TMPDIR/cache}
@@ -52,4 +56,25 @@ setup() {
     run -1 benchgrind compare --no-namespaces --measure counts --dirs old new -o both.json
     changes both.json lib/steps/BenchmarkPlanted 0.028 0.032
     holds both.json '.benchmarks[0].functions[0] | (.name | endswith("steps.work")) and .Ir.old > 4000 and .Ir.new > 4000'
+}
+
+@test "a profile holds the same timed code as the row, however often the timer is paused" {
+    echo 'benchmarks: [{name: lib, framework: go, command: go test -bench OftenPaused ./steps}]' >benchgrind.yaml
+    commit Adopt
+    echo 1030 >steps/rounds
+    run -0 benchgrind explain -b lib/steps/BenchmarkOftenPaused --revs HEAD
+    [[ $output =~ Ir:\ [45],0..\ -\>\ [45],[12]..\ \(\+(2\.[89]|3\.[01])%\) ]]
+    [[ $output != *readmemstats* ]]
+}
+
+@test "the gate takes a benchmark that begins to skip itself for a removal, which a trailer accepts" {
+    echo 'benchmarks: [{name: lib, framework: go, command: go test -bench Planted ./steps}]' >benchgrind.yaml
+    commit Adopt
+    echo 0 >steps/rounds
+    commit Skip
+    gate 1 --base HEAD~
+    contains "$output" 'there is nothing to do'
+    commit Accept "$(grep ^Benchmark-Accept <<<"$output")"
+    gate 0 --base HEAD~2
+    holds ~/gate.json '[.benchmarks[].verdict] == ["accepted"]'
 }

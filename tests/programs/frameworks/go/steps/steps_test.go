@@ -22,11 +22,19 @@ func TestIsLeftOut(t *testing.T) {
 	t.Fatal("ordinary tests do not run")
 }
 
-func BenchmarkPlanted(b *testing.B) {
+func plantedRounds(b *testing.B) int {
 	rounds := 1000
 	if text, err := os.ReadFile("rounds"); err == nil {
 		fmt.Sscan(string(text), &rounds)
 	}
+	if rounds == 0 {
+		b.Skip("there is nothing to do")
+	}
+	return rounds
+}
+
+func BenchmarkPlanted(b *testing.B) {
+	rounds := plantedRounds(b)
 	b.ResetTimer()
 	for i := 0; i < b.N; i++ {
 		work(rounds)
@@ -54,7 +62,19 @@ func BenchmarkPaused(b *testing.B) {
 	}
 }
 
+func BenchmarkOftenPaused(b *testing.B) {
+	rounds := plantedRounds(b)
+	b.ResetTimer()
+	for i := 0; i < b.N; i++ {
+		b.StopTimer()
+		work(5000)
+		b.StartTimer()
+		work(rounds)
+	}
+}
+
 func BenchmarkDelegated(b *testing.B) {
+	fmt.Print("no newline follows")
 	done := make(chan bool)
 	for i := 0; i < b.N; i++ {
 		go func() { work(100000); done <- true }()
