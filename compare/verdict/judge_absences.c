@@ -18,6 +18,9 @@ static bool is_required(const struct row *row, const struct metric *metric, cons
 {
     if (!row->new->gates || !thresholds_get(judge->thresholds, metric->name).named)
         return false;
+    /* A region has no size or memory of its own; its program's row is held to those. */
+    if (row->new->region && !metric_is_total(metric->name))
+        return false;
     return has_kind(row->new, metric->kind) || (row->old && has_kind(row->old, metric->kind)) ||
            (judge->rules->thresholds && fields_get(judge->rules->thresholds, metric->name));
 }

@@ -13,9 +13,6 @@ struct result *trial_region_row(struct trial *trial, const char *region)
     row->region = g_strdup(region);
     row->variant = g_strdup(trial->result->variant);
     row->engine = g_strdup(trial->result->engine);
-    /* A region has no size or memory of its own, so it cannot be held to these. */
-    fields_set(row->thresholds, "size_bytes", NULL);
-    fields_set(row->thresholds, "max_rss_bytes", NULL);
     /* The whole is held to the limits, and no part of it is larger. */
     g_tree_remove_all(row->limits);
     g_ptr_array_add(trial->regions, row);

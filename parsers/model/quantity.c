@@ -31,6 +31,9 @@ static bool take_number(const char **text, double *number)
 
 static bool refuse(const char *text, const char *expected, GError **error)
 {
+    if (g_regex_match_simple("[1-9][0-9]*,[0-9]{3}(?![0-9])", text, G_REGEX_RAW, 0))
+        return fail(error, ERROR_INPUT, "'%s' has a comma; leave it out, or write a point if it is a decimal one",
+                    text);
     if (strchr(text, ','))
         return fail(error, ERROR_INPUT, "'%s' has a decimal comma; write a point", text);
     return fail(error, ERROR_INPUT, "'%s' is not %s", text, expected);

@@ -142,15 +142,18 @@ bool benchmark_has_hooks(const struct benchmark *benchmark)
     return benchmark->setup || benchmark->prepare || benchmark->cleanup;
 }
 
+bool benchmark_can_have(const struct benchmark *benchmark, const char *metric)
+{
+    return benchmark->framework ? metric_is_total(metric) : !benchmark->function || !g_str_equal(metric, "peak_bytes");
+}
+
 struct result *benchmark_result(const struct benchmark *benchmark)
 {
     struct result *result = result_new(benchmark->name);
     g_autofree char *definition = benchmark_digest(benchmark);
     fields_set(result->hashes, HASH_DEFINITION, definition);
     fields_set_all(result->params, benchmark->params);
-    fields_foreach (node, benchmark->limits)
-        if (!benchmark->whole || metric_is_total(field_key(node)))
-            fields_set(result->limits, field_key(node), field_value(node));
+    fields_set_all(result->limits, benchmark->limits);
     const char *whole = benchmark->whole ? benchmark->whole->name : NULL;
     thresholds_choose(
         result->thresholds, benchmark->thresholds,
@@ -163,10 +166,12 @@ struct result *benchmark_result(const struct benchmark *benchmark)
         if (metrics[i].is_time)
             thresholds_set(result->thresholds, metrics[i].name, "off", NULL);
     result->command = g_strdup(benchmark->command);
-    /* One of a framework's rows has no size or memory of its own, so it cannot be held to these. */
-    for (size_t i = 0; benchmark->whole && i < metric_count; i++)
-        if (!metric_is_total(metrics[i].name))
+    for (size_t i = 0; i < metric_count; i++) {
+        if (!benchmark_can_have(benchmark, metrics[i].name)) {
             fields_set(result->thresholds, metrics[i].name, NULL);
+            fields_set(result->limits, metrics[i].name, NULL);
+        }
+    }
     result->group = benchmark->framework ? g_strdup((benchmark->whole ? benchmark->whole : benchmark)->name) : NULL;
     result->per = benchmark->whole ? 1 : benchmark->per;
     return result;

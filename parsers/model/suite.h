@@ -81,6 +81,9 @@ bool benchmark_expect_exit(bool *good_exits, const char *text, GError **error);
 
 bool benchmark_has_hooks(const struct benchmark *benchmark);
 
+/* A function has no peak of its own, and a framework's row no size or memory at all. */
+bool benchmark_can_have(const struct benchmark *benchmark, const char *metric);
+
 /* A row for this benchmark, with nothing measured yet. */
 struct result *benchmark_result(const struct benchmark *benchmark);
 

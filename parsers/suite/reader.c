@@ -1,5 +1,6 @@
 #include "parsers/suite/reader.h"
 
+#include "parsers/model/metric.h"
 #include "parsers/model/text_file.h"
 #include "parsers/suite/values.h"
 
@@ -141,6 +142,28 @@ static bool read_framework(const struct scope *scope, yaml_node_t *node, struct 
     return benchmark_use_framework(benchmark, name, error) || document_place(scope->document, node, error);
 }
 
+/* The suite's own thresholds and limits pass over such a benchmark, but one meant for it must not go unheeded. */
+static bool check_metrics(const struct scope *scope, yaml_node_t *node, const char *key,
+                          const struct benchmark *benchmark, GError **error)
+{
+    g_autoptr(GArray) entries = node ? document_entries(scope->document, node, key, error) : NULL;
+    if (!entries)
+        return !node;
+    items_foreach (const struct entry, entry, entries) {
+        const struct metric *metric = metric_find_typed(entry->key);
+        if (!metric || benchmark_can_have(benchmark, metric->name))
+            continue;
+        g_autofree char *amount = NULL;
+        if (!read_text(scope, entry->value, entry->key, EXPAND_TEXT, &amount, error))
+            return false;
+        if (g_ascii_strcasecmp(amount, "off") != 0)
+            return document_fail(scope->document, entry->value, error,
+                                 "only a whole program has %s; measure it in a benchmark without '%s'", metric->name,
+                                 benchmark->framework ? "framework" : "function");
+    }
+    return true;
+}
+
 /* Parameters that the name does not mention are appended, so that every row has a name of its own. */
 static bool read_name(const struct scope *scope, yaml_node_t *node, struct benchmark *benchmark, GError **error)
 {
@@ -184,7 +207,9 @@ static bool read_settings(struct reader *reader, yaml_node_t **values, struct be
            read_flag(scope, values[GATE], "gate", &benchmark->gates, error) &&
            read_switch(scope, values[CLOCK], "clock", sources, &benchmark->real_clock, error) &&
            read_switch(scope, values[ENTROPY], "entropy", sources, &benchmark->real_entropy, error) &&
-           read_framework(scope, values[FRAMEWORK], benchmark, error);
+           read_framework(scope, values[FRAMEWORK], benchmark, error) &&
+           check_metrics(scope, values[THRESHOLDS], "thresholds", benchmark, error) &&
+           check_metrics(scope, values[LIMITS], "limits", benchmark, error);
 }
 
 /* Returns each parameter's list of value nodes, and in @combinations the size of their product. */

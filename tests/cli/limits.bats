@@ -21,7 +21,7 @@ limited() {
     says "past its limit of $((ir + ir / 400))"
     says "Benchmark-Accept: steps Ir +1%"
     remarks "This change edits thresholds, limits"
-    holds ~/gate.json '.benchmarks[0] | .verdict == "regressed" and .metrics.Ir.past_limit'
+    holds ~/gate.json '.benchmarks[0] | .verdict == "regressed" and .metrics.Ir.past_limit and .functions != null'
     commit Accept "Benchmark-Accept: steps Ir +1%"
     gate 0 --base HEAD~2
     commit Later
@@ -66,6 +66,24 @@ limited() {
     says "too noisy to decide"
 }
 
+@test "the suite's rules for the peak pass over regions and functions, and their own are refused" {
+    need_tally
+    cc -O1 -I"$SOURCE_DIR/harness/include" "$SOURCE_DIR/tests/programs/blame/parts.c" -o parts
+    printf '%s\n' 'limits: {peak_bytes: 1GiB}' 'thresholds: {peak_bytes: 5%}' 'benchmarks:' \
+        '- {name: a, command: ./parts}' '- {name: b, command: ./parts, function: small}' >benchgrind.yaml
+    benchgrind run --measure counts -o out.json
+    benchgrind compare out.json out.json
+    sed -i '$d' benchgrind.yaml
+    benchgrind run --measure counts -o out.json
+    benchgrind compare out.json out.json --threshold size_bytes=1%
+
+    for keys in 'function: f, thresholds: {peak_bytes: 1%}' 'framework: go, limits: {Peak_Bytes: 1k}'; do
+        echo "benchmarks: [{name: a, command: go test, $keys}]" >benchgrind.yaml
+        run -2 benchgrind run
+        says "benchgrind.yaml:1: only a whole program has peak_bytes"
+    done
+}
+
 @test "a bad limit is refused with its place" {
     while IFS='|' read -r limits message; do
         printf 'benchmarks:\n- {name: a, command: "true"}\nlimits: %s\n' "$limits" >benchgrind.yaml
@@ -78,6 +96,8 @@ limited() {
 {est_wall_ns: 1MiB}|is not a time such as 50ms
 {Ir: -1}|is not an amount
 {Ir: 1,5M}|decimal comma
+{Ir: "1,000"}|leave it out
+{time: 1ms}|est_wall_ns, wall_ns or cpu_ns
 {peek_bytes: 1MiB}|did you mean 'peak_bytes'
 {Ir: 1, ir: 2}|repeated key
 END
