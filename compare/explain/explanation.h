@@ -73,7 +73,8 @@ struct explanation {
     char *title;
     char *labels[OLD_AND_NEW];
     char *programs[OLD_AND_NEW];
-    char *error; /* why the benchmark could not be measured in full, or NULL */
+    char *error;  /* why the benchmark could not be measured in full, or NULL */
+    bool skipped; /* that error is only its own wish not to run */
     char *stderr_tail;
     GPtrArray *footnotes;
 

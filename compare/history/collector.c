@@ -333,7 +333,8 @@ static bool add_row(struct collector *collector, const struct note_row *row)
     if (!reader || !reader->track)
         return reader;
     if (g_strv_contains(status_names, row->state)) {
-        add_failure(collector, reader);
+        if (!g_str_equal(row->state, status_names[STATUS_SKIPPED]))
+            add_failure(collector, reader);
         return true;
     }
     /* A row that failed at first has had no iterations to tell. */

@@ -131,16 +131,19 @@ static bool build(struct side *side, GError **error)
                 row->stderr_tail ? row->stderr_tail : "");
 }
 
-/* A framework's rows are known only once the sides are built. */
+/* A framework's rows are known only once the sides are built. One of them that fails loses no other. */
 static bool discover(const struct sides *sides, GError **error)
 {
     sides_discover(sides->old, sides->new);
     const struct side *both[] = {sides->new, sides->old};
-    for (size_t i = 0; i < G_N_ELEMENTS(both); i++)
-        array_foreach (const struct result *row, both[i]->results->rows)
-            if (row->status == STATUS_FAILED)
+    for (size_t i = 0; i < G_N_ELEMENTS(both); i++) {
+        array_foreach (const struct trial *trial, both[i]->trials) {
+            const struct result *row = trial->result;
+            if (row->status == STATUS_FAILED && !trial->benchmark->bench_case)
                 return fail(error, ERROR_MEASUREMENT, "%s: '%s': %s\n%s", both[i]->results->label, row->name,
                             row->error, row->stderr_tail ? row->stderr_tail : "");
+        }
+    }
     return interrupt_check(error);
 }
 
@@ -148,13 +151,20 @@ struct collection {
     const struct sides *sides;
     const GArray *inquiries;
     GPtrArray *explanations;
+    bool has_skips;
 };
 
 static void keep_if_selected(struct explanation *explanation, guint index, void *data)
 {
-    const struct collection *collection = data;
+    struct collection *collection = data;
     const struct benchmark *benchmark = g_array_index(collection->inquiries, struct inquiry, index).benchmark;
     char **globs = collection->sides->context->globs;
+    if (explanation->skipped) {
+        collection->sides->context->say("'%s' is skipped on the %s", benchmark->name, explanation->error);
+        collection->has_skips = true;
+        explanation_free(explanation);
+        return;
+    }
     if (collection->sides->caveat)
         explanation_footnote(explanation, "%s", collection->sides->caveat);
     if (explanation->error || benchmark->bench_case || name_selected(benchmark->name, globs) ||
@@ -184,9 +194,14 @@ static GPtrArray *explain_live(const struct explain_request *request, const stru
 
     const char *labels[] = {sides->old->results->label, sides->new->results->label};
     g_autoptr(GPtrArray) explanations = g_ptr_array_new_with_free_func((GDestroyNotify)explanation_free);
-    struct listener listener = {keep_if_selected, &(struct collection){sides, inquiries, explanations}};
+    struct collection collection = {sides, inquiries, explanations, false};
+    struct listener listener = {keep_if_selected, &collection};
     if (!inquiries_answer(sides->old, sides->new, inquiries, labels, listener, error))
         return NULL;
+    if (explanations->len == 0 && collection.has_skips) {
+        fail(error, ERROR_MEASUREMENT, "no benchmark runs on both sides");
+        return NULL;
+    }
     if (explanations->len == 0) {
         fail(error, ERROR_INPUT, "no region on both sides matches '%s'", sides->context->globs[0]);
         return NULL;

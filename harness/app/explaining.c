@@ -41,6 +41,7 @@ static bool take_failure(struct explanation *explanation, struct subject *const 
         const struct result *result = pair[side]->trial->result;
         if (result->status != STATUS_OK) {
             explanation->error = g_strdup_printf("%s side: %s", pair[side]->role, result->error);
+            explanation->skipped = result->status == STATUS_SKIPPED;
             explanation->stderr_tail = g_strdup(result->stderr_tail);
         }
     }

@@ -30,6 +30,9 @@ struct subject *subject_new(const struct trial *trial, const char *role, const s
     subject->trial->stretch = trial->stretch;
     subject->runtimes = runtimes_expected(trial->benchmark, trial->result->manifest);
     trial_follow_world(subject->trial, trial);
+    const struct bench_case *bench_case = trial->benchmark->bench_case;
+    if (bench_case && bench_case->message)
+        result_fail(subject->trial->result, bench_case->status, bench_case->message);
     return subject;
 }
 

@@ -59,10 +59,11 @@ setup() {
 }
 
 @test "a profile holds the same timed code as the row, however often the timer is paused" {
-    echo 'benchmarks: [{name: lib, framework: go, command: go test -bench OftenPaused ./steps}]' >benchgrind.yaml
+    echo 'benchmarks: [{name: lib, framework: go, command: go test -bench "Often|Troubled" ./steps}]' >benchgrind.yaml
     commit Adopt
     echo 1030 >steps/rounds
-    run -0 benchgrind explain -b lib/steps/BenchmarkOftenPaused --revs HEAD
+    run -0 benchgrind explain --revs HEAD
+    contains "$output" "'lib/steps/BenchmarkTroubled' is skipped"
     [[ $output =~ Ir:\ [45],0..\ -\>\ [45],[12]..\ \(\+(2\.[89]|3\.[01])%\) ]]
     [[ $output != *readmemstats* ]]
 }
@@ -77,4 +78,12 @@ setup() {
     commit Accept "$(grep ^Benchmark-Accept <<<"$output")"
     gate 0 --base HEAD~2
     holds ~/gate.json '[.benchmarks[].verdict] == ["accepted"]'
+}
+
+@test "a skipped benchmark does not break a commit for a sweep" {
+    echo 'benchmarks: [{name: lib, framework: go, command: go test -bench "Planted|Troubled" ./steps}]' >benchgrind.yaml
+    commit Adopt
+    run -0 benchgrind sweep --measure counts --revs HEAD..
+    contains "$output" lib/steps/BenchmarkTroubled
+    [[ $output != *roken* ]]
 }

@@ -55,6 +55,8 @@ setup() {
 @test "what selects nothing, or is no program of the framework, is an error that names it" {
     run -3 benchgrind run -b lib/absent
     contains "$output" "none of its benchmarks matches 'lib/absent'"
+    run -3 benchgrind explain --dirs . . -b lib/absent
+    contains "$output" "none of its benchmarks matches 'lib/absent'"
     run -2 benchgrind run -b other/planted
     contains "$output" "no benchmark matches 'other/planted'"
     run -3 benchgrind run --framework google-benchmark './bench --benchmark_filter=absent'

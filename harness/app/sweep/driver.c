@@ -9,7 +9,8 @@ static void say_failures(const struct context *context, const struct job *job, c
     const char *said = NULL;
     array_foreach (const struct result *row, results->rows) {
         const char *reason = row->error ? row->error : fields_get(row->absent, ALL_COUNTS);
-        if (!g_str_equal(job->commit, results->commit) || !reason || !g_strcmp0(reason, said))
+        if (!g_str_equal(job->commit, results->commit) || row->status == STATUS_SKIPPED || !reason ||
+            !g_strcmp0(reason, said))
             continue;
         g_autofree char *title = result_title(row);
         context->say("%.*s: %s: %s%s%s", SHORT_COMMIT, results->commit, title, reason, row->stderr_tail ? "\n" : "",
