@@ -68,7 +68,7 @@ struct change *row_next_change(const struct row *row, const struct change *chang
 struct change *row_change(const struct row *row, const char *metric)
 {
     changes_foreach (change, row)
-        if (!strcmp(change->metric, metric))
+        if (change->metric[0] == metric[0] && !strcmp(change->metric, metric))
             return change;
     return NULL;
 }

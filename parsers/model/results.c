@@ -170,8 +170,12 @@ void result_add_cause(struct result *result, const char *cause)
 
 struct count *result_count(const struct result *result, const char *name)
 {
+    /* Most callers have the interned name. */
     array_foreach (struct count *count, result->counts)
-        if (!strcmp(count->name, name))
+        if (count->name == name)
+            return count;
+    array_foreach (struct count *count, result->counts)
+        if (count->name[0] == name[0] && !strcmp(count->name, name))
             return count;
     return NULL;
 }
