@@ -75,7 +75,7 @@ static char **configured(char **command, const char *option)
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (char **word = command; word <= bench; word++)
         g_strv_builder_add(builder, *word);
-    g_strv_builder_add_many(builder, option, "--config=profile.bench.strip=false",
+    g_strv_builder_add_many(builder, option, "--config=profile.bench.strip=false", "--config=profile.bench.debug=1",
                             "--config=profile.bench.codegen-units=1", NULL);
     g_strv_builder_addv(builder, (const char **)bench + 1);
     return g_strv_builder_end(builder);
