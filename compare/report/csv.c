@@ -78,7 +78,7 @@ char *render_csv(const struct table *table)
     g_string_append(out, table->comparison ? "metric_verdict,notes\r\n" : "notes\r\n");
 
     array_foreach (const struct line *line, table->lines) {
-        if (!line->row->changes->len)
+        if (!line->row->change_count)
             append_record(out, table, line, NULL);
         changes_foreach (change, line->row)
             append_record(out, table, line, change);

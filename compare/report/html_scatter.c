@@ -124,4 +124,5 @@ void plot_counts_against_time(GString *out, const struct table *table)
 {
     draw(out, table, "Ir");
     draw(out, table, "est_cycles");
+    draw(out, table, "est_wall_ns");
 }

@@ -63,7 +63,7 @@ static struct prediction predict(const GPtrArray *rows, const char *metric)
 
 GArray *predictions_of_time(const GPtrArray *rows)
 {
-    static const char *const predictors[] = {"Ir", "est_cycles"};
+    static const char *const predictors[] = {"Ir", "est_cycles", "est_wall_ns"};
     GArray *predictions = g_array_new(FALSE, FALSE, sizeof(struct prediction));
     for (size_t i = 0; i < G_N_ELEMENTS(predictors); i++) {
         struct prediction prediction = predict(rows, predictors[i]);

@@ -19,5 +19,5 @@ struct prediction {
     double median_error; /* the distance between the two changes, as a fraction */
 };
 
-/* How well Ir and est_cycles foretold the changes in wall time: a struct prediction for each, given 3 rows. */
+/* How well Ir and the estimates foretold the changes in wall time: a struct prediction for each, given 3 rows. */
 GArray *predictions_of_time(const GPtrArray *rows);

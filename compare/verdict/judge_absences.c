@@ -81,7 +81,7 @@ static void check_comparable(struct row *row)
     struct change *instructions = row_change(row, "Ir");
     if (instructions && instructions->old.value > 0 && instructions->new.value == 0) {
         row_fail(row, "no instruction was counted on the new side");
-        g_array_set_size(row->changes, 0);
+        row->change_count = 0;
         return;
     }
     changes_foreach (change, row)
@@ -146,6 +146,6 @@ void judge_absences(struct row *row, const struct judge *judge)
         return;
     if (is_ok(row->old))
         check_comparable(row);
-    else if (!row->changes->len)
+    else if (!row->change_count)
         row_fail(row, "nothing was measured");
 }

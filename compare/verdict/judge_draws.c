@@ -83,7 +83,7 @@ void judge_draws(struct row *row, const struct judge *judge)
         return;
     note_failed_draws(row, row->old, "old");
     note_failed_draws(row, row->new, "new");
-    g_autofree struct luck *lucks = g_new0(struct luck, row->changes->len);
+    g_autofree struct luck *lucks = g_new0(struct luck, row->change_count);
     bool shows_means = false, has_regressed = false;
     guint index = 0;
     changes_foreach (change, row) {

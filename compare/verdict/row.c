@@ -14,7 +14,6 @@ struct row *row_new(const struct result *old, const struct result *new)
     *row = (struct row){
         .old = old,
         .new = new,
-        .changes = g_array_new(FALSE, FALSE, sizeof(struct change)),
         .functions = culprits_new(),
         .footnotes = g_ptr_array_new_with_free_func(g_free),
         .trailers = g_ptr_array_new_with_free_func(g_free),
@@ -26,7 +25,7 @@ void row_free(struct row *row)
 {
     g_free(row->drift_commit);
     g_clear_pointer(&row->flames, flames_free);
-    g_array_unref(row->changes);
+    g_free(row->changes);
     g_ptr_array_unref(row->functions);
     g_ptr_array_unref(row->footnotes);
     g_ptr_array_unref(row->trailers);
@@ -56,13 +55,16 @@ struct change *row_add_change(struct row *row, const char *metric, enum metric_k
         .limit = NAN,
         .drift = NAN,
     };
-    g_array_append_val(row->changes, change);
-    return &g_array_index(row->changes, struct change, row->changes->len - 1);
+    /* No room is kept in reserve, since changes are most of a large comparison's memory. */
+    row->changes = g_renew(struct change, row->changes, row->change_count + 1);
+    row->changes[row->change_count] = change;
+    return &row->changes[row->change_count++];
 }
 
 struct change *row_next_change(const struct row *row, const struct change *change)
 {
-    return item_after(row->changes, change, sizeof *change);
+    size_t next = change ? (size_t)(change - row->changes) + 1 : 0;
+    return next < row->change_count ? &row->changes[next] : NULL;
 }
 
 struct change *row_change(const struct row *row, const char *metric)

@@ -55,10 +55,11 @@ struct change {
 struct row {
     const struct result *old, *new; /* one of them may be NULL */
     enum verdict verdict;
-    enum overall outcome;  /* what the row does to the comparison */
-    bool gated;            /* something in it was held to a threshold that could have failed the comparison */
-    char *drift_commit;    /* that of Ir, or else of its first count with a drift */
-    GArray *changes;       /* struct change */
+    enum overall outcome; /* what the row does to the comparison */
+    bool gated;           /* something in it was held to a threshold that could have failed the comparison */
+    char *drift_commit;   /* that of Ir, or else of its first count with a drift */
+    struct change *changes;
+    unsigned change_count;
     GPtrArray *functions;  /* struct culprit: those that account for the change, most important first */
     struct flames *flames; /* for a flame graph of that change; may be NULL */
     GPtrArray *footnotes;  /* char * */
