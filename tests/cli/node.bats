@@ -99,7 +99,7 @@ END
     need_long_tests
     project tinybench 'node tinybench.mjs'
     finds_planted_change
-    shares all.json hooked all.json planted 0.9 2
+    shares all.json hooked all.json planted 0.95 1.05
     shares all.json awaited all.json planted 1 1.2
 }
 

@@ -12,6 +12,7 @@ import { purpose, report, setFlags } from "./common.mjs";
 
 const SLOW_SECONDS = 0.25; // a call this long gets a warm-up of only two
 const MOST_SEPARATE_CALLS = 1000; // with hooks, each has markers of its own
+const HOOKS_ALLOWANCE = 8; // hooks may make a counted warm-up this many times longer
 
 // Taken now, before a benchmark can fake them.
 const { bigint: now } = process.hrtime;
@@ -60,7 +61,10 @@ async function spinAsync({ fn, task }, count) {
 /** @param {Body} body */
 const hasHooks = (body) => Boolean(body.beforeEach || body.afterEach);
 
-/** @param {Body} body @param {number} count @param {Span} [span] @returns {Steps<number>} The seconds, hooks included. */
+/**
+ * @param {Body} body @param {number} count @param {{begin(): void, end(): void}} [span]
+ * @returns {Steps<number>} The seconds, hooks included.
+ */
 function* run(body, count, span) {
     const start = now();
     const size = hasHooks(body) ? 1 : count;
@@ -102,12 +106,24 @@ function collectGarbage() {
 }
 
 /**
+ * The seconds that a batch counts for in a warm-up. If hooks used it up, an edit to one would move the body to another
+ * tier of the JIT.
+ * @param {Body} body @param {number} count @returns {Steps<number>}
+ */
+function* warmBatch(body, count) {
+    if (!counted || !hasHooks(body)) return yield* run(body, count);
+    let own = 0n;
+    const all = yield* run(body, count, { begin: () => void (own -= now()), end: () => void (own += now()) });
+    return Math.max(Number(own) / 1e9, all / HOOKS_ALLOWANCE);
+}
+
+/**
  * Doubles a batch until it is long enough, so that the compiler's work depends on that size alone.
  * @param {Body} body @param {import("./common.mjs").Attempt} plan @returns {Steps<number>}
  */
 function* warmUp(body, plan) {
     for (let count = 1, earlier = 0; ; count *= 2) {
-        const seconds = yield* run(body, count);
+        const seconds = yield* warmBatch(body, count);
         // A batch that is slow because it set the compiler off is followed by a faster one.
         const isLong = seconds >= plan.seconds && earlier >= plan.seconds / 3;
         if (plan.wanted && !hasHooks(body) ? count >= plan.wanted : isLong) return count;

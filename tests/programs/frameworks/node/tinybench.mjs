@@ -5,7 +5,7 @@ let sink = 0;
 const bench = new Bench({ name: "work" })
     .add("planted", () => work(TURNS), { beforeAll: () => note("planted") })
     .add("tiny", () => void (sink = (sink + 1) & 255), { beforeAll: () => note("tiny") })
-    .add("hooked", () => work(1000), { beforeEach: () => void work(5000) })
+    .add("hooked", () => work(TURNS), { beforeEach: () => void work(5000) })
     .add("awaited", async () => work(await 1000))
     .add("throwing", throwing);
 await bench.run();
