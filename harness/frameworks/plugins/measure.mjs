@@ -140,6 +140,8 @@ export function* measure(body, plan, onTiming) {
     yield* callOnce(body);
     const isSlow = Number(now() - start) / 1e9 > SLOW_SECONDS;
     const nothing = idle(body);
+    // With a middle tier, V8 reaches its best code only after more calls than a warm-up can simulate.
+    if (counted && !isSlow && parseInt(process.versions.v8) >= 12) setFlags("--invocation-count-for-turbofan=600");
     if (counted) {
         // A later collection would also throw optimised code away.
         collectGarbage();
