@@ -36,7 +36,6 @@ extern struct estimate_observer {
     void (*system_call)(UWord number); /* before its cost is added */
     void (*page_touched)(Addr page);   /* in the middle of a block */
     void (*page_returned)(Addr page);
-    void (*peak_rose)(void);
     void (*contended)(ThreadId thread); /* after the cost of sharing is added for the work since the last time */
     void (*wait_ended)(enum wait_kind kind, Long nanoseconds, Int waker_id); /* 0 if no thread ended it */
 } estimate_observer;
@@ -57,11 +56,6 @@ static inline ULong estimate_stalls(void)
 static inline ULong estimate_work(void)
 {
     return estimate_plain_work() + estimate_stalls();
-}
-
-static inline ULong estimate_cycles(void)
-{
-    return estimate_work() / CYCLE;
 }
 
 static inline void estimate_add(enum cost kind, ULong cycles)

@@ -19,6 +19,13 @@ static inline IRExpr *ir_bind(IRSB *block, IRExpr *value)
     return IRExpr_RdTmp(temporary);
 }
 
+#define GUEST_OFFSET(name) ((Int)offsetof(VexGuestArchState, guest_##name))
+
+static inline IRExpr *guest_register(IRSB *block, Int offset)
+{
+    return ir_bind(block, IRExpr_Get(offset, Ity_I64));
+}
+
 /* Appends a call of @function, which returns nothing. The caller may still set the call's guard. */
 static inline IRDirty *ir_call(IRSB *block, const HChar *name, void *function, IRExpr **arguments)
 {

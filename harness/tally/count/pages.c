@@ -19,11 +19,8 @@ static void add_pages(Long pages)
 {
     *own += pages;
     Long now = total ? __atomic_add_fetch(total, pages, __ATOMIC_RELAXED) : 0;
-    if (!total || now <= *peak)
-        return;
-    *peak = now;
-    if (estimate_observer.peak_rose)
-        estimate_observer.peak_rose();
+    if (total && now > *peak)
+        *peak = now;
 }
 
 void pages_join(Long *own_pages, Long *total_pages, Long *peak_pages)

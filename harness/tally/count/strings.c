@@ -4,8 +4,6 @@
 #include "pub_tool_libcassert.h"
 
 #ifdef VGA_amd64
-#define GUEST(field) ((Int)offsetof(VexGuestArchState, guest_##field))
-
 enum { MOVE = 0xa4, COMPARE = 0xa6, STORE = 0xaa, LOAD = 0xac, SCAN = 0xae, WORDS_PER_STEP = STRING_STEP / 8 };
 
 struct string strings_decode(Addr address, UInt length)
@@ -38,11 +36,6 @@ struct string strings_decode(Addr address, UInt length)
                            kind == MOVE || kind == STORE, is_plain};
 }
 
-static IRExpr *get(IRSB *block, Int offset)
-{
-    return ir_bind(block, IRExpr_Get(offset, Ity_I64));
-}
-
 static IRExpr *apply(IRSB *block, IROp operation, IRExpr *value, ULong constant)
 {
     return ir_bind(block, IRExpr_Binop(operation, value, ir_word(constant)));
@@ -55,15 +48,15 @@ static IRExpr *both(IRSB *block, IRExpr *first, IRExpr *second)
 
 struct string_step strings_look(IRSB *block, struct string string)
 {
-    IRExpr *left = get(block, GUEST(RCX));
+    IRExpr *left = guest_register(block, GUEST_OFFSET(RCX));
     IRExpr *odd = apply(block, Iop_And64, left, STRING_STEP / string.element_size - 1);
     return (struct string_step){both(block, apply(block, Iop_CmpEQ64, odd, 0), apply(block, Iop_CmpNE64, left, 0)),
-                                get(block, GUEST(RSI)), get(block, GUEST(RDI))};
+                                guest_register(block, GUEST_OFFSET(RSI)), guest_register(block, GUEST_OFFSET(RDI))};
 }
 
 static void advance(IRSB *block, IRExpr *leaps, Int offset, Long amount)
 {
-    IRExpr *before = get(block, offset);
+    IRExpr *before = guest_register(block, offset);
     IRExpr *after = ir_bind(block, IRExpr_ITE(leaps, apply(block, Iop_Add64, before, amount), before));
     addStmtToIRSB(block, IRStmt_Put(offset, after));
 }
@@ -76,14 +69,15 @@ static IRExpr *word_to_store(IRSB *block, struct string string, IRExpr *source, 
         return IRExpr_RdTmp(word);
     }
     ULong mask = ~0ULL >> (64 - 8 * string.element_size);
-    return apply(block, Iop_Mul64, apply(block, Iop_And64, get(block, GUEST(RAX)), mask), ~0ULL / mask);
+    return apply(block, Iop_Mul64, apply(block, Iop_And64, guest_register(block, GUEST_OFFSET(RAX)), mask),
+                 ~0ULL / mask);
 }
 
 void strings_leap(IRSB *block, struct string string, struct string_step step, Addr address)
 {
     if (!string.writes_target || !string.is_plain)
         return;
-    IRExpr *leaps = both(block, step.is_due, apply(block, Iop_CmpEQ64, get(block, GUEST(DFLAG)), 1));
+    IRExpr *leaps = both(block, step.is_due, apply(block, Iop_CmpEQ64, guest_register(block, GUEST_OFFSET(DFLAG)), 1));
     if (string.reads_source) {
         IRExpr *distance = ir_bind(block, IRExpr_Binop(Iop_Sub64, step.target, step.source));
         IRExpr *shifted = apply(block, Iop_Add64, distance, STRING_STEP - 1);
@@ -94,10 +88,10 @@ void strings_leap(IRSB *block, struct string string, struct string_step step, Ad
         addStmtToIRSB(block, IRStmt_StoreG(Iend_LE, apply(block, Iop_Add64, step.target, 8 * i), word, leaps));
     }
     if (string.reads_source)
-        advance(block, leaps, GUEST(RSI), STRING_STEP);
-    advance(block, leaps, GUEST(RDI), STRING_STEP);
-    advance(block, leaps, GUEST(RCX), -(Long)(STRING_STEP / string.element_size));
-    addStmtToIRSB(block, IRStmt_Exit(leaps, Ijk_Boring, IRConst_U64(address), GUEST(RIP)));
+        advance(block, leaps, GUEST_OFFSET(RSI), STRING_STEP);
+    advance(block, leaps, GUEST_OFFSET(RDI), STRING_STEP);
+    advance(block, leaps, GUEST_OFFSET(RCX), -(Long)(STRING_STEP / string.element_size));
+    addStmtToIRSB(block, IRStmt_Exit(leaps, Ijk_Boring, IRConst_U64(address), GUEST_OFFSET(RIP)));
 }
 #else
 struct string strings_decode(Addr address, UInt length)

@@ -4,10 +4,10 @@
 
 #include "harness/tally/run/run.h"
 
-/* Before a process forks. */
 /* Whether the run has a server, and this process is no part of it. */
 Bool server_is_outsider(void);
 
+/* Before a process forks. */
 void server_adopt(struct task *child);
 
 /* After it has: if @child is the server, returns once that listens and has nothing more to do. */

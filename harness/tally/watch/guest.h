@@ -5,8 +5,6 @@
 
 #include "pub_tool_guest.h"
 
-#define GUEST_OFFSET(name) ((Int)offsetof(VexGuestArchState, guest_##name))
-
 #ifdef VGA_amd64
 enum {
     STACK_POINTER = GUEST_OFFSET(RSP),
@@ -32,11 +30,6 @@ enum {
     MARKER_GAP = 4,
 };
 #endif
-
-static inline IRExpr *guest_register(IRSB *block, Int offset)
-{
-    return ir_bind(block, IRExpr_Get(offset, Ity_I64));
-}
 
 /* Where the function will return to, at its first instruction. */
 static inline IRExpr *guest_return_address(IRSB *block)

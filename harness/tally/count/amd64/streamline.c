@@ -1,8 +1,6 @@
 #include "harness/tally/count/amd64/streamline.h"
 
-#include "libvex_guest_amd64.h"
-
-#define GUEST(field) ((Int)offsetof(VexGuestAMD64State, guest_##field))
+#include "pub_tool_guest.h"
 
 /* How VEX numbers the operation that last set the flags: after "copy" come additions and subtractions, then those with
  * a carry, then logic, each in four sizes. */
@@ -32,12 +30,16 @@ static Bool may_fault(const IRStmt *statement)
 /* A bit for the general register that holds @offset, if any. */
 static UInt general_register(Int offset)
 {
-    return offset >= GUEST(RAX) && offset < GUEST(R15) + WORD_SIZE ? 1U << (offset - GUEST(RAX)) / WORD_SIZE : 0;
+    return offset >= GUEST_OFFSET(RAX) && offset < GUEST_OFFSET(R15) + WORD_SIZE
+               ? 1U << (offset - GUEST_OFFSET(RAX)) / WORD_SIZE
+               : 0;
 }
 
 static UInt vector_register(Int offset)
 {
-    return offset >= GUEST(YMM0) && offset < GUEST(YMM16) ? 1U << (offset - GUEST(YMM0)) / VECTOR_SIZE : 0;
+    return offset >= GUEST_OFFSET(YMM0) && offset < GUEST_OFFSET(YMM16)
+               ? 1U << (offset - GUEST_OFFSET(YMM0)) / VECTOR_SIZE
+               : 0;
 }
 
 /* Every exit sets the instruction pointer itself, so a store to it matters only to a fault. Returns for each statement
@@ -51,7 +53,7 @@ static UInt *look_ahead(IRSB *block)
         const IRStmt *statement = block->stmts[i];
         read_later[i] = read;
         fault_ahead |= may_fault(statement);
-        if (statement->tag == Ist_Put && statement->Ist.Put.offset == GUEST(RIP)) {
+        if (statement->tag == Ist_Put && statement->Ist.Put.offset == GUEST_OFFSET(RIP)) {
             if (!fault_ahead)
                 block->stmts[i] = IRStmt_NoOp();
             fault_ahead = False;
@@ -59,7 +61,7 @@ static UInt *look_ahead(IRSB *block)
         const IRExpr *value = statement->tag == Ist_WrTmp ? statement->Ist.WrTmp.data : NULL;
         if (value && value->tag == Iex_Get && value->Iex.Get.ty == Ity_I64)
             read |= general_register(value->Iex.Get.offset);
-        if (value && value->tag == Iex_Get && value->Iex.Get.offset == GUEST(RIP))
+        if (value && value->tag == Iex_Get && value->Iex.Get.offset == GUEST_OFFSET(RIP))
             fault_ahead = True;
     }
     return read_later;
@@ -71,8 +73,8 @@ static Bool is_ignored_operand(const struct knowledge *knowledge, Int offset, co
     Bool is_logic = knowledge->operation >= FIRST_LOGIC && knowledge->operation <= LAST_LOGIC;
     if (value->tag != Iex_Const)
         return False;
-    return offset == GUEST(CC_NDEP) ? is_logic || knowledge->operation <= LAST_WITHOUT_CARRY
-                                    : is_logic && offset == GUEST(CC_DEP2);
+    return offset == GUEST_OFFSET(CC_NDEP) ? is_logic || knowledge->operation <= LAST_WITHOUT_CARRY
+                                           : is_logic && offset == GUEST_OFFSET(CC_DEP2);
 }
 
 /* The next two widen a store to part of a register, since a wider load after it would stall for some 14 cycles. */
@@ -97,7 +99,7 @@ static IRStmt *streamline_put(IRSB *out, struct knowledge *knowledge, IRStmt *pu
 {
     Int offset = put->Ist.Put.offset;
     IRExpr *value = put->Ist.Put.data;
-    if (offset == GUEST(CC_OP))
+    if (offset == GUEST_OFFSET(CC_OP))
         knowledge->operation = value->tag == Iex_Const ? value->Iex.Const.con->Ico.U64 : UNKNOWN_OPERATION;
     if (is_ignored_operand(knowledge, offset, value))
         return NULL;
@@ -111,7 +113,7 @@ static IRStmt *streamline_put(IRSB *out, struct knowledge *knowledge, IRStmt *pu
         return is_low_part ? widen_to_word(out, offset, value, type) : put;
     }
 
-    Bool is_lowest = (offset - GUEST(YMM0)) % VECTOR_SIZE == 0;
+    Bool is_lowest = (offset - GUEST_OFFSET(YMM0)) % VECTOR_SIZE == 0;
     Bool was_zero = (knowledge->zero_vectors & vector) != 0;
     knowledge->zero_vectors &= ~vector;
     if (is_lowest && type == Ity_V128 && value->tag == Iex_Const && !value->Iex.Const.con->Ico.V128)
