@@ -10,12 +10,7 @@ setup_file() {
 }
 
 setup() {
-    need_tally
-    find_valgrind
-    cd "$BATS_TEST_TMPDIR" || return
-    mkdir checkout results
-    cd checkout || return
-    export RESULTS=$BATS_TEST_TMPDIR/results
+    enter_checkout
     cp "$BATS_FILE_TMPDIR/slowdowns" .
 }
 

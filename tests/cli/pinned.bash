@@ -1,5 +1,13 @@
 # Runs tally --pin=yes as a bare Valgrind tool. Needs tally.bash, and RESULTS set to a folder.
 
+# For setup(): enters an empty folder, and sets RESULTS.
+enter_checkout() {
+    need_tally
+    find_valgrind
+    RESULTS=$BATS_TEST_TMPDIR/results
+    mkdir "$RESULTS" "$BATS_TEST_TMPDIR/checkout" && cd "$BATS_TEST_TMPDIR/checkout" || return
+}
+
 # pinned [OPTION...] COMMAND...: leaves the output and each process's counts in $RESULTS.
 pinned() {
     rm -f "$RESULTS"/*

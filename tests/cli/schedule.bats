@@ -12,12 +12,7 @@ setup_file() {
 }
 
 setup() {
-    need_tally
-    find_valgrind
-    cd "$BATS_TEST_TMPDIR" || return
-    mkdir checkout results
-    cd checkout || return
-    RESULTS=$BATS_TEST_TMPDIR/results
+    enter_checkout
     PATH=$BATS_FILE_TMPDIR:$BUILD_DIR/bin:$(dirname "$(command -v valgrind)"):/usr/bin:/bin
     cp "$BATS_FILE_TMPDIR"/{demanding,unpinned,timed_region} .
 }

@@ -5,13 +5,9 @@ load tally
 load pinned
 
 setup() {
-    need_tally
-    find_valgrind
-    cd "$BATS_TEST_TMPDIR" || return
-    mkdir checkout results kept
-    cd checkout || return
-    export RESULTS=$BATS_TEST_TMPDIR/results
+    enter_checkout
     KEPT=$BATS_TEST_TMPDIR/kept
+    mkdir "$KEPT"
     pinned --translations="$KEPT" true
     [ -n "$(ls "$KEPT")" ] || skip "only spliced code is kept, and this build of tally has none"
 }
