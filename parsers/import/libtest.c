@@ -98,13 +98,28 @@ bool libtest_events_recognise(char **lines)
     return lines_hold(lines, "{ \"type\": \"suite\"") || lines_hold(lines, "{ \"type\": \"bench\"");
 }
 
+static void fail_unfinished(struct rows *rows, const char *running)
+{
+    row_mark_failed(rows_add(rows, result_new(running ? running : "cargo bench")),
+                    running ? "it has no result" : "a program ended before its summary");
+}
+
 bool libtest_events_read(char **lines, struct rows *rows, GError **error)
 {
     g_autoptr(json_t) events = json_lines(lines, EVENT, error);
     size_t i;
     json_t *event;
+    const char *running = NULL;
+    bool in_program = false;
     json_array_foreach (events, i, event) {
         const char *name = text_of(event, "name");
+        bool starts = !g_strcmp0(text_of(event, "event"), "started");
+        if (!g_strcmp0(text_of(event, "type"), "suite")) {
+            if (starts && in_program)
+                fail_unfinished(rows, running);
+            in_program = starts;
+        }
+        running = starts ? name : NULL;
         if (name && !g_strcmp0(text_of(event, "event"), "failed"))
             row_mark_failed(rows_add(rows, result_new(name)), "it failed");
         if (name && !g_strcmp0(text_of(event, "type"), "bench") &&
@@ -113,5 +128,7 @@ bool libtest_events_read(char **lines, struct rows *rows, GError **error)
                 error))
             return false;
     }
+    if (in_program)
+        fail_unfinished(rows, running);
     return events;
 }

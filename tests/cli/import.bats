@@ -218,3 +218,14 @@ profile() {
     run -0 benchgrind report saved.json
     contains "$output" "1 skipped, 1 measured"
 }
+
+@test "libtest's events that end in a crash are no pass" {
+    events=$SOURCE_DIR/tests/programs/import/frameworks/libtest.json
+    head -n 8 "$events" >cut.json
+    run -3 benchgrind compare cut.json cut.json
+    contains "$output" c_bad
+    contains "$output" "it has no result"
+    head -n 5 "$events" | cat - "$events" >next.json
+    run -3 benchgrind compare next.json next.json
+    contains "$output" "a program ended before its summary"
+}
