@@ -6,8 +6,8 @@
 /*
  * Takes in one more pair of runs. @sums hold all the runs so far, with the number of samples in @count_column and
  * nanoseconds in @time_column. Errors are unknown until there are two pairs.
- Unless
- * it is NULL, the times of each side's last run are scaled so as to add up to its place in @totals. */
+ * Unless @totals is NULL, the times of each side's last run are scaled to add up to that side's total.
+ */
 void explanation_add_sampled_pair(struct explanation *explanation, const struct profile *const sums[OLD_AND_NEW],
                                   int count_column, int time_column, const double *totals);
 

@@ -1,6 +1,6 @@
 #include "harness/frameworks/plugin.h"
 
-#include "parsers/model/json_values.h"
+#include "parsers/import/values.h"
 
 #define IDLE_REGION "idle-%u"
 
@@ -36,11 +36,6 @@ void plugin_append(struct invocation *invocation, const char *name, const char *
     const char *own = invocation_getenv(invocation, name);
     g_autofree char *list = own && *own ? g_strconcat(own, separator, item, NULL) : g_strdup(item);
     fields_set(invocation->variables, name, list);
-}
-
-static const char *text_of(const json_t *line, const char *key)
-{
-    return json_string_value(json_object_get(line, key));
 }
 
 /* Its first line: an assertion's goes on with values and addresses. */

@@ -96,7 +96,6 @@ static bool read_table_line(struct reader *reader, const char *line, bool analys
         row_mark_failed(reader->timing.row, "%s", failure);
         reader->timing.row = NULL;
     } else if (is_first) {
-        reader->timing.rounds = number_at(first, 2);
         reader->timing.iterations = number_at(first, 3);
         return analysed || add_mean(reader, first, 4, error);
     } else if (g_regex_match(reader->times, line, 0, &times)) {

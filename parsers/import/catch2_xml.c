@@ -95,8 +95,7 @@ static void on_start(GMarkupParseContext *context G_GNUC_UNUSED, const char *ele
     } else if (g_str_equal(element, "TestCase") || g_str_equal(element, "Section")) {
         g_ptr_array_add(reader->path, g_strdup(name));
     } else if (g_str_equal(element, "BenchmarkResults")) {
-        reader->timing = (struct timing){add_row(reader, name), number_attribute(names, values, "iterations"),
-                                         number_attribute(names, values, "samples"), NAN};
+        reader->timing = (struct timing){add_row(reader, name), number_attribute(names, values, "iterations"), NAN};
     } else if (g_str_equal(element, "mean") && reader->timing.row) {
         reader->timing.nanoseconds = number_attribute(names, values, "value");
         /* Catch2 subtracts the cost of the clock, which can be more than that of an empty body. */

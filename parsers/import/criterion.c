@@ -21,7 +21,7 @@ static bool read_samples(const char *name, json_t *iterations, json_t *times, st
         double count = json_is_number(time) ? json_number_value(json_array_get(iterations, i)) : 0;
         if (!(count > 0))
             return fail(error, ERROR_INPUT, "sample %zu of '%s' has no time or no iterations", i + 1, name);
-        if (!rows_add_timing(rows, (struct timing){row, count, 1, json_number_value(time) / count}, error))
+        if (!rows_add_timing(rows, (struct timing){row, count, json_number_value(time) / count}, error))
             return false;
     }
     return true;
@@ -54,16 +54,11 @@ static void find_samples(const char *path, unsigned depth, GPtrArray *found)
     }
 }
 
-static int compare_paths(const void *first, const void *second)
-{
-    return strcmp(*(char *const *)first, *(char *const *)second);
-}
-
 GPtrArray *criterion_find_samples(const char *folder)
 {
     GPtrArray *found = g_ptr_array_new_with_free_func(g_free);
     find_samples(folder, 0, found);
-    g_ptr_array_sort(found, compare_paths);
+    g_ptr_array_sort(found, texts_compare);
     return found;
 }
 

@@ -234,7 +234,7 @@ static bool read_result(const struct outcome *outcome, struct result *row, struc
             return fail(error, ERROR_INPUT, "expected a number and a unit at '%s'", *field);
         if (g_ascii_strcasecmp(field[1], "ns/op") != 0)
             row_add_sample(row, field[1], value);
-        else if (!rows_add_timing(rows, (struct timing){row, iterations, 1, value}, error))
+        else if (!rows_add_timing(rows, (struct timing){row, iterations, value}, error))
             return false;
         if (!row_check_size(row, error))
             return false;

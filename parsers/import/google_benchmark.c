@@ -54,7 +54,7 @@ static bool read_values(json_t *entry, struct result *row, struct rows *rows, GE
     double unit = unit_name ? nanoseconds_in(unit_name) : 1;
     if (isnan(unit))
         return fail(error, ERROR_INPUT, "'%s' has the unknown time_unit '%s'", row->name, unit_name);
-    struct timing timing = {row, number_of(entry, "iterations"), 1, number_of(entry, "real_time") * unit};
+    struct timing timing = {row, number_of(entry, "iterations"), number_of(entry, "real_time") * unit};
     if (!rows_add_timing(rows, timing, NULL))
         return fail(error, ERROR_INPUT, "\"real_time\" of '%s' is not a number of 0 or more", row->name);
     if (!row_add_sample(row, "cpu_ns", number_of(entry, "cpu_time") * unit))

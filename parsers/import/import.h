@@ -17,7 +17,6 @@ struct results *import_text(const char *name, const char *text, size_t length, G
 struct timing {
     struct result *row;
     double iterations;  /* in each round; 0 if the report does not tell */
-    double rounds;      /* that the sample stands for; likewise */
     double nanoseconds; /* for one iteration */
 };
 

@@ -17,10 +17,10 @@ static bool read_stats(json_t *stats, struct result *row, struct rows *rows, GEr
     json_t *rounds = json_object_get(stats, "data"), *round;
     json_array_foreach (rounds, i, round) {
         double time = json_is_number(round) ? json_number_value(round) * SECOND : NAN;
-        if (!rows_add_timing(rows, (struct timing){row, iterations, 1, time}, error))
+        if (!rows_add_timing(rows, (struct timing){row, iterations, time}, error))
             return false;
     }
-    struct timing median = {row, iterations, number_of(stats, "rounds"), number_of(stats, "median") * SECOND};
+    struct timing median = {row, iterations, number_of(stats, "median") * SECOND};
     return json_array_size(rounds) || rows_add_timing(rows, median, error);
 }
 

@@ -61,7 +61,6 @@ bool rows_add_timing(struct rows *rows, struct timing timing, GError **error)
         return fail(error, ERROR_INPUT, "a time of '%s' is not a number of 0 or more in a known unit",
                     timing.row->name);
     timing.iterations = timing.iterations > 0 ? timing.iterations : 0;
-    timing.rounds = timing.rounds > 0 ? timing.rounds : 0;
     g_array_append_val(rows->timings, timing);
     return true;
 }

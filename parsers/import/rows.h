@@ -23,7 +23,7 @@ struct result *rows_add(struct rows *rows, struct result *row);
 struct result *rows_add_numbered(struct rows *rows, const char *name);
 void rows_start_run(struct rows *rows);
 
-/* Adds a sample of wall_ns. Iterations and rounds that are not positive become 0. */
+/* Adds a sample of wall_ns. Iterations that are not positive become 0. */
 bool rows_add_timing(struct rows *rows, struct timing timing, GError **error);
 
 /* The row of this command, or of the file if @command is NULL or empty. */

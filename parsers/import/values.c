@@ -56,7 +56,7 @@ json_t *json_lines(char **lines, const char *mark, GError **error)
     return g_steal_pointer(&objects);
 }
 
-const char *text_of(json_t *object, const char *key)
+const char *text_of(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));
 }

@@ -14,7 +14,7 @@ bool lines_hold(char **lines, const char *text);
 json_t *json_lines(char **lines, const char *mark, GError **error);
 
 /* NULL unless @object has a string under @key. */
-const char *text_of(json_t *object, const char *key);
+const char *text_of(const json_t *object, const char *key);
 
 /* NaN unless @object has a number under @key. */
 double number_of(json_t *object, const char *key);

@@ -45,3 +45,9 @@ static inline void texts_add_once(GPtrArray *texts, const char *text)
     typedef struct name name;                                                                                          \
     G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(name, name##_clear)
 // NOLINTEND(bugprone-macro-parentheses)
+
+/* For sorting an array of strings. */
+static inline int texts_compare(const void *first, const void *second)
+{
+    return g_strcmp0(*(char *const *)first, *(char *const *)second);
+}

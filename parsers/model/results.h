@@ -62,8 +62,9 @@ struct result {
     GTree *params;
     char *variant;
     char *region;
-    char *group;   /* the suite's benchmark in whose framework the row was found; the name begins with it.
- The row that stands for all of them, until they are known, has its own name here */
+    /* The suite's benchmark in whose framework the row was found; the name begins with it. The row that stands for all
+     * of them, until they are known, has its own name here. */
+    char *group;
     char *command; /* for display */
     unsigned per;  /* reports divide its totals by this, unless it is 0 */
 

@@ -43,11 +43,6 @@ static void walk(struct survey *survey, const char *folder, unsigned depth)
     }
 }
 
-static int compare_paths(const void *first, const void *second)
-{
-    return strcmp(*(char *const *)first, *(char *const *)second);
-}
-
 static void entry_free(void *data)
 {
     struct entry *entry = data;
@@ -64,7 +59,7 @@ struct survey survey_start(const char *folder)
                             g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(entry_free),
                             g_ptr_array_new_with_free_func(g_free)};
     walk(&survey, "", 0);
-    g_ptr_array_sort(survey.files, compare_paths);
+    g_ptr_array_sort(survey.files, texts_compare);
     return survey;
 }
 
