@@ -20,13 +20,13 @@ static struct threshold threshold_of(const struct change *change, const struct j
 }
 
 /* The old side is brought to the unit of the new one, which the difference is in. */
-static struct luck luck_of(const struct row *row, const struct change *change, const struct judge *judge)
+static struct luck luck_of(const struct row *row, const struct change *change, const struct judge *judge, double risk)
 {
     if (!is_drawn(row, change))
         return (struct luck){0};
     return luck_judge(draws_of(result_count(row->old, change->metric), change->old.value),
                       draws_of(result_count(row->new, change->metric), change->new.value), threshold_of(change, judge),
-                      count_risk(row, judge, judge->drawn));
+                      risk);
 }
 
 static double fraction_of(const struct change *change, double difference)
@@ -84,10 +84,11 @@ void judge_draws(struct row *row, const struct judge *judge)
     note_failed_draws(row, row->old, "old");
     note_failed_draws(row, row->new, "new");
     g_autofree struct luck *lucks = g_new0(struct luck, row->change_count);
+    double risk = count_risk(row, judge, judge->drawn);
     bool shows_means = false, has_regressed = false;
     guint index = 0;
     changes_foreach (change, row) {
-        lucks[index] = luck_of(row, change, judge);
+        lucks[index] = luck_of(row, change, judge, risk);
         has_regressed |= lucks[index].verdict == VERDICT_REGRESSED;
         shows_means |=
             !luck_is_slight(&lucks[index++], change->old.value, change->new.value, threshold_of(change, judge));
@@ -117,9 +118,10 @@ unsigned draws_wanted(const struct result *old, const struct result *new, const 
     g_autoptr(row) row = row_new(old, new);
     struct judge judge = {.rules = rules, .thresholds = thresholds, .drawn = rows};
     judge_counts(row, &judge);
+    double risk = count_risk(row, &judge, rows);
     unsigned wanted = 0;
     changes_foreach (change, row) {
-        struct luck luck = luck_of(row, change, &judge);
+        struct luck luck = luck_of(row, change, &judge, risk);
         double shift =
             relative_change(change->old.value, luck.used ? change->old.value + luck.shift.value : change->new.value);
         if ((luck.used ? luck.reach : change->reach) && rules_accept(rules, new, change->metric, shift))
