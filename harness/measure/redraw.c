@@ -122,8 +122,10 @@ static bool redraw_closed(struct trial *trial)
 void sides_redraw(const struct side *old, const struct side *new, const struct stopping_rule *stopping)
 {
     array_foreach (struct trial *earlier, old->trials) {
+        g_autofree char *key = result_key(earlier->result);
         array_foreach (struct trial *later, new->trials) {
-            for (bool drew = earlier->benchmark == later->benchmark; drew && !interrupt_signal();) {
+            g_autofree char *other = result_key(later->result);
+            for (bool drew = g_str_equal(key, other); drew && !interrupt_signal();) {
                 trials_plan_draws(earlier, later, stopping);
                 drew = redraw_closed(earlier);
                 drew |= redraw_closed(later);
