@@ -48,7 +48,7 @@ gate() {
 # The trailers that it would need go into its note, where they keep later changes from failing on drift.
 settle() {
     local status=$1 trailers
-    if [ "$status" = 2 ]; then return 2; fi
+    if [ "$status" = 2 ] || [ "$status" -gt 3 ]; then return "$status"; fi
     if trailers=$(grep '^Benchmark-Accept: ' "$reports/gate.txt"); then
         git -c user.name=benchgrind -c user.email=benchgrind@localhost notes --ref benchgrind append -m "$trailers" HEAD
     fi
