@@ -187,7 +187,7 @@ echo >>runs
 [ "$(wc -l <runs)" -lt 16 ] || sleep 0.03
 END
     chmod +x work
-    benchgrind compare --measure time --runs 20 --commands ./work ./work -o out.json
+    benchgrind compare --measure time --commands ./work ./work -o out.json
     holds out.json '.benchmarks[0].verdict | IN("unchanged", "inconclusive")'
 }
 
